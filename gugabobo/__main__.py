@@ -1,0 +1,3 @@
+from gugabobo.cli import main
+
+main()
