@@ -1,0 +1,22 @@
+"""The administrator's credential: the configured one, or one generated into the data folder."""
+
+import secrets
+
+from filelock import FileLock
+
+from gugabobo.config.settings import Settings
+
+FILE = "admin-token"
+
+
+def admin_token(settings: Settings) -> str | None:
+    """None means that administration is turned off."""
+    if settings.admin_token is not None:
+        token = settings.admin_token.get_secret_value()
+        return None if token in ("", "change-me") else token
+    path = settings.data_dir / FILE
+    with FileLock(path.with_suffix(".lock")):
+        path.touch(mode=0o600)
+        if not (token := path.read_text("utf-8-sig").strip()):
+            path.write_text(token := secrets.token_urlsafe(32), "utf-8")
+    return token

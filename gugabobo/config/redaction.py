@@ -1,0 +1,38 @@
+"""Keeps credentials out of whatever is stored, logged, sent or shown to a model."""
+
+import re
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
+
+from gugabobo.config.settings import Settings
+
+MASK = "[redacted]"
+# A shorter value would also match ordinary words.
+SHORTEST_SECRET = 8
+_START = r"(?<![A-Za-z0-9_-])"
+KNOWN_SHAPES = (
+    _START + r"sk-[A-Za-z0-9_-]{20,}",
+    _START + r"gh[pousr]_[A-Za-z0-9_.-]{30,}",
+    _START + r"github_pat_[A-Za-z0-9_]{30,}",
+    _START + r"xox[abprs]-[A-Za-z0-9-]{20,}",
+    _START + r"glsa_[A-Za-z0-9_]{30,}",
+    _START + r"AKIA[0-9A-Z]{16}",
+    _START + r"AIza[A-Za-z0-9_-]{35}",
+    r"(?<![0-9])[0-9]{6,12}:AA[A-Za-z0-9_-]{30,}",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s\\]{40,}(?:-----END [A-Z ]+-----)?",
+)
+
+
+class Redactor:
+    """Masks the configured secrets, and anything shaped like a well-known key."""
+
+    def __init__(self, settings: Settings, *more: str) -> None:
+        values = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+        passwords = [urlsplit(value).password or "" for value in values if "://" in value]
+        exact = {value for value in (*values, *passwords, *more) if len(value) >= SHORTEST_SECRET}
+        longest_first = [re.escape(value) for value in sorted(exact, key=len, reverse=True)]
+        self._pattern = re.compile("|".join([*longest_first, *KNOWN_SHAPES]))
+
+    def __call__(self, text: str) -> str:
+        return self._pattern.sub(MASK, text)

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from pydantic import PositiveFloat, SecretStr, model_validator
+
+from gugabobo.config.settings.base import UNSET, Area
+from gugabobo.locales import Language
+
+
+class CoreSettings(Area):
+    """General"""
+
+    data_dir: Path = Path(".gugabobo")
+    """Holds the database, logs, caches and the generated admin token."""
+    database_url: SecretStr = UNSET
+    """`postgresql://user:password@host/name`. Unset means SQLite in the data folder."""
+    language: Language = "zh"
+    """`zh` or `en`: system replies, cards, reviews and the dashboard."""
+    timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
+    """Where a day starts for budgets and reports, and the default zone for reminders."""
+    execution_lease_seconds: PositiveFloat = 120
+    """How long a silent worker keeps a job before another takes it."""
+    execution_heartbeat_seconds: PositiveFloat = 15
+    """How often a worker renews its leases."""
+    disabled: bool = False
+    """Pauses all GitHub maintenance, as `gugabobo pause` does. Chat goes on."""
+
+    @model_validator(mode="after")
+    def _heartbeat_renews_in_time(self) -> Self:
+        if self.execution_heartbeat_seconds >= self.execution_lease_seconds:
+            raise ValueError("EXECUTION_HEARTBEAT_SECONDS must be below EXECUTION_LEASE_SECONDS")
+        return self

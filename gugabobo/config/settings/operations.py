@@ -1,0 +1,5 @@
+from gugabobo.config.settings.base import Area
+
+
+class OperationSettings(Area):
+    """Operations"""

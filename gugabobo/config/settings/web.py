@@ -1,0 +1,16 @@
+from pydantic import Field, SecretStr
+
+from gugabobo.config.settings.base import Area, Url
+
+
+class WebSettings(Area):
+    """HTTP and the dashboard"""
+
+    api_host: str = "127.0.0.1"
+    """The address to listen on."""
+    api_port: int = Field(8765, ge=1, le=65535)
+    """The port to listen on."""
+    admin_token: SecretStr | None = None
+    """Generated on first start when unset. Empty or `change-me` turns administration off (503)."""
+    public_url: Url = ""
+    """The outside address, for webhook registration, Host checks and sign-in links."""
