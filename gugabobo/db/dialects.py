@@ -1,0 +1,122 @@
+"""All that differs between SQLite and PostgreSQL."""
+
+import threading
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Protocol
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from gugabobo.db.base import host_time
+from gugabobo.errors import Refusal
+
+BUSY_SECONDS = 30
+CONNECTIONS = 8
+
+
+class Dialect(Protocol):
+    engine: Engine
+
+    def begin(self, connection: Connection, *, write: bool) -> datetime:
+        """Start a transaction and give the database's time. Writers wait for each other."""
+
+    def announce(self, connection: Connection) -> None:
+        """Have `watch` report this transaction in other processes."""
+
+    def watch(self, changed: Callable[[], None], stop: threading.Event) -> None:
+        """Call `changed` whenever another process may have announced something. Blocks."""
+
+
+class SQLite:
+    WATCH_SECONDS = 0.2
+
+    def __init__(self, url: URL) -> None:
+        self.path = Path(url.database or "")
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._bell = self.path.with_name(self.path.name + "-bell")
+        self.engine = create_engine(
+            url,
+            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+            pool_size=CONNECTIONS,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+        event.listen(self.engine, "connect", self._configure)
+
+    @staticmethod
+    def _configure(connection: Any, _record: object) -> None:
+        # FULL: an acknowledged event must outlive a power cut, not only a killed process.
+        connection.executescript(
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON"
+        )
+
+    def begin(self, connection: Connection, *, write: bool) -> datetime:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+        return host_time()
+
+    def announce(self, connection: Connection) -> None:
+        # A watcher that hears this early still sees the commit: its claim waits for our lock.
+        self._bell.touch()
+
+    def watch(self, changed: Callable[[], None], stop: threading.Event) -> None:
+        self._bell.touch()
+        heard = 0
+        while not stop.wait(self.WATCH_SECONDS):
+            if (rung := self._bell.stat().st_mtime_ns) != heard:
+                # File times are coarse, so a ring this fresh could hide the next one.
+                heard = 0 if abs(time.time_ns() - rung) < 50_000_000 else rung
+                changed()
+
+
+class PostgreSQL:
+    WRITER_LOCK = 0x6775_6761
+
+    def __init__(self, url: URL) -> None:
+        # A frozen process must not keep the writer's lock, so the server ends its session.
+        options = f"-c idle_in_transaction_session_timeout=10s -c lock_timeout={BUSY_SECONDS}s"
+        try:
+            self.engine = create_engine(
+                url.set(drivername="postgresql+psycopg"),
+                connect_args={"options": options, "connect_timeout": 10},
+                pool_size=CONNECTIONS,
+                pool_use_lifo=True,
+                pool_pre_ping=True,
+                hide_parameters=True,
+            )
+        except ImportError:
+            raise Refusal("db.no_driver") from None
+
+    def begin(self, connection: Connection, *, write: bool) -> datetime:
+        lock = f" FROM pg_advisory_xact_lock({self.WRITER_LOCK})" if write else ""
+        now: datetime = connection.exec_driver_sql(f"SELECT clock_timestamp(){lock}").scalar_one()
+        return now.astimezone(UTC)
+
+    def announce(self, connection: Connection) -> None:
+        connection.exec_driver_sql("NOTIFY gugabobo")
+
+    def watch(self, changed: Callable[[], None], stop: threading.Event) -> None:
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql("LISTEN gugabobo")
+            driver: Any = connection.connection.driver_connection
+            try:
+                changed()
+                while not stop.is_set():
+                    if list(driver.notifies(timeout=0.5, stop_after=1)):
+                        changed()
+            finally:
+                connection.invalidate()
+
+
+def dialect_for(address: str) -> Dialect:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        raise Refusal("db.bad_url") from None
+    if url.get_backend_name() == "sqlite" and url.database:
+        return SQLite(url)
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return PostgreSQL(url)
+    raise Refusal("db.bad_url")

@@ -1,0 +1,7 @@
+"""The one durable mechanism: a chat turn, a delivery, a scan and a merge are all jobs."""
+
+from gugabobo.jobs.job import Job
+from gugabobo.jobs.queue import JobKind, enqueue
+from gugabobo.jobs.schedule import Schedule
+
+__all__ = ["Job", "JobKind", "Schedule", "enqueue"]

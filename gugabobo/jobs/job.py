@@ -1,0 +1,53 @@
+"""What a handler holds: one attempt at one job."""
+
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import Row
+
+from gugabobo.db import Database, Json, Tx
+from gugabobo.jobs import leases, queue
+from gugabobo.jobs.tables import Status
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Job:
+    def __init__(self, db: Database, row: Row[Any]) -> None:
+        self._db = db
+        self.id: int = row.id
+        self.kind: str = row.kind
+        self.queue: str = row.queue
+        self.lane: str | None = row.lane
+        self.args: Json = row.args
+        self.attempt: int = row.attempts
+        self.token: str = row.lease_token
+        self.result: Json | None = None
+        """Stored by `commit`, for whoever waits for the job."""
+        self.committed = False
+
+    async def save(
+        self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Write progress if the lease still holds. The job goes on."""
+
+        def fenced(tx: Tx) -> T:
+            leases.fence(tx, self.id, self.token)
+            return work(tx, *args, **kwargs)
+
+        return await self._db.write(fenced)
+
+    async def commit(
+        self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Check the lease, write results, enqueue what follows and finish, in one transaction."""
+
+        def fenced(tx: Tx) -> T:
+            row = leases.fence(tx, self.id, self.token)
+            value = work(tx, *args, **kwargs)
+            queue.end(tx, row, Status.DONE, result=self.result)
+            self.committed = True
+            return value
+
+        return await self._db.write(fenced)
