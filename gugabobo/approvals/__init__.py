@@ -1,0 +1,6 @@
+"""A person's decision, bound to a fingerprint of what they were shown."""
+
+from gugabobo.approvals.decisions import decide, decided_job, open_cards, request, settle
+from gugabobo.approvals.tables import Approval, ApprovalStatus
+
+__all__ = ["Approval", "ApprovalStatus", "decide", "decided_job", "open_cards", "request", "settle"]

@@ -1,0 +1,104 @@
+"""Asking for a decision and taking one. Only code calls `decide`; no model or tool reaches it."""
+
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from gugabobo.approvals.tables import Approval, ApprovalStatus
+from gugabobo.config import Settings
+from gugabobo.db import Json, Tx
+from gugabobo.errors import Forbidden, Refusal
+from gugabobo.jobs import JobKind, enqueue
+from gugabobo.locales import Catalog
+from gugabobo.messaging import outbox
+from gugabobo.people import Actor, Role, audit
+
+LIVE = (ApprovalStatus.PENDING, ApprovalStatus.APPROVED)
+
+
+def decided_job(kind: str) -> JobKind:
+    """Enqueued with `approval_id` on either answer. The package that asked handles it."""
+    return JobKind(f"{kind}.decided", max_attempts=10)
+
+
+def live(tx: Tx, kind: str, subject: str) -> Approval | None:
+    about = select(Approval).where(Approval.kind == kind, Approval.subject == subject)
+    return tx.scalar(about.where(Approval.status.in_(LIVE)))
+
+
+def request(
+    tx: Tx,
+    settings: Settings,
+    kind: str,
+    subject: str,
+    *,
+    fingerprint: str,
+    summary: str,
+    payload: Json | None = None,
+    lasts: timedelta | None = None,
+    only: tuple[int | None, str] | None = None,
+) -> Approval:
+    """Replaces any earlier request on the subject. The caller sends the card, under its `topic`.
+
+    `only` is the one person who may decide, and the conversation in which they must.
+    """
+    if earlier := live(tx, kind, subject):
+        settle(tx, earlier, ApprovalStatus.VOID, Catalog(settings.language)("approvals.replaced"))
+    person, conversation = only or (None, None)
+    return tx.insert(
+        Approval(
+            kind=kind,
+            subject=subject,
+            fingerprint=fingerprint,
+            summary=summary,
+            payload=payload or {},
+            only_person=person,
+            only_conversation=conversation,
+            expires_at=None if lasts is None else tx.now + lasts,
+            created_at=tx.now,
+        )
+    )
+
+
+def decide(
+    tx: Tx,
+    settings: Settings,
+    actor: Actor,
+    approval: Approval,
+    *,
+    approve: bool,
+    conversation: str | None = None,
+) -> None:
+    actor.require(Role.OWNER)
+    restricted = (approval.only_person, approval.only_conversation)
+    if approval.only_conversation and restricted != (actor.person_id, conversation):
+        raise Forbidden("approvals.not_yours", id=approval.id)
+    changes_mind = approval.status == ApprovalStatus.APPROVED and not approve
+    if approval.status != ApprovalStatus.PENDING and not (
+        changes_mind and approval.kind == "merge"
+    ):
+        raise Refusal(f"approvals.already_{approval.status}", summary=approval.summary)
+    if approval.expires_at and approval.expires_at < tx.now:
+        raise Refusal("approvals.expired", summary=approval.summary)
+    status = ApprovalStatus.APPROVED if approve else ApprovalStatus.REJECTED
+    approval.actor_platform, approval.actor_user_id = actor.platform, actor.user_id
+    approval.decided_at = tx.now
+    settle(tx, approval, status, Catalog(settings.language)(f"approvals.{status}", by=actor.label))
+    audit(tx, actor, f"{approval.kind}.{status}", approval.subject, shown=approval.fingerprint)
+    enqueue(tx, decided_job(approval.kind), {"approval_id": approval.id})
+
+
+def settle(tx: Tx, approval: Approval, status: ApprovalStatus, detail: str) -> None:
+    """Change the status, and say so on every card that was sent."""
+    approval.status, approval.detail = status, detail
+    outbox.amend(tx, approval.topic, detail)
+
+
+def open_cards(tx: Tx, kind: str | None = None) -> list[Approval]:
+    waiting = select(Approval).where(
+        Approval.status == ApprovalStatus.PENDING,
+        Approval.expires_at.is_(None) | (Approval.expires_at > tx.now),
+    )
+    if kind:
+        waiting = waiting.where(Approval.kind == kind)
+    return list(tx.scalars(waiting.order_by(Approval.id)))

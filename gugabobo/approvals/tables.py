@@ -1,0 +1,42 @@
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from gugabobo.db import Json, Stamped
+
+
+class ApprovalStatus(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    VOID = "void"  # what was shown is no longer what would happen
+    USED = "used"
+
+
+class Approval(Stamped):
+    __tablename__ = "approvals"
+    __table_args__ = (Index(None, "kind", "subject"), Index(None, "status", "kind"))
+
+    kind: Mapped[str]
+    """`merge`, `draft`, `issue`, `push`, and so on."""
+    subject: Mapped[str]
+    fingerprint: Mapped[str]
+    summary: Mapped[str]
+    """One line, for lists."""
+    payload: Mapped[Json]
+    status: Mapped[ApprovalStatus] = mapped_column(default=ApprovalStatus.PENDING)
+    only_person: Mapped[int | None]
+    only_conversation: Mapped[str | None]
+    """With `only_person`: who alone may decide, and where. Unset, any owner may, anywhere."""
+    expires_at: Mapped[datetime | None]
+    actor_platform: Mapped[str | None]
+    actor_user_id: Mapped[str | None]
+    decided_at: Mapped[datetime | None]
+    detail: Mapped[str | None]
+
+    @property
+    def topic(self) -> str:
+        """The topic of the deliveries that carry its card."""
+        return f"approval:{self.id}"

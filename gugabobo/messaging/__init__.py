@@ -1,0 +1,31 @@
+"""What the core and the channel adapters say to each other."""
+
+from gugabobo.messaging.channel import Channel, ChatMoved, OutcomeUnknown, Sink, Undeliverable
+from gugabobo.messaging.messages import (
+    Address,
+    Attachment,
+    Button,
+    Document,
+    Event,
+    Inbound,
+    Moved,
+    Outbound,
+    Quote,
+)
+
+__all__ = [
+    "Address",
+    "Attachment",
+    "Button",
+    "Channel",
+    "ChatMoved",
+    "Document",
+    "Event",
+    "Inbound",
+    "Moved",
+    "Outbound",
+    "OutcomeUnknown",
+    "Quote",
+    "Sink",
+    "Undeliverable",
+]

@@ -1,0 +1,82 @@
+"""The contract for a chat platform.
+
+An adapter registers `create(settings) -> Channel | None` under the entry-point group
+`gugabobo.channels`, and returns None when it has no credentials. Creating one must be cheap.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from importlib.metadata import entry_points
+from typing import TYPE_CHECKING, Protocol
+
+from gugabobo.config import Settings
+from gugabobo.db import Json
+from gugabobo.errors import Refusal
+from gugabobo.messaging.messages import Address, Attachment, Event, Outbound, Quote
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+Sink = Callable[[Event], Awaitable[None]]
+"""Returns once the event is stored. Only then may the platform be told that it arrived."""
+
+
+class Undeliverable(Refusal):
+    """The platform will never take this message."""
+
+
+class OutcomeUnknown(Exception):
+    """The message may or may not have arrived."""
+
+
+class ChatMoved(Exception):
+    def __init__(self, chat_id: str) -> None:
+        super().__init__(chat_id)
+        self.chat_id = chat_id
+
+
+class Channel(Protocol):
+    name: str
+    wake_words: Sequence[str]
+    replies: bool
+    """False when the channel's `*_REPLY_ENABLED` is off."""
+
+    def routes(self, sink: Sink) -> "APIRouter":
+        """Webhooks and sockets. Each authenticates its caller."""
+
+    async def receive(self, sink: Sink) -> None:
+        """Poll, or register the webhook. Runs until it is cancelled."""
+
+    def problem(self) -> str | None:
+        """Why the channel is offline, or None."""
+
+    async def split(self, to: Address, message: Outbound) -> list[Json]:
+        """Render a message as parts that are each valid alone."""
+
+    async def send(self, to: Address, part: Json) -> list[str]:
+        """Send one part and give its message ids.
+
+        Raises `Undeliverable`, `OutcomeUnknown`, `ChatMoved` or `Later`. Any other error means that
+        nothing was sent.
+        """
+
+    async def edit(self, to: Address, message_id: str, message: Outbound) -> None:
+        """Replace a sent message, where the platform allows it."""
+
+    def streams(self, to: Address) -> bool:
+        """Whether `show_progress` can show text there."""
+
+    async def show_progress(self, to: Address, turn: int, text: str) -> None:
+        """Show typing or, given text, the answer so far. Leaves nothing behind. Never raises."""
+
+    async def fetch(self, attachment: Attachment, most_bytes: int) -> bytes:
+        """Raises a `Refusal` for what is too large or cannot be had."""
+
+    async def read_quote(self, where: Address, quote: Quote) -> Quote:
+        """Fill in the text, if it can be had."""
+
+    async def aclose(self) -> None: ...
+
+
+def load_channels(settings: Settings) -> dict[str, Channel]:
+    found = (entry.load()(settings) for entry in entry_points(group="gugabobo.channels"))
+    return {channel.name: channel for channel in found if channel is not None}

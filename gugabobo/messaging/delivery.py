@@ -1,0 +1,67 @@
+"""Sends what the outbox holds, a part at a time, so that a retry goes on where it stopped."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import select
+
+from gugabobo.db import Database, Tx
+from gugabobo.jobs import Job
+from gugabobo.messaging.channel import Channel, OutcomeUnknown
+from gugabobo.messaging.messages import Outbound
+from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
+
+
+async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> None:
+    delivery = await db.read(Tx.require, Delivery, job.args["delivery_id"])
+    channel = channels[delivery.platform]
+    if not channel.replies:
+        return await job.commit(_mark, delivery.id, DeliveryStatus.WITHHELD)
+    if delivery.status == DeliveryStatus.SENDING:
+        return await job.commit(_mark, delivery.id, DeliveryStatus.UNKNOWN)
+    parts = await channel.split(delivery.address, Outbound.model_validate(delivery.message))
+    for number, part in enumerate(parts[delivery.parts_sent :], delivery.parts_sent + 1):
+        if delivery.once:
+            await job.save(_mark, delivery.id, DeliveryStatus.SENDING)
+        try:
+            message_ids = await channel.send(delivery.address, part)
+        except OutcomeUnknown as doubt:
+            if not delivery.once:
+                raise
+            return await job.commit(_mark, delivery.id, DeliveryStatus.UNKNOWN, str(doubt))
+        except Exception:
+            if delivery.once:
+                await job.save(_mark, delivery.id, DeliveryStatus.QUEUED)
+            raise
+        write = job.commit if number == len(parts) else job.save
+        await write(_record_part, delivery.id, number, len(parts), message_ids)
+    return None
+
+
+def _record_part(tx: Tx, delivery_id: int, number: int, of: int, message_ids: list[str]) -> None:
+    delivery = tx.require(Delivery, delivery_id)
+    delivery.parts_sent, delivery.sent_at = number, tx.now
+    delivery.status = DeliveryStatus.SENT if number == of else DeliveryStatus.QUEUED
+    where = {"delivery_id": delivery.id, "platform": delivery.platform, "chat_id": delivery.chat_id}
+    tx.add_all(SentMessage(message_id=message_id, **where) for message_id in message_ids)
+
+
+def _mark(tx: Tx, delivery_id: int, status: DeliveryStatus, error: str | None = None) -> None:
+    delivery = tx.require(Delivery, delivery_id)
+    delivery.status, delivery.error = status, error
+
+
+async def give_up(job: Job) -> None:
+    error = job.args["failure"]["error"]
+    await job.commit(_mark, job.args["delivery_id"], DeliveryStatus.FAILED, error)
+
+
+async def edit(db: Database, channels: Mapping[str, Channel], job: Job) -> None:
+    def load(tx: Tx) -> tuple[Delivery, list[str]]:
+        delivery = tx.require(Delivery, job.args["delivery_id"])
+        sent = select(SentMessage.message_id).where(SentMessage.delivery_id == delivery.id)
+        return delivery, list(tx.scalars(sent))
+
+    delivery, message_ids = await db.read(load)
+    if len(message_ids) == 1:
+        amended = Outbound(text=f"{delivery.message['text']}\n\n{job.args['line']}")
+        await channels[delivery.platform].edit(delivery.address, message_ids[0], amended)

@@ -1,0 +1,71 @@
+"""A message is queued in the transaction of its cause, and sent in order for each recipient."""
+
+from sqlalchemy import select
+
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.jobs import JobKind, enqueue
+from gugabobo.messaging.messages import Address, Outbound
+from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
+from gugabobo.people.accounts import owner_accounts
+
+GIVE_UP = JobKind("delivery.failed")
+DELIVER = "delivery.send"
+EDIT = "delivery.edit"
+
+
+def queue_of(platform: str) -> str:
+    """A queue for each platform, so that only a process that runs the channel claims from it."""
+    return f"send-{platform}"
+
+
+def _lane(to: Address) -> str:
+    return f"send:{to.platform}:{to.chat_id}"
+
+
+def send(
+    tx: Tx, to: Address, message: Outbound, *, topic: str | None = None, once: bool = False
+) -> Delivery:
+    delivery = tx.insert(
+        Delivery(
+            **to.model_dump(),
+            message=message.model_dump(exclude_defaults=True),
+            topic=topic,
+            once=once,
+            status=DeliveryStatus.QUEUED,
+        )
+    )
+    kind = JobKind(DELIVER, queue_of(to.platform), max_attempts=12, on_failure=GIVE_UP)
+    enqueue(tx, kind, {"delivery_id": delivery.id}, lane=_lane(to))
+    return delivery
+
+
+def notify_owners(tx: Tx, settings: Settings, message: Outbound | str, *, topic: str) -> None:
+    """Tell every owner, on every platform."""
+    outbound = Outbound(text=message) if isinstance(message, str) else message
+    for platform, user_id in owner_accounts(tx, settings):
+        send(tx, Address(platform=platform, chat_id=user_id), outbound, topic=topic)
+
+
+def notify_owners_once(tx: Tx, settings: Settings, message: Outbound | str, *, topic: str) -> None:
+    """Like `notify_owners`, unless they have had a message on this topic."""
+    if not tx.scalar(select(Delivery.id).where(Delivery.topic == topic).limit(1)):
+        notify_owners(tx, settings, message, topic=topic)
+
+
+def amend(tx: Tx, topic: str, line: str) -> None:
+    """Add a line to each message on a topic and take its buttons away."""
+    for delivery in tx.scalars(select(Delivery).where(Delivery.topic == topic)).all():
+        kind = JobKind(EDIT, queue_of(delivery.platform))
+        enqueue(tx, kind, {"delivery_id": delivery.id, "line": line}, lane=_lane(delivery.address))
+
+
+def delivery_of(tx: Tx, where: Address, message_id: str) -> Delivery | None:
+    """The delivery that a platform's message was part of, if it is one of ours."""
+    match = select(Delivery).join(SentMessage, SentMessage.delivery_id == Delivery.id)
+    match = match.where(
+        SentMessage.platform == where.platform,
+        SentMessage.chat_id == where.chat_id,
+        SentMessage.message_id == message_id,
+    )
+    return tx.scalar(match.order_by(SentMessage.id.desc()).limit(1))
