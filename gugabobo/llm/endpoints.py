@@ -1,0 +1,76 @@
+"""Which model answers, according to the settings."""
+
+from dataclasses import dataclass
+
+from pydantic import SecretStr
+
+from gugabobo.config import Settings
+from gugabobo.llm.usage import ModelRefusal
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    model: str
+    """A LiteLLM id, like `anthropic/claude-opus-4-8`."""
+    key: SecretStr
+    base_url: str
+    timeout: float
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return self.model.partition("/")[2]
+
+
+def _access(settings: Settings) -> dict[str, tuple[SecretStr, str]]:
+    return {
+        "moonshot": (settings.moonshot_api_key, settings.moonshot_base_url),
+        "deepseek": (settings.deepseek_api_key, settings.deepseek_base_url),
+        "openai": (settings.openai_api_key, settings.openai_base_url),
+        "anthropic": (settings.claude_auth_token, settings.claude_base_url),
+    }
+
+
+def endpoint(settings: Settings, model: str, timeout: float) -> Endpoint:
+    """Any LiteLLM id. A provider with settings of its own uses those."""
+    key, base_url = _access(settings).get(model.partition("/")[0], (SecretStr(""), ""))
+    if not key:
+        key, base_url = settings.llm_api_key, settings.llm_base_url or base_url
+    return Endpoint(model, key, base_url, timeout)
+
+
+def chat_endpoint(settings: Settings) -> Endpoint:
+    choice = settings.llm_provider
+    if "/" in choice:
+        return endpoint(settings, choice, settings.llm_timeout_seconds)
+    models = {
+        "moonshot": settings.moonshot_model,
+        "deepseek": settings.deepseek_model,
+        "openai": settings.openai_model,
+    }
+    if (provider := choice.lower()) not in models:
+        raise ModelRefusal("llm.unknown_provider", provider=choice)
+    found = endpoint(settings, f"{provider}/{models[provider]}", settings.llm_timeout_seconds)
+    if not found.key:
+        raise ModelRefusal("llm.no_key", setting=f"GUGABOBO_{provider.upper()}_API_KEY")
+    return found
+
+
+def code_chain(settings: Settings) -> list[Endpoint]:
+    """Claude, GPT and DeepSeek, less those with no key. Never empty."""
+    models = {
+        "anthropic": settings.code_claude_model,
+        "openai": settings.code_openai_model,
+        "deepseek": settings.code_deepseek_model,
+    }
+    chain = [
+        endpoint(settings, f"{provider}/{name}", settings.code_model_timeout_seconds)
+        for provider, name in models.items()
+        if _access(settings)[provider][0]
+    ]
+    if not chain:
+        raise ModelRefusal("llm.no_code_model")
+    return chain

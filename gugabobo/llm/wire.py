@@ -1,0 +1,88 @@
+"""Between Pydantic AI's messages and the chat-completions form that LiteLLM takes and gives."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic_ai import (
+    BinaryContent,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    ModelResponsePart,
+    SystemPromptPart,
+    TextPart,
+    ThinkingPart,
+    ToolCallPart,
+    ToolDefinition,
+    ToolReturnPart,
+    UserPromptPart,
+)
+
+Wire = dict[str, Any]
+
+
+def to_wire(messages: Sequence[ModelMessage]) -> list[Wire]:
+    wire: list[Wire] = []
+    for message in messages:
+        wire.extend(_request(message) if isinstance(message, ModelRequest) else [_reply(message)])
+    return wire
+
+
+def _request(message: ModelRequest) -> Iterator[Wire]:
+    for part in message.parts:
+        if isinstance(part, UserPromptPart):
+            yield {"role": "user", "content": _content(part.content)}
+        elif isinstance(part, ToolReturnPart):
+            result = part.model_response_str()
+            yield {"role": "tool", "tool_call_id": part.tool_call_id, "content": result}
+        elif isinstance(part, SystemPromptPart):
+            yield {"role": "system", "content": part.content}
+
+
+def _content(content: str | Sequence[object]) -> str | list[Wire]:
+    if isinstance(content, str):
+        return content
+    return [
+        {"type": "image_url", "image_url": {"url": item.data_uri}}
+        if isinstance(item, BinaryContent)
+        else {"type": "text", "text": getattr(item, "content", item)}
+        for item in content
+    ]
+
+
+def _reply(message: ModelResponse) -> Wire:
+    wire: Wire = {"role": "assistant", "content": message.text or ""}
+    # Thinking models refuse a replay of their own turns without it.
+    if message.thinking:
+        wire["reasoning_content"] = message.thinking
+    if message.tool_calls:
+        wire["tool_calls"] = [
+            {
+                "id": call.tool_call_id,
+                "type": "function",
+                "function": {"name": call.tool_name, "arguments": call.args_as_json_str()},
+            }
+            for call in message.tool_calls
+        ]
+    return wire
+
+
+def tool_to_wire(tool: ToolDefinition) -> Wire:
+    function = {
+        "name": tool.name,
+        "description": tool.description or "",
+        "parameters": tool.parameters_json_schema,
+    }
+    return {"type": "function", "function": function}
+
+
+def parts_of(message: Any) -> list[ModelResponsePart]:
+    """The parts of a LiteLLM reply."""
+    parts: list[ModelResponsePart] = []
+    if reasoning := getattr(message, "reasoning_content", None):
+        parts.append(ThinkingPart(reasoning))
+    if message.content:
+        parts.append(TextPart(message.content))
+    for call in message.tool_calls or ():
+        parts.append(ToolCallPart(call.function.name, call.function.arguments, call.id))
+    return parts
