@@ -6,7 +6,7 @@ from gugabobo.locales import Catalog
 class Refusal(Exception):
     """A request that trying again will not mend. It names a catalogue entry that gives the cause.
 
-    Chat answers with it, the CLI prints it, HTTP returns it, and a job that raises it fails at once.
+    Chat answers with it, the CLI prints it, HTTP returns it, and a job that raises it fails.
     """
 
     def __init__(self, key: str, /, **values: object) -> None:
