@@ -52,6 +52,11 @@ class SettingsSource:
                 log.error("Keeping the previous settings. %s", refusal)
         return self._settings
 
+    def override(self, **values: str) -> None:
+        """For a command's options, which outrank both."""
+        self.environ = {**self.environ, **{PREFIX + k.upper(): v for k, v in values.items()}}
+        self._settings = self._read()
+
     def _file_version(self) -> tuple[int, int] | None:
         try:
             status = self.path.stat()

@@ -63,6 +63,9 @@ class Base(DeclarativeBase):
         enum.StrEnum: Enum(enum.StrEnum, native_enum=False, length=32, values_callable=_values),
     }
 
+    def as_dict(self) -> Json:
+        return {column.key: getattr(self, column.key) for column in self.__table__.columns}
+
 
 class Stamped(Base):
     """A row with a number and a time of creation."""

@@ -1,6 +1,7 @@
 """What a handler holds: one attempt at one job."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Row
@@ -22,6 +23,7 @@ class Job:
         self.lane: str | None = row.lane
         self.args: Json = row.args
         self.attempt: int = row.attempts
+        self.created_at: datetime = row.created_at
         self.token: str = row.lease_token
         self.result: Json | None = None
         """Stored by `commit`, for whoever waits for the job."""

@@ -1,0 +1,124 @@
+"""Puts a process together: which handlers exist, which queues it serves, what it schedules."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from sqlalchemy import func, select
+
+from gugabobo.chat.drafts.wiring import WIRING as DRAFTS
+from gugabobo.chat.memory.wiring import WIRING as MEMORY
+from gugabobo.chat.reminders.wiring import WIRING as REMINDERS
+from gugabobo.chat.wiring import WIRING as CHAT
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import Schedule, control
+from gugabobo.jobs.schedule import Scheduler
+from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
+from gugabobo.jobs.worker import Handler, Worker
+from gugabobo.messaging import delivery, outbox
+from gugabobo.ops.wiring import WIRING as OPERATIONS
+from gugabobo.releases.wiring import WIRING as RELEASES
+from gugabobo.reports.wiring import WIRING as REPORTS
+from gugabobo.services import Services
+from gugabobo.tasks.fix.wiring import WIRING as FIXES
+from gugabobo.tasks.projects.wiring import WIRING as PROJECTS
+from gugabobo.tasks.review.wiring import WIRING as REVIEWS
+from gugabobo.tasks.wiring import WIRING as TASKS
+
+WIRINGS = (
+    *(CHAT, MEMORY, REMINDERS, DRAFTS),
+    *(TASKS, REVIEWS, FIXES, PROJECTS, RELEASES),
+    *(REPORTS, OPERATIONS),
+)
+CAPACITY = {"control": 16, "chat": 128, "memory": 2, "github": 12, "sandbox": 2}
+"""How many jobs of each queue one process runs at a time."""
+SEND_CAPACITY = 32
+MAINTENANCE_QUEUES = ("github", "sandbox")
+DRAIN_SECONDS = 20
+
+
+def handlers(services: Services) -> dict[str, Handler]:
+    return {
+        outbox.DELIVER: partial(delivery.deliver, services.db, services.channels),
+        outbox.EDIT: partial(delivery.edit, services.db, services.channels),
+        outbox.GIVE_UP.name: delivery.give_up,
+        **{
+            kind.name: partial(handler, services)
+            for wiring in WIRINGS
+            for kind, handler in wiring.handlers.items()
+        },
+    }
+
+
+def capacity(queues: Collection[str], channels: Collection[str] = ()) -> dict[str, int]:
+    if unknown := set(queues) - set(CAPACITY):
+        raise Refusal("cli.unknown_queues", names=", ".join(unknown), known=", ".join(CAPACITY))
+    sending = {outbox.queue_of(name): SEND_CAPACITY for name in channels}
+    return {name: CAPACITY[name] for name in queues} | sending
+
+
+def schedules(services: Services, queues: Collection[str]) -> Iterator[Schedule]:
+    for wiring in WIRINGS:
+        yield from (item for item in wiring.schedules(services) if item.kind.queue in queues)
+
+
+@asynccontextmanager
+async def working(
+    services: Services, room: dict[str, int], scheduled_queues: Collection[str]
+) -> AsyncIterator[list[asyncio.Task[None]]]:
+    """A long-lived worker with its clock. Gives the packages' background tasks."""
+    worker = Worker(
+        services.db,
+        services.settings,
+        handlers(services),
+        room,
+        redact=services.redact,
+        drain_seconds=DRAIN_SECONDS,
+    )
+    async with worker, Scheduler(services.db, partial(schedules, services, scheduled_queues)):
+        chores = [chore(services) for wiring in WIRINGS for chore in wiring.background]
+        tasks = [asyncio.ensure_future(chore) for chore in chores]
+        try:
+            yield tasks
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def run_here(
+    services: Services,
+    job_id: int,
+    queues: Collection[str] = tuple(CAPACITY),
+    progress: Callable[[int, int], None] | None = None,
+) -> JobRow:
+    """For a command: run a job and all that follows from it on `queues`, and wait for the end.
+
+    A running server may take some of the jobs, which comes to the same. Messages are left for it to
+    send. `progress` hears how many jobs have ended, and of how many.
+    """
+
+    def counts(tx: Tx) -> tuple[int, int]:
+        family = select(func.count().filter(JobRow.status.not_in(UNFINISHED)), func.count())
+        family = family.where(control.descends_from(job_id), JobRow.queue.in_(queues))
+        ended, total = tx.execute(family).one()
+        return ended, total
+
+    only = [control.needed_by(job_id)]
+    settings, room = services.settings, capacity(queues)
+    async with Worker(
+        services.db, settings, handlers(services), room, redact=services.redact, only=only
+    ):
+        while True:
+            ended, total = await services.db.read(counts)
+            if progress:
+                progress(ended, total)
+            if ended == total:
+                break
+            await asyncio.sleep(0.03)
+    row = await services.db.read(Tx.require, JobRow, job_id)
+    if row.status != Status.DONE:
+        raise Refusal("cli.job_failed", id=row.id, error=row.error or row.status)
+    return row

@@ -1,0 +1,1 @@
+"""The one inbound pipeline: `intake` stores a message, then `turn` answers it."""

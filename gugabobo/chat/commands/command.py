@@ -1,0 +1,14 @@
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from gugabobo.chat.phrases import Phrase
+from gugabobo.people import Role
+
+
+@dataclass(frozen=True)
+class Command:
+    """`run(exchange, **groups)` ends with `exchange.finish` or `exchange.reply`, or refuses."""
+
+    phrase: Phrase
+    run: Callable[..., Awaitable[None]]
+    role: Role = Role.USER

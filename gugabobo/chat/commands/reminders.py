@@ -1,0 +1,3 @@
+from gugabobo.chat.commands.command import Command
+
+COMMANDS: list[Command] = []

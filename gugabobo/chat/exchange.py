@@ -1,0 +1,48 @@
+"""One message and its answer, as commands and tools see it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from gugabobo.db import Tx
+from gugabobo.jobs import Job
+from gugabobo.messaging import Channel, Inbound, Outbound, outbox
+from gugabobo.people import Actor
+from gugabobo.services import Services
+
+Reply = Outbound | str | None
+
+
+@dataclass
+class Exchange:
+    services: Services
+    job: Job
+    message: Inbound
+    actor: Actor
+    conversation: str
+    received_at: datetime
+
+    @property
+    def channel(self) -> Channel | None:
+        """None for the terminal and the dashboard, which read the answer from the job."""
+        return self.services.channels.get(self.message.address.platform)
+
+    async def finish(self, work: Callable[[Tx], Reply]) -> None:
+        """Do `work`, queue the reply that it returns and end the job, in one transaction."""
+        await self.job.commit(lambda tx: self.send(tx, work(tx)))
+
+    async def reply(self, reply: Reply) -> None:
+        await self.finish(lambda _tx: reply)
+
+    def send(self, tx: Tx, reply: Reply) -> None:
+        if reply is None:
+            return
+        outbound = Outbound(text=reply) if isinstance(reply, str) else reply
+        where = self.message.address
+        changes = {"text": self.services.redact(outbound.text)}
+        if where.is_group:
+            changes["reply_to"] = self.message.message_id
+        if self.actor.person_id is None:
+            self.job.result = {"reply": changes["text"]}
+        else:
+            outbox.send(tx, where, outbound.model_copy(update=changes))

@@ -1,0 +1,39 @@
+from typing import Annotated
+
+import typer
+
+from gugabobo.cli.support import AsJson, Limit, command, say, show_list
+from gugabobo.jobs.tables import Status
+from gugabobo.ops import executions
+from gugabobo.people.roles import OPERATOR
+from gugabobo.services import Services
+
+app = typer.Typer()
+Kind = Annotated[str, typer.Argument(help="job, improvement, review, issue or task.")]
+
+
+@app.command("list")
+@command
+async def list_(
+    services: Services, status: Status | None = None, limit: Limit = 20, as_json: AsJson = False
+) -> None:
+    """The latest jobs."""
+    rows = await services.db.read(executions.recent, limit, status)
+    columns = ("id", "kind", "subject", "status", "attempts", "created_at", "error")
+    show_list(services, rows, columns, as_json)
+
+
+@app.command()
+@command
+async def cancel(services: Services, kind: Kind, number: int) -> None:
+    """Stop a job, and its container if it has one."""
+    row = await services.db.write(executions.cancel, OPERATOR, kind, number)
+    say(services.text("jobs.cancelled", id=row.id))
+
+
+@app.command()
+@command
+async def retry(services: Services, kind: Kind, number: int) -> None:
+    """Queue a failed, cancelled or stale job again."""
+    row = await services.db.write(executions.retry, OPERATOR, kind, number)
+    say(services.text("jobs.retried", id=row.id))

@@ -1,0 +1,122 @@
+"""What commands share: the services, refusals as errors, and output for people or programs."""
+
+import asyncio
+import inspect
+import json
+import logging
+import sys
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from contextlib import aclosing, contextmanager
+from datetime import datetime
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from gugabobo.config.environment import SettingsSource
+from gugabobo.db import Base
+from gugabobo.db.schema import migrate
+from gugabobo.errors import Refusal
+from gugabobo.locales import Catalog
+from gugabobo.ops import logs
+from gugabobo.services import Services
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Limit = Annotated[int, typer.Option(min=1, max=100_000, help="The most rows to show.")]
+Record = Base | Mapping[str, Any]
+LONGEST_CELL = 80
+# Text from outside must not be able to move the cursor or retitle the window.
+_CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10}, "\ufffd") | {13: ""}
+
+
+@contextmanager
+def refusals(text: Catalog) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        typer.echo(refusal.render(text).translate(_CONTROLS), err=True)
+        raise typer.Exit(1) from None
+
+
+def command(function: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
+    """Makes a Typer command of `async def name(services, <arguments and options>)`."""
+
+    async def run(source: SettingsSource, arguments: dict[str, Any]) -> None:
+        async with aclosing(Services(source)) as services:
+            logs.configure(services.redact, logging.WARNING)
+            migrate(services.db)
+            await function(services, **arguments)
+
+    @wraps(function)
+    def start(**arguments: Any) -> None:
+        with refusals(Catalog("en")):
+            source = SettingsSource()
+        with refusals(Catalog(source.current().language)), _runner() as runner:
+            runner.run(run(source, arguments))
+
+    signature = inspect.signature(function)
+    visible = list(signature.parameters.values())[1:]
+    start.__signature__ = signature.replace(parameters=visible)  # type: ignore[attr-defined]
+    return start
+
+
+def _runner() -> asyncio.Runner:
+    if sys.platform == "win32":
+        return asyncio.Runner()
+    import uvloop
+
+    return asyncio.Runner(loop_factory=uvloop.new_event_loop)
+
+
+def say(text: str) -> None:
+    typer.echo(text.translate(_CONTROLS))
+
+
+def print_json(value: object) -> None:
+    def plain(item: object) -> object:
+        if isinstance(item, Base):
+            return item.as_dict()
+        return item.isoformat() if isinstance(item, datetime) else str(item)
+
+    typer.echo(json.dumps(value, default=plain, ensure_ascii=False, indent=2))
+
+
+def _cell(services: Services, value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value.astimezone(services.settings.timezone):%Y-%m-%d %H:%M}"
+    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def _fields(record: Record) -> Mapping[str, Any]:
+    return record.as_dict() if isinstance(record, Base) else record
+
+
+def show(services: Services, record: Record, as_json: bool) -> None:
+    if as_json:
+        return print_json(record)
+    return say("\n".join(f"{k}: {_cell(services, v)}" for k, v in _fields(record).items()))
+
+
+def show_list(
+    services: Services, records: Sequence[Record], columns: Sequence[str], as_json: bool
+) -> None:
+    """JSON has every field; the table has `columns`."""
+    if as_json:
+        return print_json(records)
+    if not records:
+        return say(services.text("cli.nothing"))
+    from rich.cells import cell_len, set_cell_size
+
+    rows = [list(columns)]
+    for fields in map(_fields, records):
+        rows.append([" ".join(_cell(services, fields[name]).split()) for name in columns])
+    widths = [min(max(map(cell_len, cells)), LONGEST_CELL) for cells in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            set_cell_size(cell, width)
+            if cell_len(cell) <= width
+            else set_cell_size(cell, width - 1) + "…"
+            for cell, width in zip(row, widths, strict=True)
+        )
+        say("  ".join(cells).rstrip())
+    return None

@@ -1,0 +1,38 @@
+"""What a starting process says: where it is, and what to set next."""
+
+from collections.abc import Collection, Iterator
+
+from gugabobo.config import admin_token
+from gugabobo.errors import Refusal
+from gugabobo.llm import chat_endpoint
+from gugabobo.services import Services
+
+
+def lines(services: Services, queues: Collection[str], *, http: bool) -> Iterator[str]:
+    settings, text = services.settings, services.text
+    yield text("cli.started", queues=", ".join(queues))
+    if not http:
+        return
+    address = settings.public_url or f"http://{settings.api_host}:{settings.api_port}"
+    yield text("cli.dashboard", url=f"{address}/dashboard")
+    if admin_token.admin_token(settings) is None:
+        yield text("cli.admin_off")
+    elif settings.admin_token is None:
+        yield text("cli.admin_token", path=settings.data_dir.absolute() / admin_token.FILE)
+    if steps := list(next_steps(services)):
+        yield text("cli.next_steps")
+        yield from (f"  - {step}" for step in steps)
+
+
+def next_steps(services: Services) -> Iterator[str]:
+    settings, text = services.settings, services.text
+    try:
+        chat_endpoint(settings)
+    except Refusal as refusal:
+        yield refusal.render(text)
+    if not services.channels:
+        yield text("cli.set_channel")
+    if not settings.owner_accounts:
+        yield text("cli.set_owner")
+    if not settings.github_organization and not settings.policy:
+        yield text("cli.set_github")

@@ -1,0 +1,36 @@
+"""Run control for owners: the jobs, with who cancelled or retried which."""
+
+from sqlalchemy import select
+
+from gugabobo.db import Json, Tx
+from gugabobo.jobs import control
+from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.people import Actor, Role, audit
+
+# Not the arguments or the result: a chat turn's are somebody's words.
+SHOWN = ("id", "kind", "queue", "subject", "attempts", "worker", "created_at", "finished_at")
+
+
+def describe(tx: Tx, row: JobRow) -> Json:
+    state = {"status": control.state(tx, row), "error": row.error}
+    return {name: getattr(row, name) for name in SHOWN} | state
+
+
+def recent(tx: Tx, limit: int, status: Status | None = None) -> list[Json]:
+    newest = select(JobRow).order_by(JobRow.id.desc()).limit(limit)
+    rows = tx.scalars(newest.where(JobRow.status == status) if status else newest)
+    return [describe(tx, row) for row in rows]
+
+
+def cancel(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
+    actor.require(Role.OWNER)
+    control.cancel(tx, row := control.find(tx, kind, number))
+    audit(tx, actor, "execution.cancel", f"job:{row.id}", kind=row.kind, subject=row.subject)
+    return row
+
+
+def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
+    actor.require(Role.OWNER)
+    control.retry(tx, row := control.find(tx, kind, number))
+    audit(tx, actor, "execution.retry", f"job:{row.id}", kind=row.kind, subject=row.subject)
+    return row

@@ -1,0 +1,3 @@
+from gugabobo.services import Wiring
+
+WIRING = Wiring()

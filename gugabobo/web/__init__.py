@@ -1,0 +1,1 @@
+"""HTTP: the channels' webhooks, the API and the dashboard."""
