@@ -1,0 +1,59 @@
+import os
+import re
+import socket
+
+import pytest
+
+from tests.postgres import Postgres
+
+# No test, and no process that one starts, may see a credential or a setting of the machine.
+for _name in list(os.environ):
+    if re.search("^GUGABOBO_|^(ANTHROPIC|OPENAI|CLAUDE|GH|GITHUB|AWS)_|KEY|TOKEN|SECRET", _name):
+        del os.environ[_name]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.failed and (world := getattr(item, "funcargs", {}).get("world")):
+        report.sections.append(("gugabobo's output", world.logs()))
+    return report
+
+
+@pytest.fixture
+async def world(tmp_path):
+    from tests.world import World
+
+    async with World(tmp_path) as world:
+        yield world
+
+
+@pytest.fixture(params=["telegram", "qq"])
+def platform(request, world):
+    return world.platform(request.param)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with Postgres(port) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'test.db'}"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def db(database_url):
+    """An empty database with the schema, once of each kind."""
+    from gugabobo.db import Database
+    from gugabobo.db.schema import migrate
+
+    migrate(db := Database(database_url))
+    yield db
+    db.close()
