@@ -1,0 +1,1 @@
+"""All work on repositories: source, pick, prepare, execute, verify, publish, record."""

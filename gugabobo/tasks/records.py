@@ -1,0 +1,117 @@
+"""The record that every task leaves: when it ran, what it did, how it ended and what it cost."""
+
+from sqlalchemy import func, select
+
+from gugabobo.db import Json, Tx
+from gugabobo.jobs import JobKind, enqueue
+from gugabobo.spend.tables import ModelCall
+from gugabobo.tasks.tables import Task, TaskAction, TaskEvent, TaskKind, TaskStatus
+
+
+def create(
+    tx: Tx,
+    kind: TaskKind,
+    repo: str,
+    number: int | None,
+    title: str,
+    *,
+    source: str,
+    project: str = "",
+    agent: str = "",
+    on_finish: JobKind | None = None,
+) -> Task:
+    return tx.insert(
+        Task(
+            kind=kind,
+            repo=repo,
+            number=number,
+            title=title,
+            source=source,
+            project=project or repo,
+            agent=agent,
+            on_finish=on_finish.name if on_finish else None,
+            created_at=tx.now,
+        )
+    )
+
+
+def start(tx: Tx, task_id: int) -> Task:
+    task = tx.require(Task, task_id)
+    task.status, task.finished_at = TaskStatus.RUNNING, None
+    task.started_at = task.started_at or tx.now
+    return task
+
+
+def note(tx: Tx, task_id: int, name: str, **detail: object) -> None:
+    tx.add(TaskEvent(task_id=task_id, name=name, detail=detail, created_at=tx.now))
+
+
+def acted(
+    tx: Tx,
+    task_id: int,
+    action: str,
+    *,
+    number: int | None = None,
+    ref: str = "",
+    url: str = "",
+    refusal: str | None = None,
+) -> None:
+    """Recording the same action again, as a retry does, adds nothing."""
+    fields = {"task_id": task_id, "action": action, "number": number, "ref": ref}
+    if not tx.scalar(select(TaskAction.id).filter_by(**fields, refusal=refusal)):
+        tx.add(TaskAction(**fields, url=url, refusal=refusal, created_at=tx.now))
+
+
+def total(tx: Tx, task: Task) -> None:
+    """Bring the task's tokens and cost up to date."""
+    columns = (ModelCall.input_tokens, ModelCall.output_tokens, ModelCall.cost_usd)
+    sums = select(*(func.coalesce(func.sum(column), 0) for column in columns))
+    tokens_in, tokens_out, task.cost_usd = tx.execute(sums.filter_by(task_id=task.id)).one()
+    task.input_tokens, task.output_tokens = int(tokens_in), int(tokens_out)
+
+
+def finish(
+    tx: Tx,
+    task_id: int,
+    status: TaskStatus,
+    *,
+    outcome: str = "",
+    summary: str = "",
+    model: str = "",
+) -> Task:
+    task = tx.require(Task, task_id)
+    task.status, task.outcome, task.finished_at = status, outcome or status.value, tx.now
+    task.summary, task.model = summary or task.summary, model or task.model
+    total(tx, task)
+    note(tx, task.id, "finished", outcome=task.outcome)
+    if task.on_finish:
+        enqueue(tx, JobKind(task.on_finish, "github"), {"task_id": task.id})
+    return task
+
+
+def give_up(tx: Tx, task_id: int, failure: Json) -> Task:
+    """For a job's `on_failure` handler."""
+    status = TaskStatus.CANCELLED if failure["cancelled"] else TaskStatus.FAILED
+    return finish(tx, task_id, status, summary=failure["error"] or "")
+
+
+def recent(
+    tx: Tx, limit: int, *, project: str | None = None, outcome: str | None = None
+) -> list[Task]:
+    tasks = select(Task).order_by(Task.id.desc()).limit(limit)
+    if project:
+        tasks = tasks.where(func.lower(Task.project) == project.lower())
+    if outcome:
+        same_status = Task.status.in_([status for status in TaskStatus if status == outcome])
+        tasks = tasks.where((Task.outcome == outcome) | same_status)
+    return list(tx.scalars(tasks))
+
+
+def detail(tx: Tx, task_id: int) -> Json:
+    task = tx.require(Task, task_id)
+    events = select(TaskEvent).filter_by(task_id=task.id).order_by(TaskEvent.id)
+    actions = select(TaskAction).filter_by(task_id=task.id).order_by(TaskAction.id)
+    return task.as_dict() | {
+        "events": [event.as_dict() for event in tx.scalars(events)],
+        "actions": [action.as_dict() for action in tx.scalars(actions)],
+    }
