@@ -1,17 +1,32 @@
 """A conversation is the unit of context and of privacy: one person, or one group or topic."""
 
+import re
+
+from sqlalchemy import select
+
+from gugabobo.config import Settings
+from gugabobo.db import Tx
 from gugabobo.messaging import Address
 from gugabobo.people import Actor
+from gugabobo.people.accounts import meet
+from gugabobo.people.tables import Account, Person
+
+_ALIAS = re.compile(r"(qq|telegram):user:([0-9]+)", re.IGNORECASE)
+_DIRECT = re.compile(r"person:([0-9]{1,18}):direct")
 
 
 def direct(person_id: int) -> str:
     return f"person:{person_id}:direct"
 
 
+def group(platform: str, chat_id: str) -> str:
+    return f"{platform}:group:{chat_id}"
+
+
 def conversation_of(actor: Actor, where: Address) -> str:
     if where.is_group:
         topic = f":topic:{where.thread_id}" if where.thread_id else ""
-        return f"{where.platform}:group:{where.chat_id}{topic}"
+        return group(where.platform, where.chat_id) + topic
     if actor.person_id is None:
         return f"{where.platform}:user:{where.chat_id}"
     return direct(actor.person_id)
@@ -19,3 +34,25 @@ def conversation_of(actor: Actor, where: Address) -> str:
 
 def lane_of(conversation: str) -> str:
     return f"chat:{conversation}"
+
+
+def resolve(tx: Tx, name: str) -> str:
+    """For reading: the conversation that `qq:user:<id>` or a merged person's old id stands for.
+
+    Any other name, and an account that has never been seen, comes back as it is.
+    """
+    name = name.strip()
+    if alias := _ALIAS.fullmatch(name):
+        account = (Account.platform == alias[1].lower(), Account.user_id == alias[2])
+        person_id = tx.scalar(select(Account.person_id).where(*account))
+        return name if person_id is None else direct(person_id)
+    if (old := _DIRECT.fullmatch(name)) and (person := tx.get(Person, int(old[1]))):
+        return direct(person.merged_into_person_id or person.id)
+    return name
+
+
+def resolve_or_create(tx: Tx, settings: Settings, name: str) -> str:
+    """For writing: an account that has not spoken yet becomes a person, who will find it there."""
+    if alias := _ALIAS.fullmatch(name.strip()):
+        meet(tx, settings, alias[1].lower(), alias[2], "")
+    return resolve(tx, name)

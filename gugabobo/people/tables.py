@@ -9,6 +9,7 @@ class Person(Stamped):
     __tablename__ = "persons"
 
     display_name: Mapped[str]
+    merged_into_person_id: Mapped[int | None] = mapped_column(index=True)
 
 
 class Account(Stamped):
