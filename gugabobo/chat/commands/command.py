@@ -12,3 +12,5 @@ class Command:
     phrase: Phrase
     run: Callable[..., Awaitable[None]]
     role: Role = Role.USER
+    help: str | None = None
+    """The catalogue entry that `/help` shows for it."""
