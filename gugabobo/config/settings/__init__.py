@@ -9,6 +9,7 @@ from gugabobo.config.settings.memory import MemorySettings
 from gugabobo.config.settings.models import ModelSettings
 from gugabobo.config.settings.operations import OperationSettings
 from gugabobo.config.settings.projects import ProjectSettings
+from gugabobo.config.settings.qq import QQSettings
 from gugabobo.config.settings.releases import ReleaseSettings
 from gugabobo.config.settings.reports import ReportSettings
 from gugabobo.config.settings.review import ReviewSettings
@@ -22,6 +23,7 @@ class Settings(
     WebSettings,
     ModelSettings,
     ChannelSettings,
+    QQSettings,
     ChatSettings,
     MemorySettings,
     ToolSettings,

@@ -26,14 +26,6 @@ class ChannelSettings(Area):
     """Telegram's Bot API, or a self-hosted one."""
     owner_qq_ids: Words = ()
     """QQ numbers of the owners, comma-separated."""
-    napcat_access_token: SecretStr = UNSET
-    """The token shared with NapCat. Without it, every QQ event is refused."""
-    napcat_api_url: Url = "http://127.0.0.1:3000"
-    """NapCat's HTTP server, used while no reverse WebSocket is connected."""
-    napcat_reply_enabled: bool | None = None
-    """Set to `false` to process messages and send nothing."""
-    qq_group_wake_words: Words = WAKE_WORDS
-    """A group message that starts with one of these is answered."""
 
     @property
     def owner_accounts(self) -> set[tuple[str, str]]:

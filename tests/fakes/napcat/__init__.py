@@ -1,0 +1,3 @@
+from tests.fakes.napcat.server import FakeNapCat
+
+__all__ = ["FakeNapCat"]
