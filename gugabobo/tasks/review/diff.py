@@ -1,0 +1,83 @@
+"""A file's patch as numbered lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+_HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
+ADDED, REMOVED, KEPT = "+", "-", " "
+
+
+class Line(NamedTuple):
+    """On the side where a line does not exist, it has the number of the next line there."""
+
+    sign: str
+    old: int
+    new: int
+    text: str
+
+    @property
+    def number(self) -> int:
+        return self.old if self.sign == REMOVED else self.new
+
+
+@dataclass(frozen=True)
+class Hunk:
+    heading: str
+    """Git's guess at the enclosing definition."""
+    lines: list[Line]
+
+
+def split_lines(text: str) -> list[str]:
+    """As git counts them: `str.splitlines` would also break at form feeds and the like."""
+    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
+
+
+def parse(patch: str) -> list[Hunk]:
+    hunks: list[Hunk] = []
+    old = new = 0
+    for row in split_lines(patch):
+        if header := _HUNK_HEADER.match(row):
+            old, new = int(header[1]), int(header[2])
+            hunks.append(Hunk(header[3], []))
+        elif hunks and not row.startswith("\\"):
+            sign = row[:1] or KEPT
+            hunks[-1].lines.append(Line(sign, old, new, row[1:]))
+            old += sign != ADDED
+            new += sign != REMOVED
+    return hunks
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    status: str
+    """GitHub's word: `added`, `removed`, `modified`, `renamed`, and so on."""
+    patch: str | None
+    """From the first `@@`. Empty if no line changed; None if the source would not give it."""
+    previous_path: str | None = None
+    binary: bool = False
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        return parse(self.patch or "")
+
+    def lines(self) -> Iterator[Line]:
+        return (line for hunk in self.hunks for line in hunk.lines)
+
+    def span(self, first: int, last: int, *, removed: bool) -> list[Line]:
+        """These lines if one hunk holds them all, which GitHub demands of a comment's anchor."""
+        for hunk in self.hunks:
+            side = (line for line in hunk.lines if (line.sign == REMOVED) == removed)
+            found = [line for line in side if first <= line.number <= last]
+            if found:
+                return found if len(found) == last - first + 1 else []
+        return []
+
+    def locate(self, text: str, near: int, *, removed: bool) -> int | None:
+        """Where a line that was once at `near` stands now."""
+        side = (line for line in self.lines() if (line.sign == REMOVED) == removed)
+        numbers = (line.number for line in side if line.text.strip() == text)
+        return min(numbers, key=lambda number: abs(number - near), default=None)

@@ -1,0 +1,143 @@
+"""What the model answers, and what a review makes of it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from gugabobo.tasks.review.diff import ChangedFile
+from gugabobo.tasks.review.skips import GAPS, Reason
+
+Severity = Literal["critical", "major", "minor"]
+SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
+Kind = Literal["bug", "security", "concurrency", "performance", "compatibility", "style"]
+
+
+class Claim(BaseModel):
+    path: str
+    line: int
+    end_line: int | None = None
+    removed: bool = Field(False, description="True if the numbers are those of - lines")
+    severity: Severity
+    kind: Kind
+    title: str
+    scenario: str = Field(description="The input or state, and what then goes wrong")
+    suggestion: str | None = Field(
+        None, description="Exact replacement for line to end_line, indented, if that fixes it"
+    )
+
+
+class Reading(BaseModel):
+    summary: str = Field(description="One or two sentences on what this diff does")
+    findings: list[Claim]
+    fixed: list[int] = Field([], description="Ids of open findings that this diff fixes")
+
+
+class Ruling(BaseModel):
+    id: int
+    reason: str
+    stands: bool
+
+
+class Rulings(BaseModel):
+    rulings: list[Ruling]
+
+
+class Consolidation(BaseModel):
+    summary: str = Field(description="Up to four sentences on what the whole change does")
+    duplicates: list[int] = Field([], description="Ids of findings that repeat an earlier one")
+
+
+class State(StrEnum):
+    OPEN = "open"
+    FIXED = "fixed"
+    DISMISSED = "dismissed"
+
+
+class Finding(Claim):
+    quote: str = ""
+    """The text of its first line, by which it is found again when lines move."""
+    anchored: bool = False
+    """One hunk holds all its lines, so it can be an inline comment."""
+    verified: bool = False
+    id: int | None = None
+    """Its row, once it has been published."""
+
+    @property
+    def last_line(self) -> int:
+        return max(self.end_line or 0, self.line)
+
+
+def place(claim: Claim, file: ChangedFile | None) -> Finding:
+    """Check a claim's lines against the diff."""
+    finding = Finding(**claim.model_dump())
+    if file:
+        first = file.span(claim.line, claim.line, removed=claim.removed)
+        finding.quote = first[0].text.strip() if first else ""
+        finding.anchored = bool(file.span(claim.line, finding.last_line, removed=claim.removed))
+    return finding
+
+
+def follow(finding: Finding, files: Mapping[str, ChangedFile]) -> Finding:
+    """An earlier finding at the place that its line has now. `files` also has the old names."""
+    if (file := files.get(finding.path)) is None:
+        return finding
+    now = file.locate(finding.quote, finding.line, removed=finding.removed)
+    shift = now - finding.line if now and finding.quote else 0
+    moved = {"path": file.path, "line": finding.line + shift, "end_line": finding.last_line + shift}
+    return finding.model_copy(update=moved)
+
+
+def _alike(one: Finding, other: Finding) -> bool:
+    titles = (finding.title[:200].casefold() for finding in (one, other))
+    return SequenceMatcher(None, *titles).ratio() > 0.8
+
+
+def repeats(new: Finding, earlier: Finding) -> bool:
+    """The same lines and kind, or nearly the same words near those lines."""
+    if new.path != earlier.path:
+        return False
+    gap = max(new.line - earlier.last_line, earlier.line - new.last_line)
+    same_line = gap <= 0 and new.removed == earlier.removed
+    return (same_line and new.kind == earlier.kind) or (gap <= 3 and _alike(new, earlier))
+
+
+def was_dismissed(new: Finding, dismissed: Iterable[Finding]) -> bool:
+    """In any pull request, so only the line's text can say that it is the same one."""
+    return any(
+        (new.path, new.quote) == (old.path, old.quote)
+        and ((new.quote and new.kind == old.kind) or _alike(new, old))
+        for old in dismissed
+    )
+
+
+def distinct(findings: Iterable[Finding], earlier: Sequence[Finding] = ()) -> list[Finding]:
+    """The gravest first, each once."""
+    kept: list[Finding] = []
+    for finding in sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line)):
+        if not any(repeats(finding, other) for other in (*earlier, *kept)):
+            kept.append(finding)
+    return kept
+
+
+class Outcome(BaseModel):
+    """A finished review, ready to be shown."""
+
+    summary: str = ""
+    findings: list[Finding] = []
+    carried: list[Finding] = []
+    """From earlier reviews, and still open."""
+    fixed: list[Finding] = []
+    refuted: int = 0
+    read: list[str] = []
+    skipped: dict[str, Reason] = {}
+    unlisted: int = 0
+    models: list[str] = []
+    since: str | None = None
+    """The commit of the earlier review, if only what changed after it was read."""
+
+    @property
+    def unread(self) -> int:
+        return self.unlisted + sum(reason in GAPS for reason in self.skipped.values())

@@ -1,0 +1,62 @@
+"""The model's read-only view of the files after a change. Docstrings here are sent to it."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from gugabobo.tasks.review.diff import split_lines
+from gugabobo.tasks.review.source import Source, Tree
+
+MOST_USES = 10
+MOST_LINES = 200
+MOST_MATCHES = 40
+LONGEST_LINE = 240
+_USED_UP = "No more look-ups are allowed. Answer now."
+
+
+def _matches(tree: Tree, text: str, folder: str) -> Iterator[str]:
+    folder = "" if folder == "." else folder.removeprefix("./").lstrip("/")
+    for path in tree.paths():
+        if not path.startswith(folder):
+            continue
+        if text in path:
+            yield path
+        if (content := tree.read(path)) and text in content:
+            for number, line in enumerate(split_lines(content), 1):
+                if text in line:
+                    yield f"{path}:{number} {line.strip()[:LONGEST_LINE]}"
+
+
+class Lookups:
+    """For one question to the model."""
+
+    def __init__(self, source: Source, redact: Callable[[str], str]) -> None:
+        self._source = source
+        self._redact = redact
+        self._uses = 0
+
+    def _used_up(self) -> bool:
+        self._uses += 1
+        return self._uses > MOST_USES
+
+    async def read_file(self, path: str, start_line: int = 1) -> str:
+        """Up to 200 lines of a file in the repository, as it is after the change."""
+        if self._used_up():
+            return _USED_UP
+        if (content := (await self._source.read([path])).get(path)) is None:
+            return "There is no such text file, or it is too large."
+        lines, start = split_lines(content), max(start_line, 1)
+        wanted = enumerate(lines[start - 1 : start - 1 + MOST_LINES], start)
+        rows = [f"{number} {self._redact(line)[:LONGEST_LINE]}" for number, line in wanted]
+        return "\n".join([*rows, f"({len(lines)} lines in all)"])
+
+    async def search(self, text: str, folder: str = "") -> str:
+        """File names and lines in the repository that hold this exact text."""
+        if self._used_up():
+            return _USED_UP
+        if (tree := await self._source.tree()) is None:
+            return "This repository is too large to search. Use read_file."
+        matches = islice(_matches(tree, text, folder), MOST_MATCHES)
+        found: list[str] = await asyncio.to_thread(lambda: list(matches))
+        more = ["(there may be more)"] if len(found) == MOST_MATCHES else []
+        return self._redact("\n".join([*found, *more])) or "No match."
