@@ -1,0 +1,64 @@
+"""Writes .env.example and docs/settings.md from the settings and their docstrings."""
+
+import ast
+import inspect
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from pydantic import BaseModel, SecretStr
+
+from gugabobo.config import Settings
+from gugabobo.config.environment import PREFIX
+
+ROOT = Path(__file__).parent.parent
+EXAMPLE_HEAD = """\
+# Copy this file to .env and take the "#" off the lines that you want to change.
+# Each line shows its default. `gugabobo init` writes a .env for you.
+"""
+PAGE_HEAD = f"""\
+# Settings
+
+Settings come from the environment and from `.env` in the working folder; the environment wins. Each
+name starts with `{PREFIX}`, and an empty value means the default. An edit to `.env` counts at once,
+but the settings of the channels, GitHub access, the runner, the database and the HTTP server need a
+restart. `make reference` writes this page.
+"""
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, SecretStr) or value is None:
+        return ""
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _fields(area: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
+    """The name, default and meaning of each setting."""
+    (definition,) = ast.parse(inspect.getsource(area)).body
+    for field, after in pairwise([*definition.body, None]):
+        if isinstance(field, ast.AnnAssign):
+            name = field.target.id
+            if not isinstance(after, ast.Expr):
+                raise ValueError(f"The setting {name} has no docstring")
+            default = area.model_fields[name].get_default(call_default_factory=True)
+            yield name.upper(), _shown(default), " ".join(after.value.value.split())
+
+
+def files() -> dict[Path, str]:
+    example, page = [EXAMPLE_HEAD], [PAGE_HEAD]
+    for area in Settings.__bases__:
+        example.append(f"## {area.__doc__}\n")
+        page += [f"## {area.__doc__}\n", "| Name | Default | Meaning |", "|---|---|---|"]
+        for name, default, meaning in _fields(area):
+            example.append(f"# {meaning}\n#{PREFIX}{name}={default}\n")
+            cells = (f"`{name}`", f"`{default}`" if default else "", meaning.replace("|", r"\|"))
+            page.append(f"| {' | '.join(cells)} |")
+        page.append("")
+    return {ROOT / ".env.example": "\n".join(example), ROOT / "docs/settings.md": "\n".join(page)}
+
+
+if __name__ == "__main__":
+    for path, text in files().items():
+        path.write_text(text, "utf-8")
