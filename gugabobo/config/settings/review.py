@@ -14,3 +14,7 @@ class ReviewSettings(Area):
     """The most files read in one pull request."""
     github_review_max_patch_chars: PositiveInt = 120_000
     """The most diff text in one model call."""
+    github_review_drafts: bool = False
+    """Review drafts too, without waiting until they are marked ready."""
+    github_review_style: bool = False
+    """Allow remarks on style as well as defects."""

@@ -1,8 +1,8 @@
 """What the model answers, and what a review makes of it."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
-from enum import StrEnum
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -50,18 +50,14 @@ class Consolidation(BaseModel):
     duplicates: list[int] = Field([], description="Ids of findings that repeat an earlier one")
 
 
-class State(StrEnum):
-    OPEN = "open"
-    FIXED = "fixed"
-    DISMISSED = "dismissed"
-
-
 class Finding(Claim):
     quote: str = ""
     """The text of its first line, by which it is found again when lines move."""
     anchored: bool = False
     """One hunk holds all its lines, so it can be an inline comment."""
     verified: bool = False
+    key: str = ""
+    """Hidden in its inline comment."""
     id: int | None = None
     """Its row, once it has been published."""
 
@@ -69,10 +65,16 @@ class Finding(Claim):
     def last_line(self) -> int:
         return max(self.end_line or 0, self.line)
 
+    @property
+    def rank(self) -> int:
+        """0 is the gravest."""
+        return SEVERITIES.index(self.severity)
+
 
 def place(claim: Claim, file: ChangedFile | None) -> Finding:
     """Check a claim's lines against the diff."""
-    finding = Finding(**claim.model_dump())
+    key = hashlib.sha256(claim.model_dump_json().encode()).hexdigest()[:16]
+    finding = Finding(**claim.model_dump(), key=key)
     if file:
         first = file.span(claim.line, claim.line, removed=claim.removed)
         finding.quote = first[0].text.strip() if first else ""
@@ -81,13 +83,15 @@ def place(claim: Claim, file: ChangedFile | None) -> Finding:
 
 
 def follow(finding: Finding, files: Mapping[str, ChangedFile]) -> Finding:
-    """An earlier finding at the place that its line has now. `files` also has the old names."""
-    if (file := files.get(finding.path)) is None:
+    """An earlier finding at the place that its line has now, or with no quote if that is gone."""
+    file = files.get(finding.path)
+    if file is None or not finding.quote:
         return finding
     now = file.locate(finding.quote, finding.line, removed=finding.removed)
-    shift = now - finding.line if now and finding.quote else 0
-    moved = {"path": file.path, "line": finding.line + shift, "end_line": finding.last_line + shift}
-    return finding.model_copy(update=moved)
+    if now is None:
+        return finding.model_copy(update={"path": file.path, "quote": ""})
+    end = finding.last_line + now - finding.line
+    return finding.model_copy(update={"path": file.path, "line": now, "end_line": end})
 
 
 def _alike(one: Finding, other: Finding) -> bool:
@@ -95,29 +99,39 @@ def _alike(one: Finding, other: Finding) -> bool:
     return SequenceMatcher(None, *titles).ratio() > 0.8
 
 
+def _no_graver(new: Finding, earlier: Finding) -> bool:
+    return new.kind == earlier.kind and new.rank >= earlier.rank
+
+
 def repeats(new: Finding, earlier: Finding) -> bool:
-    """The same lines and kind, or nearly the same words near those lines."""
+    """The same kind of fault on an untouched line, or nearly the same words close to it."""
     if new.path != earlier.path:
         return False
     gap = max(new.line - earlier.last_line, earlier.line - new.last_line)
+    if not earlier.quote:
+        return _alike(new, earlier)
     same_line = gap <= 0 and new.removed == earlier.removed
-    return (same_line and new.kind == earlier.kind) or (gap <= 3 and _alike(new, earlier))
+    return (same_line and _no_graver(new, earlier)) or (gap <= 3 and _alike(new, earlier))
 
 
 def was_dismissed(new: Finding, dismissed: Iterable[Finding]) -> bool:
     """In any pull request, so only the line's text can say that it is the same one."""
     return any(
         (new.path, new.quote) == (old.path, old.quote)
-        and ((new.quote and new.kind == old.kind) or _alike(new, old))
+        and ((new.quote and _no_graver(new, old)) or _alike(new, old))
         for old in dismissed
     )
 
 
-def distinct(findings: Iterable[Finding], earlier: Sequence[Finding] = ()) -> list[Finding]:
+def distinct(findings: Iterable[Finding], earlier: Sequence[Finding]) -> list[Finding]:
     """The gravest first, each once."""
-    kept: list[Finding] = []
-    for finding in sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line)):
-        if not any(repeats(finding, other) for other in (*earlier, *kept)):
+    places: dict[tuple[str, int, int], list[Finding]] = {}
+    kept = []
+    for finding in sorted(findings, key=lambda f: (f.rank, f.path, f.line)):
+        here = places.setdefault((finding.path, finding.line, finding.last_line), [])
+        known = any(repeats(finding, other) for other in earlier)
+        if not known and not any(_alike(finding, other) for other in here):
+            here.append(finding)
             kept.append(finding)
     return kept
 

@@ -1,0 +1,139 @@
+"""Asking for scans and reviews, and the record of each run."""
+
+from sqlalchemy import select
+
+from gugabobo.db import Json, Tx
+from gugabobo.jobs import JobKind, enqueue
+from gugabobo.jobs.queue import ensure
+from gugabobo.people import Actor, Role, audit
+from gugabobo.tasks import records
+from gugabobo.tasks.review.tables import (
+    REVIEWED,
+    CodeReviewRun,
+    PublishedFinding,
+    RunStatus,
+)
+from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
+
+SCAN = JobKind("review.scan", "github", max_attempts=2)
+GIVE_UP = JobKind("review.failed")
+PULL = JobKind("review.pull", "github", max_attempts=3, on_failure=GIVE_UP)
+SCHEDULE = "review"
+
+_TASK_STATUS = {
+    RunStatus.FAILED: TaskStatus.FAILED,
+    RunStatus.CANCELLED: TaskStatus.CANCELLED,
+}
+
+
+def request_scan(tx: Tx, actor: Actor) -> int:
+    """Gives the job's id. Unlike a scheduled scan, it also tries every failed review again."""
+    actor.require(Role.OWNER)
+    audit(tx, actor, "review.scan", "organization")
+    return ensure(tx, SCAN, {"by_hand": True}, lane=f"schedule:{SCHEDULE}")
+
+
+def request_review(
+    tx: Tx,
+    repository_id: int,
+    repo: str,
+    number: int,
+    sha: str,
+    title: str,
+    *,
+    source: str,
+    request: str = "",
+    instructions: str = "",
+    model: str = "",
+    agent: str = "",
+    on_finish: JobKind | None = None,
+) -> CodeReviewRun:
+    """The run for a commit, which is queued unless it is under way or done.
+
+    A commit gets one review, and one more for each distinct `request`, such as `comment:123`.
+    `model` is a LiteLLM id that replaces the code chain. The caller has checked who is asking.
+    """
+    identity = {
+        "repository_id": repository_id,
+        "pr_number": number,
+        "head_sha": sha,
+        "request": request,
+    }
+    owner, _, name = repo.partition("/")
+    if run := tx.scalar(select(CodeReviewRun).filter_by(**identity)):
+        run.github_owner, run.github_repo = owner, name
+        if run.status not in (*REVIEWED, RunStatus.QUEUED, RunStatus.RUNNING):
+            queue(tx, run)
+        return run
+    task = records.create(
+        tx, TaskKind.REVIEW, repo, number, title, source=source, agent=agent, on_finish=on_finish
+    )
+    run = CodeReviewRun(
+        **identity,
+        github_owner=owner,
+        github_repo=name,
+        instructions=instructions,
+        requested_model=model,
+        task_id=task.id,
+    )
+    queue(tx, tx.insert(run))
+    return run
+
+
+def queue(tx: Tx, run: CodeReviewRun) -> None:
+    run.status = RunStatus.QUEUED
+    tx.require(Task, run.task_id).status = TaskStatus.QUEUED
+    lane = f"review:{run.repository_id}:{run.pr_number}"
+    run.job_id = enqueue(tx, PULL, {"run_id": run.id}, lane=lane, subject=f"review:{run.id}") or 0
+
+
+def start(tx: Tx, run_id: int) -> CodeReviewRun:
+    run = tx.require(CodeReviewRun, run_id)
+    if run.status not in REVIEWED:
+        run.status, run.finished_at = RunStatus.RUNNING, None
+        run.attempt_count += 1
+        records.start(tx, run.task_id)
+    return run
+
+
+def postpone(tx: Tx, run_id: int, cause: str) -> None:
+    """A later scan queues it again."""
+    run = tx.require(CodeReviewRun, run_id)
+    run.status, run.last_error = RunStatus.POSTPONED, cause
+    run.attempt_count -= 1
+    tx.require(Task, run.task_id).status = TaskStatus.QUEUED
+    records.note(tx, run.task_id, "postponed", cause=cause)
+
+
+def end(tx: Tx, run_id: int, status: RunStatus, error: str | None = None) -> CodeReviewRun:
+    run = tx.require(CodeReviewRun, run_id)
+    task = records.finish(
+        tx,
+        run.task_id,
+        _TASK_STATUS.get(status, TaskStatus.DONE),
+        outcome="reviewed" if status == RunStatus.COMPLETED else status.value,
+        summary=error or run.verdict,
+        model=run.model,
+    )
+    run.status, run.last_error, run.finished_at, run.cost_usd = status, error, tx.now, task.cost_usd
+    return run
+
+
+def of_commit(tx: Tx, repository_id: int, number: int, sha: str) -> CodeReviewRun | None:
+    """The latest finished review of a commit."""
+    runs = select(CodeReviewRun).filter_by(
+        repository_id=repository_id, pr_number=number, head_sha=sha
+    )
+    finished = runs.where(CodeReviewRun.status.in_(REVIEWED))
+    return tx.scalar(finished.order_by(CodeReviewRun.id.desc()).limit(1))
+
+
+def recent(tx: Tx, limit: int) -> list[CodeReviewRun]:
+    return list(tx.scalars(select(CodeReviewRun).order_by(CodeReviewRun.id.desc()).limit(limit)))
+
+
+def detail(tx: Tx, run_id: int) -> Json:
+    run = tx.require(CodeReviewRun, run_id)
+    rows = select(PublishedFinding).filter_by(run_id=run.id).order_by(PublishedFinding.id)
+    findings = [row.finding | {"id": row.id, "state": row.state} for row in tx.scalars(rows)]
+    return run.as_dict() | {"findings": findings}
