@@ -1,6 +1,7 @@
+from pathlib import Path
 from typing import Literal
 
-from pydantic import SecretStr
+from pydantic import Field, SecretStr
 
 from gugabobo.config.settings.base import UNSET, Area, Url
 
@@ -12,6 +13,12 @@ class GitHubSettings(Area):
     """Where the token comes from: `GITHUB_TOKEN`, a GitHub App, or the local `gh` login."""
     github_token: SecretStr = UNSET
     """A personal access token, best of an account made for the bot."""
+    github_app_id: str = ""
+    """The GitHub App's id or client id."""
+    github_app_private_key_file: Path | None = None
+    """The App's private key, as the `.pem` file that GitHub gave."""
+    github_app_installation_id: int | None = None
+    """Unset, the App's installation on `GITHUB_ORGANIZATION`."""
     github_api_url: Url = "https://api.github.com"
     """For GitHub Enterprise, `https://HOST/api/v3`."""
     github_organization: str = ""
@@ -24,3 +31,11 @@ class GitHubSettings(Area):
     """The author of the bot's commits. Unset, the authenticated account."""
     git_author_email: str = ""
     """Unset, the authenticated account's no-reply address."""
+    github_write_interval_seconds: float = Field(1, ge=0, le=60)
+    """The time between writes. GitHub asks for one second."""
+    github_concurrency: int = Field(10, ge=1, le=50)
+    """How many requests to GitHub may be under way at once."""
+
+    @property
+    def github_configured(self) -> bool:
+        return self.github_auth != "token" or bool(self.github_token.get_secret_value())

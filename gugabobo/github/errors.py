@@ -1,0 +1,24 @@
+"""How a request fails. A rate limit raises `errors.Later`."""
+
+from gugabobo.errors import NotFound, Refusal
+
+
+class Rejected(Refusal):
+    """GitHub refused the request, and would again."""
+
+    def __init__(self, status: int, message: str, request: str) -> None:
+        key = {401: "unauthorised", 403: "forbidden", 404: "missing"}.get(status, "rejected")
+        super().__init__(f"github.{key}", status=status, message=message, request=request)
+        self.status = status
+        self.message = message
+
+
+class Missing(Rejected, NotFound):
+    """It does not exist, or the token cannot see it: GitHub does not say which."""
+
+    def __init__(self, message: str, request: str) -> None:
+        super().__init__(404, message, request)
+
+
+class Unavailable(Exception):
+    """A server error or a lost connection. A write may have taken effect: look before a retry."""
