@@ -1,0 +1,59 @@
+"""The keys of a policy file, and the whole policy that the files add up to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from pydantic import Field
+
+from gugabobo.config.policy.agents import Agent, Skill
+from gugabobo.config.policy.base import Part, RepoName
+from gugabobo.config.policy.grants import ALL, Grants
+from gugabobo.config.policy.projects import Project
+from gugabobo.config.policy.repos import Repo
+from gugabobo.config.policy.routing import Labels, ReviewRequests, Route, Trigger
+
+
+class Rules(Part):
+    """`gugabobo.yaml`, or a file in `policies/` or `routing/`. Any key may go in any of them."""
+
+    repos: dict[RepoName, Repo] = Field(default_factory=dict)
+    """The repository allowlist."""
+    allowed_operations: Grants = ALL
+    """The most that any task may publish, in any repository."""
+    labels: Labels = Field(default_factory=Labels)
+    triggers: tuple[Trigger, ...] = ()
+    routes: tuple[Route, ...] = ()
+    review_requests: ReviewRequests = Field(default_factory=ReviewRequests)
+    reporting: Literal["minimal", "normal", "verbose"] = "normal"
+    """One comment with the result; progress too, edited in place; or the log as well."""
+    cancel_on_close: bool = True
+    """Closing an issue or pull request cancels the task on it."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Names of repositories, agents, skills and projects are in lower case."""
+
+    rules: Rules = field(default_factory=Rules)
+    agents: Mapping[str, Agent] = field(default_factory=dict)
+    skills: Mapping[str, Skill] = field(default_factory=dict)
+    projects: Mapping[str, Project] = field(default_factory=dict)
+    revision: str = ""
+    """The commit that it was read at, or a hash of the folder's files."""
+
+    @cached_property
+    def _unlisted(self) -> Repo:
+        return Repo()
+
+    def repo(self, name: str) -> Repo:
+        """Its rules, or the defaults. `allowed_operations` is within the cap on all repositories."""
+        repo = self.rules.repos.get(name.lower(), self._unlisted)
+        cap = repo.allowed_operations & self.rules.allowed_operations
+        return repo.model_copy(update={"allowed_operations": cap})
+
+    def agents_for(self, repo: str) -> list[Agent]:
+        """The profiles that both allowlists admit, in the repository's order."""
+        listed = (self.agents[name] for name in self.repo(repo).agents)
+        return [agent for agent in listed if repo.lower() in agent.allowed_repos]

@@ -1,0 +1,29 @@
+"""What holds for one repository."""
+
+from typing import Literal
+
+from gugabobo.config.policy.base import Id, Part, Text
+from gugabobo.config.policy.grants import ALL, Grants
+
+
+class Repo(Part):
+    default_branch: str = ""
+    """The branch that work starts from. Unset, the default branch on GitHub."""
+    agents: tuple[Id, ...] = ()
+    """The only profiles that may work here. The first takes work that names none."""
+    allowed_operations: Grants = ALL
+    """The most that any task may publish here."""
+    required_checks: tuple[Text, ...] = ("test",)
+    """CI checks that must succeed before a merge."""
+    ignored_checks: tuple[Text, ...] = ()
+    """CI checks that never hold up a merge."""
+    merge_method: Literal["merge", "squash", "rebase"] | None = None
+    """Unset, one that the repository allows."""
+    setup: tuple[Text, ...] | None = None
+    """Shell commands that run in the runner before the checks. Unset, they are detected."""
+    checks: tuple[Text, ...] | None = None
+    """Shell commands that a change must pass in the runner. Unset, they are detected."""
+    protected_paths: tuple[Text, ...] = (".github/workflows/",)
+    """Paths that no agent may change, as in .gitignore. Setting it replaces the default."""
+    review_skip: tuple[Text, ...] = ()
+    """Paths that reviews leave out, as in .gitignore."""
