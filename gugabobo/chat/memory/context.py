@@ -19,15 +19,19 @@ class Context:
 
 def load(tx: Tx, services: Services, conversation: str, text: str) -> Context:
     settings = services.settings
-    recent = select(Message.role, Message.wire, Message.tokens)
+    recent = select(Message.role, Message.content, Message.wire, Message.tokens)
     recent = recent.where(Message.conversation_id == conversation).order_by(Message.id.desc())
     history: list[Json] = []
     turn: list[Json] = []
     room = settings.llm_history_token_budget
-    for role, wire, tokens in tx.execute(recent.limit(settings.llm_context_messages)).all():
+    for role, content, wire, tokens in tx.execute(recent.limit(settings.llm_context_messages)).all():
         if (room := room - tokens) < 0:
             break
-        turn = wire + turn
+        turn = (wire or [{"role": role, "content": content}]) + turn
         if role == "user":
             history, turn = turn + history, []
     return Context(history, "")
+
+
+async def gather(services: Services, conversation: str, text: str) -> Context:
+    return await services.db.read(load, services, conversation, text)

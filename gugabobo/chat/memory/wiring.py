@@ -1,3 +1,4 @@
+from gugabobo.chat.memory import summaries
 from gugabobo.services import Wiring
 
-WIRING = Wiring()
+WIRING = Wiring({summaries.SUMMARISE: summaries.summarise})

@@ -1,0 +1,94 @@
+"""An inverted index in an ordinary table, so that both databases rank and copy it alike.
+
+Messages go in by the batch. The few that are still waiting are read afresh by each search.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Collection
+from functools import partial
+from typing import cast
+
+from sqlalchemy import Table, bindparam, delete, insert, select, update
+
+from gugabobo.chat.memory import terms
+from gugabobo.chat.memory.tables import Conversation, Message, Postings
+from gugabobo.db import Tx
+
+BATCH = 32
+BLOCK = 8192
+"""Positions to a row, which bounds what a batch has to rewrite."""
+TERMS_A_STATEMENT = 2000
+Index = dict[str, "array[int]"]
+"""From a term to the positions that hold it, in order."""
+
+_table = cast(Table, Postings.__table__)
+_mine = _table.c.conversation_id == bindparam("conversation")
+_in_block = _table.c.block == bindparam("in_block")
+_STORED = select(_table.c.term, _table.c.block, _table.c.positions).where(
+    _mine, _table.c.term.in_(bindparam("terms", expanding=True))
+)
+_LOOK_UP = _STORED.order_by(_table.c.term, _table.c.block)
+_IN_BLOCK = _STORED.where(_in_block)
+_EXTEND = update(_table).where(_mine, _in_block, _table.c.term == bindparam("of_term"))
+_TEXTS = (
+    select(Message.position, Message.name, Message.content, Message.created_at)
+    .where(Message.conversation_id == bindparam("conversation"))
+    .where(Message.position >= bindparam("start"), Message.position < bindparam("end"))
+    .order_by(Message.position)
+)
+
+
+def _read(tx: Tx, conversation: str, start: int, end: int) -> Index:
+    found: Index = defaultdict(partial(array, "I"))
+    span = {"conversation": conversation, "start": start, "end": end}
+    for position, name, content, at in tx.connection().execute(_TEXTS, span):
+        for term in (*terms.of_text(content), *terms.of_speaker(name), *terms.of_time(at)):
+            found[term].append(position)
+    return found
+
+
+def _store(tx: Tx, conversation: str, start: int, end: int) -> None:
+    connection = tx.connection()
+    postings = sorted(_read(tx, conversation, start, end).items())
+    block = {"conversation": conversation, "in_block": start // BLOCK}
+    for offset in range(0, len(postings), TERMS_A_STATEMENT):
+        new = {term: at.tobytes() for term, at in postings[offset : offset + TERMS_A_STATEMENT]}
+        stored = connection.execute(_IN_BLOCK, {**block, "terms": [*new]}) if start % BLOCK else ()
+        longer = [
+            {**block, "of_term": term, "positions": old + new.pop(term)} for term, _, old in stored
+        ]
+        if longer:
+            connection.execute(_EXTEND, longer)
+        if new:
+            key = {"conversation_id": conversation, "block": start // BLOCK}
+            rows = [{**key, "term": term, "positions": at} for term, at in new.items()]
+            connection.execute(insert(_table), rows)
+
+
+def catch_up(tx: Tx, state: Conversation) -> None:
+    while state.size - state.indexed >= BATCH:
+        end = min(state.size, (state.indexed // BLOCK + 1) * BLOCK)
+        _store(tx, state.id, state.indexed, end)
+        state.indexed = end
+
+
+def discard_from(tx: Tx, state: Conversation, position: int) -> None:
+    if position < state.indexed:
+        block = position // BLOCK
+        mine = _table.c.conversation_id == state.id
+        tx.execute(delete(_table).where(mine, _table.c.block >= block))
+        state.indexed = block * BLOCK
+
+
+def look_up(tx: Tx, state: Conversation, wanted: Collection[str], end: int) -> Index:
+    """Complete for the positions before `end`. A term that is nowhere is left out."""
+    found: Index = defaultdict(partial(array, "I"))
+    rows = tx.connection().execute(_LOOK_UP, {"conversation": state.id, "terms": list(wanted)})
+    for term, _, positions in rows.all():
+        found[term].frombytes(positions)
+    if end > state.indexed:
+        waiting = _read(tx, state.id, state.indexed, end)
+        for term in waiting.keys() & wanted:
+            found[term].extend(waiting[term])
+    return dict(found)

@@ -1,0 +1,66 @@
+"""Putting messages from elsewhere into a conversation: on linking, a group's move, an import."""
+
+from uuid import uuid4
+
+from sqlalchemy import select, update
+
+from gugabobo.chat.memory import index, window
+from gugabobo.chat.memory.tables import Conversation, Memory, Message, Postings
+from gugabobo.db import Tx
+
+
+def merge(tx: Tx, old: str, new: str) -> None:
+    """Moves the messages, summary and memories of `old`, and of its topics, to `new`."""
+    if old == new:
+        return
+    names = {old}
+    for column in (Conversation.id, Memory.subject):
+        names.update(tx.scalars(select(column).where(column.startswith(f"{old}:topic:"))))
+    for name in sorted(names):
+        target = new + name.removeprefix(old)
+        tx.execute(update(Memory).where(Memory.subject == name).values(subject=target))
+        if source := tx.get(Conversation, name):
+            _move(tx, source, target)
+    tx.flush()
+
+
+def _move(tx: Tx, source: Conversation, name: str) -> None:
+    target = tx.get(Conversation, name)
+    if target is None:
+        for table in (Message, Postings):
+            moving = update(table).where(table.conversation_id == source.id)
+            tx.execute(moving.values(conversation_id=name))
+        source.id, source.edition = name, uuid4().hex
+        return
+    index.discard_from(tx, source, 0)
+    if source.summary:
+        target.summary = f"{target.summary}\n\n{source.summary}".strip()
+        target.summary_updated_at = tx.now
+    target.updated_at = max(target.updated_at, source.updated_at)
+    put_in_order(tx, target, source)
+    tx.delete(source)
+
+
+def put_in_order(tx: Tx, target: Conversation, *sources: Conversation) -> None:
+    """Numbers the messages of them all by time, as those of `target`."""
+    states = {state.id: state for state in (target, *sources)}
+    everything = select(Message.id, Message.conversation_id, Message.position)
+    everything = everything.where(Message.conversation_id.in_(states))
+    rows = tx.execute(everything.order_by(Message.created_at, Message.id)).all()
+    now_at = {(row.conversation_id, row.position): at for at, row in enumerate(rows)}
+    moved = [
+        {"id": row.id, "conversation_id": target.id, "position": at}
+        for at, row in enumerate(rows)
+        if (row.conversation_id, row.position) != (target.id, at)
+    ]
+    if moved:
+        tx.execute(update(Message), moved)
+        index.discard_from(tx, target, moved[0]["position"])
+    # Of two marks the earlier holds, so that nothing drops out of the context unsummarised.
+    for mark in ("fresh_from", "summarised"):
+        lasts = [(state.id, getattr(state, mark) - 1) for state in states.values() if state.size]
+        setattr(target, mark, min((now_at.get(last, -1) + 1 for last in lasts), default=0))
+    target.size, target.edition = len(rows), uuid4().hex
+    window.open_at(tx, target, target.summarised)
+    target.unsummarised_tokens = target.window_tokens
+    index.catch_up(tx, target)
