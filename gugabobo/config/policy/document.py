@@ -48,7 +48,7 @@ class Policy:
         return Repo()
 
     def repo(self, name: str) -> Repo:
-        """Its rules, or the defaults. `allowed_operations` is within the cap on all repositories."""
+        """Its rules, or the defaults, within the cap on all repositories."""
         repo = self.rules.repos.get(name.lower(), self._unlisted)
         cap = repo.allowed_operations & self.rules.allowed_operations
         return repo.model_copy(update={"allowed_operations": cap})
