@@ -1,7 +1,7 @@
 """One message and its answer, as commands and tools see it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from gugabobo.db import Tx
@@ -21,6 +21,8 @@ class Exchange:
     actor: Actor
     conversation: str
     received_at: datetime
+    effects: dict[Hashable, Callable[[Tx], None]] = field(default_factory=dict)
+    """What tools have asked for. It commits with the answer, so a retried turn repeats nothing."""
 
     @property
     def channel(self) -> Channel | None:
@@ -29,7 +31,14 @@ class Exchange:
 
     async def finish(self, work: Callable[[Tx], Reply]) -> None:
         """Do `work`, queue the reply that it returns and end the job, in one transaction."""
-        await self.job.commit(lambda tx: self.send(tx, work(tx)))
+
+        def commit(tx: Tx) -> None:
+            self.job.result = None
+            self.send(tx, work(tx))
+            for effect in self.effects.values():
+                effect(tx)
+
+        await self.job.commit(commit)
 
     async def reply(self, reply: Reply) -> None:
         await self.finish(lambda _tx: reply)
@@ -43,6 +52,7 @@ class Exchange:
         if where.is_group:
             changes["reply_to"] = self.message.message_id
         if self.actor.person_id is None:
-            self.job.result = {"reply": changes["text"]}
+            earlier = [self.job.result["reply"]] if self.job.result else []
+            self.job.result = {"reply": "\n\n".join([*earlier, changes["text"]])}
         else:
             outbox.send(tx, where, outbound.model_copy(update=changes))
