@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from gugabobo.config.settings.base import Area
 
@@ -23,3 +23,17 @@ class RunnerSettings(Area):
     """The deadline for one coding attempt."""
     code_deepseek_runner_model: str = "deepseek-v4-pro[1m]"
     """The model that Claude Code asks DeepSeek for."""
+    runner_budget_usd: NonNegativeFloat = 3
+    """The most that one coding attempt may cost, unless its project says otherwise."""
+    runner_command: str = ""
+    """The shell command of the `command` runtime, unless an agent's profile gives one."""
+    runner_check_timeout_seconds: PositiveFloat = 900
+    """The deadline for one check command, and for installing dependencies."""
+    runner_memory_mb: int = Field(2048, ge=256)
+    """The memory of one container, its `/tmp` included."""
+    runner_cpus: float = Field(2, ge=0.1)
+    """The cores that one container may keep busy."""
+    runner_setup_network: str = "bridge"
+    """The engine's network on which dependencies are installed. Nothing else gets one."""
+    runner_setup_env: str = ""
+    """`NAME=value` pairs for that step, space-separated: mirrors such as `UV_DEFAULT_INDEX`."""

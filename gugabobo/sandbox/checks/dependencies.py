@@ -1,0 +1,95 @@
+"""A suite's dependencies: installed from the base with the network, and kept for the next run."""
+
+import re
+import shlex
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gugabobo.sandbox.checks.suites import DEPENDENCIES, INSTALLING, PRELUDE, Suite
+from gugabobo.sandbox.containers import Command, Containers, Output
+from gugabobo.sandbox.files import disarm, hand_over, locked, remove, to_the_end
+from gugabobo.sandbox.remotes import digest
+from gugabobo.sandbox.trees import Checkout, Trees
+
+KEPT_SECONDS = 7 * 86400
+
+
+@dataclass(frozen=True)
+class Installed:
+    folder: Path
+
+    @property
+    def mounted(self) -> Path:
+        return self.folder / "mounted"
+
+    @property
+    def left_in_tree(self) -> Path:
+        """What the set-up added among the repository's files, such as `node_modules`."""
+        return self.folder / "left"
+
+    @property
+    def stamp(self) -> Path:
+        """Exists once it is whole, and has the time of its last use."""
+        return self.folder / "ready"
+
+
+class SetupFailed(Exception):
+    def __init__(self, output: Output) -> None:
+        self.output = output
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    trees: Trees
+    containers: Containers
+    home: Path
+    """One repository's."""
+
+    async def ensure(self, suite: Suite, base: str, blobs: Mapping[str, str]) -> Installed:
+        inputs = [f"{path} {id}" for path, id in blobs.items() if re.fullmatch(suite.inputs, path)]
+        image = await self.containers.engine.image_id()
+        installed = Installed(self.home / digest(image, *suite.setup, *inputs))
+        async with locked(self.home):
+            if not installed.stamp.exists():
+                await to_the_end(self._clear, installed)
+                if suite.setup:
+                    await self._install(suite, base, installed)
+            installed.stamp.touch()
+        return installed
+
+    def _clear(self, making: Installed) -> None:
+        for old in map(Installed, self.home.glob("*")):
+            if not old.stamp.exists() or old.stamp.stat().st_mtime < time.time() - KEPT_SECONDS:
+                old.stamp.unlink(missing_ok=True)
+                remove(old.folder)
+        making.mounted.mkdir(parents=True)
+        making.left_in_tree.mkdir()
+        hand_over(making.mounted)
+
+    async def _install(self, suite: Suite, base: str, installed: Installed) -> None:
+        settings = self.containers.engine.settings
+        mirrors = dict(pair.partition("=")[::2] for pair in shlex.split(settings.runner_setup_env))
+        async with self.trees.checkout(base) as checkout:
+            command = Command(
+                ["sh", "-ec", PRELUDE + "\n".join(f"{{ {c}\n}} || exit" for c in suite.setup)],
+                checkout.folder,
+                settings.runner_check_timeout_seconds,
+                INSTALLING | mirrors,
+                mounts={DEPENDENCIES: installed.mounted},
+                installing=True,
+            )
+            if (output := await self.containers.run(command)).code != 0:
+                raise SetupFailed(output)
+            await _keep_additions(checkout, installed.left_in_tree)
+
+
+async def _keep_additions(checkout: Checkout, kept: Path) -> None:
+    def move(paths: list[str]) -> None:
+        for path in paths:
+            (kept / path).parent.mkdir(parents=True, exist_ok=True)
+            (checkout.folder / path).rename(kept / path)
+
+    await to_the_end(disarm, checkout.folder)
+    await to_the_end(move, await checkout.git.paths("ls-files", "--others", "--directory"))

@@ -1,0 +1,116 @@
+"""Folders that a container has written to, or is about to. Nothing here follows a link."""
+
+import asyncio
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+
+from gugabobo.errors import Refusal
+
+T = TypeVar("T")
+NOBODY = 65534
+DEEPEST = 100
+
+
+async def to_the_end(function: Callable[..., T], *arguments: object) -> T:
+    """Runs in a thread, and holds a cancellation back until it is done: clean-up follows it."""
+    work = asyncio.ensure_future(asyncio.to_thread(function, *arguments))
+    try:
+        return await asyncio.shield(work)
+    except asyncio.CancelledError:
+        await asyncio.wait([work])
+        raise
+
+
+def _walk(root: Path, visit: Callable[[os.DirEntry[str]], bool]) -> None:
+    """`visit` says whether to enter a folder."""
+    waiting = [(root, 0)]
+    while waiting:
+        folder, depth = waiting.pop()
+        if depth > DEEPEST:
+            raise Refusal("sandbox.too_deep", most=DEEPEST)
+        folder.chmod(0o755)
+        for entry in _entries(folder):
+            if visit(entry) and entry.is_dir(follow_symlinks=False):
+                waiting.append((Path(entry.path), depth + 1))
+
+
+def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        return iter(list(entries))
+
+
+def disarm(root: Path) -> None:
+    """Removes what git would obey or hang on: nested repositories, pipes and sockets."""
+
+    def visit(entry: os.DirEntry[str]) -> bool:
+        path, mode = Path(entry.path), entry.stat(follow_symlinks=False).st_mode
+        ordinary = stat.S_ISREG(mode) or stat.S_ISDIR(mode) or stat.S_ISLNK(mode)
+        if entry.name.lower() == ".git" or not ordinary:
+            remove(path)
+            return False
+        if stat.S_ISREG(mode) and (mode & 0o7600) != 0o600:
+            path.chmod(mode & 0o777 | 0o600)
+        return True
+
+    _walk(root, visit)
+
+
+def container_owner() -> tuple[int, int]:
+    """The bot's own account, so that both sides can use the files; but never root."""
+    uid = os.getuid() if hasattr(os, "getuid") else 0
+    return (uid, os.getgid()) if uid else (NOBODY, NOBODY)
+
+
+def hand_over(root: Path) -> None:
+    def visit(entry: os.DirEntry[str]) -> bool:
+        os.lchown(entry.path, NOBODY, NOBODY)
+        return True
+
+    if hasattr(os, "getuid") and os.getuid() == 0:
+        os.lchown(root, NOBODY, NOBODY)
+        _walk(root, visit)
+
+
+def remove(path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    # Entering a folder gives back the permissions that emptying it takes.
+    with suppress(OSError, Refusal):
+        _walk(path, lambda _: True)
+    with suppress(RecursionError):
+        shutil.rmtree(path, ignore_errors=True)
+
+
+@asynccontextmanager
+async def scratch(parent: Path, prefix: str) -> AsyncIterator[Path]:
+    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
+    try:
+        yield folder
+    finally:
+        await to_the_end(remove, folder)
+
+
+@asynccontextmanager
+async def locked(folder: Path) -> AsyncIterator[None]:
+    """Keeps other tasks and other processes out of a folder. A crash lets go."""
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(f"{folder}.lock", thread_local=False)
+    while not lock.is_locked:
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            await asyncio.sleep(0.05)
+    try:
+        yield
+    finally:
+        lock.release()

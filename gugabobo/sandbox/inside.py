@@ -1,0 +1,105 @@
+"""The first process of every container. Its source is the container's command, so it may use the
+standard library alone.
+
+It runs one program, and speaks JSON lines with the host over the attached streams: that program's
+output, and the HTTP requests that reach a loopback port. When the host goes away it exits, and the
+container ends with it.
+"""
+
+import codecs
+import itertools
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+NOT_FOUND = 127
+_sending = threading.Lock()
+_numbers = itertools.count(1)
+_replies: dict[int, "queue.SimpleQueue[dict[str, Any]]"] = {}
+
+
+def send(kind: str, **fields: object) -> None:
+    with _sending:
+        print(json.dumps({"kind": kind, **fields}), flush=True)
+
+
+def listen() -> None:
+    for line in sys.stdin.buffer:
+        reply = json.loads(line)
+        if waiting := _replies.get(reply["id"]):
+            waiting.put(reply)
+    os._exit(1)
+
+
+class Forwarder(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        replies = _replies[number := next(_numbers)] = queue.SimpleQueue()
+        send("request", id=number, path=self.path, headers=headers, data=body)
+        with suppress(OSError):
+            head = replies.get()
+            self.send_response(head["status"])
+            for name, value in head["headers"].items():
+                self.send_header(name, value)
+            self.end_headers()
+            while "data" in (reply := replies.get()):
+                self.wfile.write(reply["data"].encode())
+        del _replies[number]
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+def pump(kind: str, descriptor: int) -> None:
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    while chunk := os.read(descriptor, 65536):
+        send(kind, data=decoder.decode(chunk))
+
+
+def beside(function: Callable[..., None], *arguments: object) -> threading.Thread:
+    (thread := threading.Thread(target=function, args=arguments, daemon=True)).start()
+    return thread
+
+
+def run(order: dict[str, Any]) -> int:
+    for name, content in order["files"].items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content, "utf-8", "replace")
+    if order["port"]:
+        beside(ThreadingHTTPServer(("127.0.0.1", order["port"]), Forwarder).serve_forever)
+    try:
+        child = subprocess.Popen(
+            order["argv"],
+            env=os.environ | order["env"],
+            stdin=os.open(order["stdin"], os.O_RDONLY),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except FileNotFoundError:
+        return NOT_FOUND
+    assert child.stdout and child.stderr
+    pumps = [beside(pump, kind, getattr(child, kind).fileno()) for kind in ("stdout", "stderr")]
+    while (ended := os.wait())[0] != child.pid:
+        pass  # the first process inherits every orphan
+    if os.getpid() == 1:
+        with suppress(ProcessLookupError):
+            os.kill(-1, 9)  # a daemon left behind would hold the pipes open
+    for thread in pumps:
+        thread.join()
+    return os.waitstatus_to_exitcode(ended[1])
+
+
+if __name__ == "__main__":
+    first = json.loads(sys.stdin.buffer.readline())
+    beside(listen)
+    send("exit", code=run(first))
+    os._exit(0)

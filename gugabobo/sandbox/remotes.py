@@ -1,0 +1,110 @@
+"""Fetching into the shared bare cache, and pushing. A token is never in an argument or a file."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from gugabobo.errors import NotFound, Refusal
+from gugabobo.sandbox.files import locked
+from gugabobo.sandbox.git import Git, GitError
+
+_ASKPASS = b"""#!/bin/sh
+case "$1" in Username*) echo x-access-token ;; *) printf '%s\\n' "$GUGABOBO_GIT_TOKEN" ;; esac
+"""
+_SHA = re.compile("[0-9a-f]{40}")
+_NOT_A_REF = re.compile(r"^$|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{")
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    token: Callable[[], Awaitable[str]] | None = None
+    """Asked before each fetch and push, because an App's token can expire during a run."""
+
+
+class BranchTaken(Refusal):
+    """The branch holds a commit that the push would have overwritten."""
+
+    def __init__(self, branch: str, found: str | None) -> None:
+        key = "sandbox.branch_taken" if found else "sandbox.branch_gone"
+        super().__init__(key, branch=branch, found=(found or "")[:7])
+        self.found = found
+
+
+def digest(*parts: str) -> str:
+    return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:24]
+
+
+def _checked(ref: str) -> str:
+    if _NOT_A_REF.search(ref):
+        raise Refusal("sandbox.bad_ref", ref=ref)
+    return ref
+
+
+class Origin:
+    def __init__(self, remote: Remote, caches: Path) -> None:
+        self.remote = remote
+        self.cache = Git(caches / f"{digest(remote.url)}.git")
+        self._askpass = self.cache.directory / "askpass"
+
+    async def fetch(self, ref: str) -> str:
+        """The commit of a branch, a full ref, `HEAD` or a full SHA."""
+        whole = _SHA.fullmatch(ref) or ref == "HEAD" or ref.startswith("refs/")
+        source = _checked(ref) if whole else f"refs/heads/{_checked(ref)}"
+        kept = f"refs/kept/{digest(source)}"
+        async with locked(self.cache.directory):
+            await self._prepare()
+            if _SHA.fullmatch(ref) and await self.cache.line("for-each-ref", kept):
+                return ref
+            # The lock is ours, so git's own can only be left from a crash.
+            (self.cache.directory / f"{kept}.lock").unlink(missing_ok=True)
+            try:
+                await self._call(self.cache, ["fetch", "--quiet", "--no-tags"], f"+{source}:{kept}")
+            except GitError as error:
+                if re.search("couldn't find remote ref|not our ref", str(error)):
+                    raise NotFound("sandbox.no_ref", ref=ref) from error
+                raise
+            return await self.cache.line("rev-parse", f"{kept}^{{commit}}")
+
+    async def push(self, git: Git, commit: str, branch: str, expected: str | None) -> None:
+        ref = f"refs/heads/{_checked(branch)}"
+        found = await self._tip(git, ref)
+        if found == commit:
+            return
+        if found != expected or (found and found not in await git.line("rev-list", commit)):
+            raise BranchTaken(branch, found)
+        # The commit descends from `found`; the lease only closes the gap since it was read.
+        lease = f"--force-with-lease={ref}:{found or ''}"
+        try:
+            await self._call(git, ["push", "--quiet", lease], f"{commit}:{ref}")
+        except GitError as error:
+            if (now := await self._tip(git, ref)) == commit:
+                return
+            if now != found:
+                raise BranchTaken(branch, now) from error
+            if "[remote rejected]" in str(error):
+                raise Refusal("sandbox.push_rejected", branch=branch, detail=error) from error
+            raise
+
+    async def _tip(self, git: Git, ref: str) -> str | None:
+        listed = await self._call(git, ["ls-remote", "--symref"], "HEAD", ref)
+        rows = [line.split("\t") for line in listed.split("\n") if line]
+        if [f"ref: {ref}", "HEAD"] in rows:
+            raise Refusal("sandbox.default_branch", branch=ref.removeprefix("refs/heads/"))
+        return next((sha for sha, name in rows if name == ref), None)
+
+    async def _prepare(self) -> None:
+        if not self._askpass.exists():
+            await self.cache.create()
+            (draft := self._askpass.with_suffix(".new")).write_bytes(_ASKPASS)
+            draft.chmod(0o700)
+            draft.replace(self._askpass)
+
+    async def _call(self, git: Git, command: list[str], *refs: str) -> str:
+        env = {}
+        if token := self.remote.token:
+            env = {"GIT_ASKPASS": str(self._askpass), "GUGABOBO_GIT_TOKEN": await token()}
+        output = await git.run(*command, "--", self.remote.url, *refs, env=env)
+        return output.decode(errors="replace")
