@@ -1,12 +1,52 @@
 """The persona and the rules, read afresh for every turn."""
 
+import shutil
+import tempfile
+from pathlib import Path
+
 from gugabobo.config import Settings
 from gugabobo.config.bundled import bundled
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.people import Actor, Role, audit
 
 FILES = ("soul.md", "rules.md")
 
 
+def _path(settings: Settings, name: str) -> Path:
+    if name not in FILES:
+        raise Refusal("tools.guidance_name", names=", ".join(FILES))
+    return settings.prompt_guidance_dir / name
+
+
 def read(settings: Settings, name: str) -> str:
-    path = settings.prompt_guidance_dir / name
+    path = _path(settings, name)
     text = (path if path.exists() else bundled(name)).read_text("utf-8-sig")
     return text[: settings.prompt_guidance_max_chars]
+
+
+def checked(settings: Settings, name: str, text: str) -> str:
+    """The text as it would be stored."""
+    _path(settings, name)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip() + "\n"
+    if not 1 < len(text) <= settings.prompt_guidance_max_chars:
+        raise Refusal("tools.guidance_size", name=name, most=settings.prompt_guidance_max_chars)
+    return text
+
+
+def replace(tx: Tx, settings: Settings, actor: Actor, name: str, text: str) -> None:
+    """Swap a whole file in one step. The audit entry keeps the text that it held before."""
+    actor.require(Role.OWNER)
+    text = checked(settings, name, text)
+    audit(tx, actor, "guidance.replaced", name, before=read(settings, name), chars=len(text))
+    tx.flush()
+    path = _path(settings, name).resolve()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{name}-") as folder:
+            (new := Path(folder, name)).write_text(text, "utf-8")
+            if path.exists():
+                shutil.copymode(path, new)
+            new.replace(path)
+    except OSError as error:
+        raise Refusal("tools.guidance_unwritable", path=path, cause=error.strerror) from None

@@ -1,3 +1,11 @@
+from gugabobo.chat.drafts import performing
 from gugabobo.services import Wiring
 
-WIRING = Wiring()
+WIRING = Wiring(
+    {
+        performing.DECIDED: performing.begin,
+        performing.DELIVERED: performing.report_delivery,
+        performing.TRANSFER: performing.transfer,
+        performing.ABANDONED: performing.abandon,
+    }
+)

@@ -1,3 +1,4 @@
+from gugabobo.chat.reminders import firing, store
 from gugabobo.services import Wiring
 
-WIRING = Wiring()
+WIRING = Wiring({store.FIRE: firing.fire})

@@ -13,6 +13,10 @@ from gugabobo.people import Role
 from gugabobo.people.accounts import actor_for
 
 Context = RunContext[Exchange]
+DRAFTED = (
+    "Nothing has happened yet. After your answer the owner is shown the draft, its number and how "
+    "to confirm it. Do not repeat it, and do not say that it is done."
+)
 
 
 @dataclass(frozen=True)

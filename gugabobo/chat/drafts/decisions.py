@@ -1,0 +1,56 @@
+"""The owner's answer to a draft."""
+
+from sqlalchemy import select
+
+from gugabobo import approvals
+from gugabobo.approvals import Approval
+from gugabobo.chat.drafts.tables import Draft, DraftStatus
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.errors import NotFound, Refusal
+from gugabobo.locales import Catalog
+from gugabobo.people import Actor, Role, audit
+
+
+def decide(
+    tx: Tx, settings: Settings, actor: Actor, conversation: str, number: int, *, confirm: bool
+) -> Draft:
+    actor.require(Role.OWNER)
+    draft = tx.get(Draft, number)
+    if draft is None or draft.conversation_id != conversation:
+        raise NotFound("drafts.not_here", id=number)
+    if draft.state(tx.now) != DraftStatus.PENDING:
+        raise Refusal("drafts.settled", outcome=outcome(tx, settings, draft))
+    approval = tx.require(Approval, draft.approval_id or 0)
+    if approval.only_person != actor.person_id:
+        raise NotFound("drafts.not_here", id=number)
+    approvals.decide(tx, settings, actor, approval, approve=confirm, conversation=conversation)
+    draft.status = DraftStatus.CONFIRMED if confirm else DraftStatus.CANCELLED
+    return draft
+
+
+def withdraw(tx: Tx, settings: Settings, actor: Actor, number: int) -> Draft:
+    """For the dashboard: any owner may stop a waiting draft. Only its author can confirm it."""
+    actor.require(Role.OWNER)
+    draft = tx.require(Draft, number)
+    if draft.status != DraftStatus.PENDING:
+        raise Refusal("drafts.settled", outcome=outcome(tx, settings, draft))
+    draft.status = DraftStatus.CANCELLED
+    approval = tx.require(Approval, draft.approval_id or 0)
+    approvals.settle(tx, approval, approvals.ApprovalStatus.VOID, outcome(tx, settings, draft))
+    audit(tx, actor, "draft.withdrawn", approval.subject)
+    return draft
+
+
+def recent(tx: Tx, conversation: str | None = None, most: int = 10) -> list[Draft]:
+    """Newest first; of every conversation, if none is named."""
+    drafts = select(Draft).order_by(Draft.id.desc()).limit(most)
+    if conversation:
+        drafts = drafts.filter_by(conversation_id=conversation)
+    return list(tx.scalars(drafts))
+
+
+def outcome(tx: Tx, settings: Settings, draft: Draft) -> str:
+    text = Catalog(settings.language)
+    state = text(f"drafts.is_{draft.state(tx.now)}", error=draft.error or "-")
+    return text("drafts.outcome", id=draft.id, recipient=draft.recipient, state=state)

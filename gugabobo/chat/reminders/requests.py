@@ -1,0 +1,99 @@
+"""What a person can ask about reminders, whether by command or through the agent."""
+
+import asyncio
+from datetime import datetime
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import select
+
+from gugabobo.chat.exchange import Exchange
+from gugabobo.chat.reminders import store, times, zones
+from gugabobo.chat.reminders.tables import Reminder
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.locales import Catalog
+from gugabobo.people.tables import Account
+
+MOST_CHARS = 500
+
+
+async def ask_for(
+    exchange: Exchange,
+    text: str,
+    *,
+    in_minutes: float | None = None,
+    at: datetime | None = None,
+    cron: str | None = None,
+) -> datetime:
+    """The reminder is made when the turn commits. Gives its first time, in the person's zone."""
+    services, settings, now = exchange.services, exchange.services.settings, exchange.received_at
+    person_id = _person(exchange)
+    if not 0 < len(text := services.redact(text.strip())) <= MOST_CHARS:
+        raise Refusal("reminders.bad_text", most=MOST_CHARS)
+    zone = await services.db.read(zones.zone_of, settings, person_id)
+    # Looking for a date that never comes takes the cron library a while.
+    due = await asyncio.to_thread(
+        times.first_due, now, zone, in_minutes=in_minutes, at=at, cron=cron
+    )
+    if cron:
+        await asyncio.to_thread(times.check_pace, cron, now, settings.reminder_min_interval_minutes)
+    held = len(await services.db.read(store.of_person, person_id))
+    if held + len(exchange.effects) >= settings.reminder_max_per_person:
+        raise Refusal("reminders.too_many", most=settings.reminder_max_per_person)
+    exchange.effects[text, due, cron] = partial(_create, exchange, text, due, cron or None)
+    return due.astimezone(zone)
+
+
+def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: Tx) -> None:
+    actor, words, settings = exchange.actor, exchange.services.text, exchange.services.settings
+    account = select(Account).filter_by(platform=actor.platform, user_id=actor.user_id)
+    author = tx.scalars(account).one()
+    # The person's turns in other chats may have taken the last places meanwhile.
+    if len(store.of_person(tx, author.person_id)) >= (most := settings.reminder_max_per_person):
+        return exchange.send(tx, words("reminders.too_many", most=most))
+    reminder = Reminder(
+        account_id=author.id,
+        user_name=exchange.message.user_name,
+        **exchange.message.address.model_dump(),
+        text=text,
+        cron=cron,
+        due_at=due,
+    )
+    store.schedule(tx, tx.insert(reminder), due)
+    zone = zones.zone_of(tx, settings, author.person_id)
+    line = _line(words, reminder, zone)
+    return exchange.send(tx, words("reminders.made", line=line, zone=zone.key, id=reminder.id))
+
+
+def listing(tx: Tx, exchange: Exchange) -> str:
+    text = exchange.services.text
+    zone = zones.zone_of(tx, exchange.services.settings, exchange.actor.person_id)
+    found = store.visible(tx, exchange.actor, exchange.message.address)
+    lines = [_line(text, reminder, zone) for reminder in found] or [text("reminders.none")]
+    return "\n".join([*lines, local_time(text, tx.now, zone)])
+
+
+def change_zone(tx: Tx, exchange: Exchange, zone: ZoneInfo) -> str:
+    """Recurring reminders keep their time of day. A one-off keeps its moment."""
+    zones.choose(tx, person_id := _person(exchange), zone)
+    for reminder in store.of_person(tx, person_id):
+        if reminder.cron and reminder.due_at > tx.now:
+            store.unschedule(tx, reminder)
+            store.schedule(tx, reminder, times.next_after(reminder.cron, zone, tx.now))
+    return local_time(exchange.services.text, tx.now, zone)
+
+
+def local_time(text: Catalog, now: datetime, zone: ZoneInfo) -> str:
+    return text("reminders.local_time", zone=zone.key, now=times.clock(now, zone))
+
+
+def _line(text: Catalog, reminder: Reminder, zone: ZoneInfo) -> str:
+    when, repeats = times.clock(reminder.due_at, zone), times.repetition(text, reminder.cron)
+    return text("reminders.line", id=reminder.id, when=when, repeats=repeats, text=reminder.text)
+
+
+def _person(exchange: Exchange) -> int:
+    if exchange.actor.person_id is None:
+        raise Refusal("reminders.needs_chat")
+    return exchange.actor.person_id
