@@ -1,7 +1,6 @@
 """One program in one locked container."""
 
 import asyncio
-
 import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field

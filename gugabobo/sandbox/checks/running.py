@@ -66,7 +66,9 @@ class Checker:
         if not results or not all(map(_is_sound, results)):
             return Verdict(proof=Proof.UNCHECKED, checks=tuple(results))
         proof = Proof.PROVEN if proving else Proof.CHECKS_ONLY
-        return Verdict(proof=proof, checks=tuple(results), proving_tests=tuple(proving[:MOST_NAMES]))
+        return Verdict(
+            proof=proof, checks=tuple(results), proving_tests=tuple(proving[:MOST_NAMES])
+        )
 
     async def _prove(
         self,
@@ -137,7 +139,11 @@ def _judged(command: str, before: Run, after: Run) -> CheckResult:
         outcome = Outcome.NO_TOOLCHAIN
     elif before.code == after.code == PYTEST_FOUND_NO_TESTS and "pytest" in command:
         outcome = Outcome.NO_TESTS
-    elif before.code == after.code and not failing - before.failing and (failing or not before.failing):
+    elif (
+        before.code == after.code
+        and not failing - before.failing
+        and (failing or not before.failing)
+    ):
         outcome = Outcome.ALREADY_FAILING
     else:
         outcome, failing = Outcome.FAILED, failing - before.failing
@@ -152,7 +158,9 @@ def _is_sound(result: CheckResult) -> bool:
 
 
 def _mended(command: str, plain: Run, before: Run, after: Run) -> list[str]:
-    if not before.code or (after.code != 0 and (not after.failing or after.failing - plain.failing)):
+    if not before.code or (
+        after.code != 0 and (not after.failing or after.failing - plain.failing)
+    ):
         return []
     if before.failing:
         return list(before.failing - plain.failing - after.failing)

@@ -90,7 +90,9 @@ def _python(paths: Mapping[str, str], texts: Mapping[str, str]) -> Suite | None:
         return None
     extras = _for_tests(_table(project, "project", "optional-dependencies"))
     groups = [f"--group={name}" for name in _for_tests(_table(project, "dependency-groups"))]
-    uses_ruff = bool(_table(project, "tool", "ruff")) or bool({"ruff.toml", ".ruff.toml"} & {*paths})
+    uses_ruff = bool(_table(project, "tool", "ruff")) or bool(
+        {"ruff.toml", ".ruff.toml"} & {*paths}
+    )
     wanted = ["pytest", *["ruff"] * uses_ruff]
     if "uv.lock" in paths:
         first = ["uv", "sync", "--frozen", *groups, *(f"--extra={name}" for name in extras)]

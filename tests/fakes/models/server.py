@@ -6,7 +6,7 @@ from functools import partial
 
 from aiohttp import web
 
-from tests.fakes.models import completions, messages
+from tests.fakes.models import coding, completions, messages, responses
 from tests.fakes.models.script import Rejected, Reply
 from tests.fakes.server import FakeServer
 
@@ -28,6 +28,7 @@ class FakeModels(FakeServer):
         routes = {
             "/moonshot/v1/chat/completions": ("moonshot", completions),
             "/openai/v1/chat/completions": ("openai", completions),
+            "/openai/v1/responses": ("openai", responses),
             "/deepseek/chat/completions": ("deepseek", completions),
             "/deepseek/anthropic/v1/messages": ("deepseek", messages),
             "/anthropic/v1/messages": ("anthropic", messages),
@@ -54,6 +55,14 @@ class FakeModels(FakeServer):
         """
         fits = when if callable(when) else lambda call: when in call.text
         self._rules.insert(0, (fits, answer))
+
+    def codes(self, when="", *, files=None, says="Done."):
+        """When a coding CLI asks and `when` fits, has it write `files` and end with `says`.
+
+        `files` maps paths to whole texts; with Codex, None deletes. `says` is as `answer` in `on`.
+        """
+        fits = when if callable(when) else lambda call: when in call.text
+        self.on(lambda call: coding.is_coding(call) and fits(call), coding.coder(files or {}, says))
 
     async def _reply(self, call):
         answer = next((answer for fits, answer in self._rules if fits(call)), None)
