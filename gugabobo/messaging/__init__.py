@@ -1,6 +1,13 @@
 """What the core and the channel adapters say to each other."""
 
-from gugabobo.messaging.channel import Channel, ChatMoved, OutcomeUnknown, Sink, Undeliverable
+from gugabobo.messaging.channel import (
+    Channel,
+    ChatMoved,
+    Finding,
+    OutcomeUnknown,
+    Sink,
+    Undeliverable,
+)
 from gugabobo.messaging.messages import (
     Address,
     Attachment,
@@ -21,6 +28,7 @@ __all__ = [
     "ChatMoved",
     "Document",
     "Event",
+    "Finding",
     "Inbound",
     "Moved",
     "Outbound",

@@ -4,7 +4,8 @@ An adapter registers `create(settings) -> Channel | None` under the entry-point 
 `gugabobo.channels`, and returns None when it has no credentials. Creating one must be cheap.
 """
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Protocol
 
@@ -34,11 +35,22 @@ class ChatMoved(Exception):
         self.chat_id = chat_id
 
 
+@dataclass(frozen=True)
+class Finding:
+    """The result of one check, worded for the operator."""
+
+    ok: bool
+    text: str
+    remedy: str = ""
+
+
 class Channel(Protocol):
     name: str
     wake_words: Sequence[str]
     replies: bool
     """False when the channel's `*_REPLY_ENABLED` is off."""
+    own_commands: Mapping[str, Outbound]
+    """Fixed answers that only this channel gives, each under a command like `/community`."""
 
     def routes(self, sink: Sink) -> "APIRouter":
         """Webhooks and sockets. Each authenticates its caller."""
@@ -48,6 +60,9 @@ class Channel(Protocol):
 
     def problem(self) -> str | None:
         """Why the channel is offline, or None."""
+
+    async def diagnose(self) -> list[Finding]:
+        """Check the set-up against the platform, changing nothing. Never raises."""
 
     async def split(self, to: Address, message: Outbound) -> list[Json]:
         """Render a message as parts that are each valid alone."""
@@ -60,7 +75,7 @@ class Channel(Protocol):
         """
 
     async def edit(self, to: Address, message_id: str, message: Outbound) -> None:
-        """Replace a sent message, where the platform allows it."""
+        """Replace the text of a sent message and take its buttons away, where the platform allows it."""
 
     def streams(self, to: Address) -> bool:
         """Whether `show_progress` can show text there."""

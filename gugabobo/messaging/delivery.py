@@ -1,25 +1,37 @@
 """Sends what the outbox holds, a part at a time, so that a retry goes on where it stopped."""
 
+import logging
 from collections.abc import Mapping
 
 from sqlalchemy import select
 
 from gugabobo.db import Database, Tx
+from gugabobo.errors import Later
 from gugabobo.jobs import Job
-from gugabobo.messaging.channel import Channel, OutcomeUnknown
-from gugabobo.messaging.messages import Outbound
+from gugabobo.messaging import outbox
+from gugabobo.messaging.channel import Channel, ChatMoved, OutcomeUnknown
+from gugabobo.messaging.messages import Moved, Outbound
 from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
+
+log = logging.getLogger(__name__)
 
 
 async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> None:
     delivery = await db.read(Tx.require, Delivery, job.args["delivery_id"])
     channel = channels[delivery.platform]
     if not channel.replies:
+        log.info(
+            "A reply to %s %s is available, and was not sent: replies are off",
+            delivery.platform,
+            delivery.chat_id,
+        )
         return await job.commit(_mark, delivery.id, DeliveryStatus.WITHHELD)
     if delivery.status == DeliveryStatus.SENDING:
         return await job.commit(_mark, delivery.id, DeliveryStatus.UNKNOWN)
     parts = await channel.split(delivery.address, Outbound.model_validate(delivery.message))
-    for number, part in enumerate(parts[delivery.parts_sent :], delivery.parts_sent + 1):
+    if not (unsent := parts[delivery.parts_sent :]):
+        return await job.commit(_mark, delivery.id, DeliveryStatus.FAILED, "nothing to send")
+    for number, part in enumerate(unsent, delivery.parts_sent + 1):
         if delivery.once:
             await job.save(_mark, delivery.id, DeliveryStatus.SENDING)
         try:
@@ -28,6 +40,9 @@ async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> No
             if not delivery.once:
                 raise
             return await job.commit(_mark, delivery.id, DeliveryStatus.UNKNOWN, str(doubt))
+        except ChatMoved as moved:
+            await job.save(_follow, delivery, moved.chat_id)
+            raise Later(0, "the chat has a new id") from None
         except Exception:
             if delivery.once:
                 await job.save(_mark, delivery.id, DeliveryStatus.QUEUED)
@@ -37,9 +52,15 @@ async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> No
     return None
 
 
+def _follow(tx: Tx, delivery: Delivery, new_chat_id: str) -> None:
+    _mark(tx, delivery.id, DeliveryStatus.QUEUED)
+    moved = Moved(platform=delivery.platform, old_chat_id=delivery.chat_id, new_chat_id=new_chat_id)
+    outbox.move(tx, moved)
+
+
 def _record_part(tx: Tx, delivery_id: int, number: int, of: int, message_ids: list[str]) -> None:
     delivery = tx.require(Delivery, delivery_id)
-    delivery.parts_sent, delivery.sent_at = number, tx.now
+    delivery.parts_sent, delivery.sent_at = number, delivery.sent_at or tx.now
     delivery.status = DeliveryStatus.SENT if number == of else DeliveryStatus.QUEUED
     where = {"delivery_id": delivery.id, "platform": delivery.platform, "chat_id": delivery.chat_id}
     tx.add_all(SentMessage(message_id=message_id, **where) for message_id in message_ids)
@@ -59,9 +80,11 @@ async def edit(db: Database, channels: Mapping[str, Channel], job: Job) -> None:
     def load(tx: Tx) -> tuple[Delivery, list[str]]:
         delivery = tx.require(Delivery, job.args["delivery_id"])
         sent = select(SentMessage.message_id).where(SentMessage.delivery_id == delivery.id)
-        return delivery, list(tx.scalars(sent))
+        return delivery, list(tx.scalars(sent.order_by(SentMessage.id)))
 
     delivery, message_ids = await db.read(load)
-    if len(message_ids) == 1:
+    # The buttons are under the last part of the text, and a document follows that.
+    texts = message_ids[:-1] if "document" in delivery.message else message_ids
+    if texts and channels[delivery.platform].replies:
         amended = Outbound(text=f"{delivery.message['text']}\n\n{job.args['line']}")
-        await channels[delivery.platform].edit(delivery.address, message_ids[0], amended)
+        await channels[delivery.platform].edit(delivery.address, texts[-1], amended)

@@ -5,11 +5,13 @@ from sqlalchemy import select
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.jobs import JobKind, enqueue
-from gugabobo.messaging.messages import Address, Outbound
+from gugabobo.messaging.messages import Address, Moved, Outbound
 from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
 from gugabobo.people.accounts import owner_accounts
 
 GIVE_UP = JobKind("delivery.failed")
+CHAT_MOVED = JobKind("chat.moved")
+"""Its arguments are a `Moved`."""
 DELIVER = "delivery.send"
 EDIT = "delivery.edit"
 
@@ -58,6 +60,20 @@ def amend(tx: Tx, topic: str, line: str) -> None:
     for delivery in tx.scalars(select(Delivery).where(Delivery.topic == topic)).all():
         kind = JobKind(EDIT, queue_of(delivery.platform))
         enqueue(tx, kind, {"delivery_id": delivery.id, "line": line}, lane=_lane(delivery.address))
+
+
+def move(tx: Tx, moved: Moved) -> None:
+    """Send what is queued for a group to its new id, and have the rest of its state follow once."""
+    queued = select(Delivery).where(
+        Delivery.status == DeliveryStatus.QUEUED,
+        Delivery.platform == moved.platform,
+        Delivery.chat_id == moved.old_chat_id,
+    )
+    for delivery in tx.scalars(queued).all():
+        delivery.chat_id = moved.new_chat_id
+        # Message ids start afresh there, so the quote would point at something else.
+        delivery.message = {k: v for k, v in delivery.message.items() if k != "reply_to"}
+    enqueue(tx, CHAT_MOVED, moved.model_dump(), key=f"moved:{moved.platform}:{moved.old_chat_id}")
 
 
 def delivery_of(tx: Tx, where: Address, message_id: str) -> Delivery | None:

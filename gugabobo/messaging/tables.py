@@ -32,6 +32,7 @@ class Delivery(Stamped):
     status: Mapped[DeliveryStatus]
     parts_sent: Mapped[int] = mapped_column(default=0)
     sent_at: Mapped[datetime | None]
+    """When its first part became visible."""
     error: Mapped[str | None]
 
     @property

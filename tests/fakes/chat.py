@@ -61,6 +61,10 @@ class Person(Chat):
         await self.says(text, **how)
         return await (how.get("group") or self).next_message()
 
+    async def presses(self, message, label):
+        """On a platform that has buttons."""
+        return await self.platform.press(self, message, label)
+
 
 class ChatPlatform:
     """Mixed into a fake that supplies `name`, `env()`, `connect(url)`, `say` and `deliver`."""

@@ -107,6 +107,7 @@ class World:
         self.configure(**settings)
         self.bot = await self.spawn(command, *arguments, installed=installed, prelude=prelude)
         await until(self._is_listening, "the bot to listen")
+        self.telegram.secret = self.env.get("GUGABOBO_TELEGRAM_WEBHOOK_SECRET")
         for platform in (self.telegram, self.qq):
             await platform.connect(self.url)
         return self.bot

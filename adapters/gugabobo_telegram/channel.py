@@ -1,0 +1,120 @@
+"""`messaging.Channel`, for Telegram."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from gugabobo.config import Settings
+from gugabobo.db import Json
+from gugabobo.errors import Later, Refusal
+from gugabobo.messaging import Address, Attachment, Finding, Outbound, Quote, Sink
+from gugabobo_telegram import commands, diagnosis
+from gugabobo_telegram.connection import FAILURES, Connection
+from gugabobo_telegram.failures import BadToken, Rejected, Unreachable
+from gugabobo_telegram.progress import Progress
+from gugabobo_telegram.reading import PLATFORM
+from gugabobo_telegram.receiving import Receiver
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+LONGEST_WAIT_SECONDS = 60
+
+
+class Telegram:
+    name = PLATFORM
+
+    def __init__(self, settings: Settings) -> None:
+        self._connection = Connection(settings)
+        self.wake_words: Sequence[str] = settings.telegram_group_wake_words
+        self.replies = settings.telegram_reply_enabled is not False
+        self.own_commands: Mapping[str, Outbound] = commands.community(
+            settings, self._connection.text
+        )
+        self._receiver = Receiver(self._connection, replies=self.replies)
+        self._progress = Progress(self._connection)
+        self._cut_off_at: float | None = None
+
+    def routes(self, sink: Sink) -> "APIRouter":
+        from gugabobo_telegram import webhook
+
+        return webhook.routes(self._receiver, sink, replies=self.replies)
+
+    async def receive(self, sink: Sink) -> None:
+        await self._receiver.run(sink)
+
+    def problem(self) -> str | None:
+        return self._receiver.problem
+
+    async def diagnose(self) -> list[Finding]:
+        return await diagnosis.diagnose(self._connection, self._receiver)
+
+    async def split(self, to: Address, message: Outbound) -> list[Json]:
+        await self._connection.client()
+        from gugabobo_telegram.rendering import render
+
+        return render(message)
+
+    async def send(self, to: Address, part: Json) -> list[str]:
+        client = await self._connection.client()
+        await self._progress.settled(to)
+        with self._patiently(to):
+            try:
+                return [await client.send(to, part)]
+            except Rejected as refusal:
+                if "thread not found" in refusal.cause:
+                    to = to.model_copy(update={"thread_id": None})
+                elif part.get("entities") and refusal.cause.startswith("bad request"):
+                    part = part | {"entities": []}
+                else:
+                    raise
+            return [await client.send(to, part)]
+
+    async def edit(self, to: Address, message_id: str, message: Outbound) -> None:
+        try:
+            with self._patiently(to):
+                await (await self._connection.client()).edit(to, message_id, message)
+        except Rejected as refusal:
+            if not any(cause in refusal.cause for cause in ("not modified", "to edit not found")):
+                raise
+
+    @contextmanager
+    def _patiently(self, to: Address) -> Iterator[None]:
+        """A message outlasts an outage or a revoked token, however long it takes to mend."""
+        try:
+            yield
+        except Later as wait:
+            self._progress.keep_quiet(to, wait.seconds)
+            raise
+        except (Unreachable, BadToken) as failure:
+            self._cut_off_at = self._cut_off_at or time.monotonic()
+            seconds = min(1 + (time.monotonic() - self._cut_off_at) / 4, LONGEST_WAIT_SECONDS)
+            raise Later(seconds, self._connection.explain(failure)) from None
+        self._cut_off_at = None
+
+    def streams(self, to: Address) -> bool:
+        return self.replies and self._progress.streams(to)
+
+    async def show_progress(self, to: Address, turn: int, text: str) -> None:
+        if self.replies:
+            await self._progress.show(to, turn, text)
+
+    async def fetch(self, attachment: Attachment, most_bytes: int) -> bytes:
+        content = None
+        if (attachment.size or 0) <= most_bytes:
+            try:
+                client = await self._connection.client()
+                content = await client.download(attachment.ref, most_bytes)
+            except FAILURES as failure:
+                too_big = isinstance(failure, Rejected) and "too big" in failure.cause
+                raise Refusal("telegram.over_limit" if too_big else "telegram.no_file") from None
+        if content is None:
+            raise Refusal("telegram.too_large", kilobytes=most_bytes // 1024)
+        return content
+
+    async def read_quote(self, where: Address, quote: Quote) -> Quote:
+        return quote
+
+    async def aclose(self) -> None:
+        await self._connection.aclose()

@@ -1,0 +1,52 @@
+"""A message as parts that are each valid alone. Formatting travels as entities, never as markup."""
+
+import re
+
+from telegramify_markdown import MessageEntity, convert, split_entities
+
+from gugabobo.db import Json
+from gugabobo.messaging import Button, Outbound
+
+LONGEST_TEXT = 4096
+BUTTONS_IN_A_ROW = 2
+# The converter drops what it takes for HTML, like `List<String>`. A noncharacter of the same
+# length stands in for the bracket meanwhile.
+_BRACKET = "\ufdd0"
+_TAG_START = re.compile(r"<(?!https?://)")
+
+
+def render(message: Outbound) -> list[Json]:
+    text, entities = _formatted(message.text) if message.markdown else (message.text, [])
+    parts: list[Json] = [
+        {"text": piece, "entities": [entity.to_dict() for entity in spans]}
+        for piece, spans in split_entities(text, entities, LONGEST_TEXT)
+    ]
+    if parts and message.buttons:
+        parts[-1]["keyboard"] = _keyboard(message.buttons)
+    if message.document and message.document.text:
+        parts.append({"document": message.document.model_dump()})
+    if parts and message.reply_to:
+        parts[0]["reply_to"] = int(message.reply_to)
+    return parts
+
+
+def _formatted(markdown: str) -> tuple[str, list[MessageEntity]]:
+    text, entities = convert(_TAG_START.sub(_BRACKET, markdown))
+    if not text.strip():
+        return markdown, []
+    return text.replace(_BRACKET, "<"), list(filter(_is_accepted, entities))
+
+
+def _is_accepted(entity: MessageEntity) -> bool:
+    """One relative link, or an emoji that is not the bot's, makes Telegram refuse the message."""
+    if entity.type == "text_link":
+        return (entity.url or "").startswith(("http://", "https://"))
+    return entity.type != "custom_emoji"
+
+
+def _keyboard(buttons: tuple[Button, ...]) -> list[list[Json]]:
+    keys = [
+        {"text": button.label, "url": button.url, "callback_data": button.data}
+        for button in buttons
+    ]
+    return [keys[at : at + BUTTONS_IN_A_ROW] for at in range(0, len(keys), BUTTONS_IN_A_ROW)]

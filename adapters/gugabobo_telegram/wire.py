@@ -1,0 +1,92 @@
+"""The fields of an update that are read.
+
+aiogram's own types refuse a whole update over one field that is new to them, and cannot be had
+until aiogram has loaded.
+"""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+KINDS = ["message", "edited_message", "callback_query"]
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(defer_build=True, hide_input_in_errors=True)
+
+
+class Peer(Wire):
+    """A user or a chat."""
+
+    id: int
+    type: str = ""
+    is_bot: bool = False
+    title: str = ""
+    first_name: str = ""
+    last_name: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.title or f"{self.first_name} {self.last_name}".strip() or str(self.id)
+
+
+class File(Wire):
+    file_id: str
+    file_name: str = ""
+    mime_type: str | None = None
+    file_size: int | None = None
+    emoji: str = ""
+
+
+class Excerpt(Wire):
+    text: str
+
+
+class Message(Wire):
+    model_config = ConfigDict(extra="allow")
+
+    message_id: int
+    chat: Peer
+    sender: Peer | None = Field(None, alias="from")
+    sender_chat: Peer | None = None
+    text: str = ""
+    caption: str = ""
+    message_thread_id: int | None = None
+    is_topic_message: bool = False
+    reply_to_message: "Message | None" = None
+    quote: Excerpt | None = None
+    photo: list[File] = []
+    voice: File | None = None
+    audio: File | None = None
+    document: File | None = None
+    sticker: File | None = None
+    migrate_to_chat_id: int | None = None
+    migrate_from_chat_id: int | None = None
+
+    @property
+    def author(self) -> Peer | None:
+        """Beside `sender_chat`, `from` is a placeholder that all anonymous senders share."""
+        return self.sender_chat or self.sender
+
+    @property
+    def words(self) -> str:
+        return self.text or self.caption or (self.sticker.emoji if self.sticker else "")
+
+    def first_of(self, *fields: str) -> str | None:
+        """The first of these other fields that the message has."""
+        others: dict[str, Any] = self.model_extra or {}
+        return next((name for name in fields if others.get(name) not in (None, False)), None)
+
+
+class Press(Wire):
+    id: str
+    sender: Peer = Field(alias="from")
+    message: Message | None = None
+    data: str = ""
+
+
+class Update(Wire):
+    update_id: int
+    message: Message | None = None
+    edited_message: Message | None = None
+    callback_query: Press | None = None
