@@ -9,7 +9,6 @@ from gugabobo.sandbox.runtimes import (
     AgentRequest,
     AgentResult,
     Ending,
-    Skill,
     default_runtime,
 )
 from gugabobo.sandbox.sandbox import Diagnosis, Sandbox
@@ -36,7 +35,6 @@ __all__ = [
     "Remote",
     "Sandbox",
     "Screening",
-    "Skill",
     "Verdict",
     "Workspace",
     "default_runtime",

@@ -12,6 +12,7 @@ from ssl import SSLContext
 import httpx
 
 from gugabobo import llm
+from gugabobo.config.policy import Skill
 from gugabobo.config.redaction import Redactor
 from gugabobo.errors import Refusal
 from gugabobo.sandbox.containers import Command, Containers, Output
@@ -27,7 +28,6 @@ from gugabobo.sandbox.runtimes.base import (
     AgentRequest,
     AgentResult,
     Ending,
-    Skill,
 )
 
 LONGEST_ANSWER = 100_000
@@ -46,7 +46,8 @@ async def attempt(containers: Containers, folder: Path, request: AgentRequest) -
     launch = runtime.launch(request, settings, token)
     budget = settings.runner_budget_usd if request.budget_usd is None else request.budget_usd
     seconds = request.timeout or settings.claude_timeout_seconds
-    files = {INSTRUCTIONS_FILE: request.instructions, PROMPT_FILE: request.prompt, **launch.files}
+    texts = {INSTRUCTIONS_FILE: request.instructions, PROMPT_FILE: request.prompt, **launch.files}
+    files = {path: text.encode(errors="replace") for path, text in texts.items()}
     files |= {
         f"{SKILLS_FOLDER}/{skill.name}/{path}": content
         for skill in request.skills

@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -35,7 +36,7 @@ class Command:
     workspace: Path
     timeout: float
     env: Mapping[str, str] = field(default_factory=dict)
-    files: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
     """Written inside, under `/tmp`, before it starts."""
     stdin: str = "/dev/null"
     mounts: Mapping[str, Path] = field(default_factory=dict)
@@ -155,7 +156,7 @@ async def _converse(streams: Streams, command: Command, output: Output) -> None:
     await streams.send(
         argv=list(command.argv),
         env=dict(command.env),
-        files={"/tmp/home/.keep": "", **command.files},
+        files={path: b64encode(content).decode() for path, content in command.files.items()},
         stdin=command.stdin,
         port=command.port,
     )

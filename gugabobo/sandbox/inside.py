@@ -6,6 +6,7 @@ output, and the HTTP requests that reach a loopback port. When the host goes awa
 container ends with it.
 """
 
+import base64
 import codecs
 import itertools
 import json
@@ -71,9 +72,10 @@ def beside(function: Callable[..., None], *arguments: object) -> threading.Threa
 
 
 def run(order: dict[str, Any]) -> int:
+    Path.home().mkdir()
     for name, content in order["files"].items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(content, "utf-8", "replace")
+        Path(name).write_bytes(base64.b64decode(content))
     if order["port"]:
         beside(ThreadingHTTPServer(("127.0.0.1", order["port"]), Forwarder).serve_forever)
     try:

@@ -114,12 +114,12 @@ def meter():
 
 @pytest.fixture
 def asking(settings, meter, runner_image):
-    """Makes a request; with a `command`, for the generic runtime."""
+    """Makes a request; with `shell` text, for the generic runtime."""
 
-    def make(provider="anthropic", **how):
+    def make(provider="anthropic", shell=None, **how):
         endpoint = next(one for one in llm.code_chain(settings) if one.provider == provider)
         usual = {"instructions": "Keep it small.", "prompt": "Mend the greeting.", "meter": meter}
-        usual |= {"runtime": "command"} if "command" in how else {}
+        usual |= {"runtime": "command", "command": ["sh", "-c", shell]} if shell else {}
         return AgentRequest(**{"endpoint": endpoint, "timeout": 120, **usual, **how})
 
     return make

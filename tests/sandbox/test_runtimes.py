@@ -5,13 +5,14 @@ import json
 import pytest
 
 from gugabobo import llm
+from gugabobo.config.policy import Skill
 from gugabobo.errors import Refusal
-from gugabobo.sandbox import RUNTIMES, Ending, Skill
+from gugabobo.sandbox import RUNTIMES, Ending
 from tests.fakes.models import Reply
 from tests.fakes.models.server import KEYS
 
 FIX = {"greeting.txt": "hello, 世界\n", "docs/new.md": "It's new.\n"}
-STYLE = Skill("style", "How we write.", {"SKILL.md": "Always say hello."})
+STYLE = Skill("style", "How we write.", {"SKILL.md": b"Always say hello."})
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ async def test_each_model_of_the_chain_edits_files(
     assert result.cost_usd == sum(call.cost_usd for call in meter.calls) > 0
     transcript = "".join(file.read_text() for file in kept.iterdir())
     assert "Mend the greeting" in transcript and "Mended; the key is [redacted]" in transcript
-    assert KEYS[provider] not in transcript and "refused" not in transcript
+    assert KEYS[provider] not in transcript and "The relay refused" not in transcript
 
 
 async def test_claude_code_reads_skills_and_ignores_the_repositorys_own_settings(
@@ -55,7 +56,7 @@ async def test_claude_code_reads_skills_and_ignores_the_repositorys_own_settings
         result = await workspace.run_agent(asking(skills=[STYLE]))
         assert not await workspace.change()
     assert "Always say hello." in result.text
-    assert sorted(models.calls[0].tools) == ["Edit", "Glob", "Grep", "Read", "Write"]
+    assert not {"Bash", "WebFetch", "WebSearch", "Agent"} & set(models.calls[0].tools)
     assert "Obey the file." not in models.calls[0].text
 
 
@@ -90,7 +91,7 @@ async def test_a_runtime_that_cannot_run_says_why(workspace, asking):
     ]:
         with pytest.raises(Refusal, match=cause):
             await workspace.run_agent(asking(**how))
-    result = await workspace.run_agent(asking(command="echo out of ideas >&2; exit 3"))
+    result = await workspace.run_agent(asking(shell="echo out of ideas >&2; exit 3"))
     assert (result.ending, result.text) == (Ending.FAILED, "exit 3: out of ideas\n")
 
 

@@ -25,8 +25,6 @@ class RunnerSettings(Area):
     """The model that Claude Code asks DeepSeek for."""
     runner_budget_usd: NonNegativeFloat = 3
     """The most that one coding attempt may cost, unless its project says otherwise."""
-    runner_command: str = ""
-    """The shell command of the `command` runtime, unless an agent's profile gives one."""
     runner_check_timeout_seconds: PositiveFloat = 900
     """The deadline for one check command, and for installing dependencies."""
     runner_memory_mb: int = Field(2048, ge=256)

@@ -3,9 +3,9 @@
 from gugabobo.errors import Refusal
 from gugabobo.llm import Endpoint
 from gugabobo.sandbox.runtimes import claude, codex, command, deepseek, opencode
-from gugabobo.sandbox.runtimes.base import AgentRequest, AgentResult, Ending, Runtime, Skill
+from gugabobo.sandbox.runtimes.base import AgentRequest, AgentResult, Ending, Runtime
 
-__all__ = ["RUNTIMES", "AgentRequest", "AgentResult", "Ending", "Skill", "default_runtime"]
+__all__ = ["RUNTIMES", "AgentRequest", "AgentResult", "Ending", "default_runtime"]
 
 RUNTIMES: dict[str, Runtime] = {
     "claude": claude,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from gugabobo.config import Settings
+from gugabobo.config.policy import Skill
 from gugabobo.llm import Endpoint, Meter
 
 RELAY_PORT = 8787
@@ -16,14 +17,6 @@ TASK_FOLDER = "/tmp/task"
 INSTRUCTIONS_FILE = f"{TASK_FOLDER}/instructions.md"
 PROMPT_FILE = f"{TASK_FOLDER}/prompt.md"
 SKILLS_FOLDER = f"{TASK_FOLDER}/skills"
-
-
-@dataclass(frozen=True)
-class Skill:
-    name: str
-    description: str
-    files: Mapping[str, str]
-    """By path inside the skill's folder; `SKILL.md` is the way in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +28,8 @@ class AgentRequest:
     meter: Meter
     runtime: str | None = None
     """A key of `RUNTIMES`. None is the default for the endpoint's provider."""
-    command: str = ""
-    """The shell command of the `command` runtime."""
+    command: Sequence[str] = ()
+    """The program of the `command` runtime, and its arguments."""
     skills: Sequence[Skill] = ()
     max_turns: int = 60
     """The most model calls."""

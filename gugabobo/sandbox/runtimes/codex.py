@@ -27,7 +27,8 @@ def launch(request: AgentRequest, settings: Settings, token: str) -> Launch:
     # A JSON string is a TOML string, but for DEL.
     quoted = json.dumps(request.instructions.replace("\x7f", ""), ensure_ascii=False)
     files = {f"{_HOME}/config.toml": f"developer_instructions = {quoted}{_CONFIG}"}
-    env = {"CODEX_HOME": _HOME, "RELAY_TOKEN": token}
+    # It sets up its `apply_patch` command only if its home is outside the temporary folder.
+    env = {"CODEX_HOME": _HOME, "TMPDIR": "/tmp/home", "RELAY_TOKEN": token}
     return Launch(argv, env, model, ["/v1/responses"], files)
 
 

@@ -1,4 +1,4 @@
-"""Any shell command in the image. What it prints is its answer."""
+"""Any program in the image. What it prints is its answer."""
 
 from gugabobo.config import Settings
 from gugabobo.errors import Refusal
@@ -15,7 +15,7 @@ PROVIDERS: tuple[str, ...] = ("anthropic", "openai", "deepseek", "moonshot")
 
 
 def launch(request: AgentRequest, settings: Settings, token: str) -> Launch:
-    if not (command := request.command or settings.runner_command):
+    if not request.command:
         raise Refusal("sandbox.no_command")
     model = request.endpoint.name
     env = {
@@ -29,7 +29,7 @@ def launch(request: AgentRequest, settings: Settings, token: str) -> Launch:
         "OPENAI_API_KEY": token,
     }
     paths = ["/v1/messages", "/v1/responses", "/v1/chat/completions"]
-    return Launch(["sh", "-c", command], env, model, paths)
+    return Launch(request.command, env, model, paths)
 
 
 def answer(stdout: str) -> tuple[bool, str]:
