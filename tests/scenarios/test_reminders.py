@@ -1,0 +1,81 @@
+from datetime import timedelta
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from gugabobo.chat.reminders import store
+from gugabobo.chat.reminders.tables import Reminder
+from tests.world.tools import uses
+
+
+async def remind(world, person, group=None, **what):
+    await uses(world, person, "set_reminder", group=group, **what)
+    return await (group or person).message_with("已设好提醒")
+
+
+async def test_a_reminder_comes_when_due_in_the_persons_zone(world, platform):
+    await world.start(reminder_max_per_person=2)
+    ming = platform.person(20002)
+    use = partial(uses, world, ming)
+
+    await remind(world, ming, text="关火", in_minutes=0.01)
+    assert (await ming.next_message()).text == "⏰ 提醒：关火"
+
+    assert "09:00（每天）吃药" in await remind(world, ming, text="吃药", cron="0 9 * * *")
+    assert "不认识时区" in await ming.asks("/timezone 火星")
+    assert "Europe/London" in await ming.asks("设置时区：europe/london")
+    [daily] = world.rows(Reminder)
+    assert daily.due_at.astimezone(ZoneInfo("Europe/London")).hour == 9
+    assert "America/Lima" in await use("set_timezone", name="America/Lima")
+    assert "09:00（每天）" in await ming.asks("/reminders")
+
+    assert "every 30 minutes" in await use("set_reminder", text="x", cron="*/5 * * * *")
+    assert "It is now" in await use("set_reminder", text="x", at="2020-01-01T09:00")
+    await remind(world, ming, text="交房租", in_minutes=600)
+    assert "Cancel one first" in await use("set_reminder", text="x", in_minutes=5)
+    assert "Cancelled" in await use("cancel_reminder", number=2)
+    assert "已取消提醒 #3" in await ming.asks("取消提醒 #3")
+    assert not world.rows(Reminder)
+
+
+async def test_private_reminders_stay_private(world):
+    await world.start()
+    ming, hong, group = world.qq.person(20002, "阿明"), world.qq.person(20003), world.qq.group(30003)
+    here = {"group": group, "mention": True}
+    await remind(world, ming, text="看医生", in_minutes=600)
+    await remind(world, ming, group, text="开会", in_minutes=600)
+
+    assert "开会" in await ming.asks("/reminders", **here)
+    assert "开会" in await uses(world, ming, "list_reminders", group=group)
+    assert "开会" in await world.owner("qq").asks("/reminders", **here)
+    assert "没有你的提醒" in await ming.asks("取消提醒 1", **here)
+    assert "没有你的提醒" in await hong.asks("取消提醒 2", **here)
+    assert "没有你的提醒" in await hong.asks("取消提醒 1")
+    assert "没有提醒" in await hong.asks("/reminders")
+    assert not any("看医生" in message for message in group.messages)
+    assert "看医生" in await ming.asks("我的提醒")
+
+
+async def test_after_days_of_downtime_each_reminder_comes_once_with_no_model(world):
+    await world.start()
+    ming = world.qq.person(20002)
+    await remind(world, ming, text="喝水", cron="0 0 1 1 *")
+    await remind(world, ming, text="取快递", in_minutes=600)
+    await world.settle()
+    await world.bot.kill()
+
+    def miss_three_days(tx):
+        tx.require(Reminder, 1).cron = f"{(tx.now.minute + 30) % 60} * * * *"
+        for number in (1, 2):
+            store.unschedule(tx, reminder := tx.require(Reminder, number))
+            store.schedule(tx, reminder, tx.now - timedelta(days=3))
+        return tx.now
+
+    now = await world.db.write(miss_three_days)
+    calls = len(world.models.calls)
+    await world.start()
+    await world.settle()
+    assert sorted(message.text.split("\n")[0][5:] for message in ming.unread) == ["取快递", "喝水"]
+    assert all("那时我不在线" in message for message in ming.unread)
+    assert len(world.models.calls) == calls
+    [hourly] = world.rows(Reminder)
+    assert now < hourly.due_at < now + timedelta(hours=1)
