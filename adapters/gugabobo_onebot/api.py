@@ -71,29 +71,32 @@ class Api:
 
     async def call(self, action: str, **params: object) -> Any:
         """Raises `Unreachable`, `Failed` or `OutcomeUnknown`."""
-        answer = await (self.sockets[-1].call if self.sockets else self._post)(action, params)
+        if self.sockets:
+            answer = await self.sockets[-1].call(action, params)
+        else:
+            answer = await self.ask(f"{self.url}/{action}", params)
         if answer.get("status") in ("ok", "async"):
             return answer.get("data") or {}
         reason = str(answer.get("message") or answer.get("wording") or answer.get("retcode"))[:300]
         # NapCat gave up waiting for QQ, which has often sent the message all the same.
         raise (OutcomeUnknown if "Timeout: NTEvent" in reason else Failed)(reason)
 
-    async def _post(self, action: str, params: Json) -> Json:
+    async def ask(self, url: str, params: Json) -> Json:
         try:
             async with self.http.post(
-                f"{self.url}/{action}", json=params, headers=self._headers, allow_redirects=False
+                url, json=params, headers=self._headers, allow_redirects=False
             ) as response:
                 if response.status in (401, 403):
                     raise Unreachable("NapCat refused GUGABOBO_NAPCAT_ACCESS_TOKEN")
                 if response.status != 200:
                     in_doubt = response.status in (500, 502, 504)
                     kind = OutcomeUnknown if in_doubt else Unreachable
-                    raise kind(f"HTTP {response.status} from {self.url}")
+                    raise kind(f"HTTP {response.status} from {url}")
                 return dict(json.loads(await response.read()))
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise Unreachable(str(error)) from None
         except (aiohttp.ClientError, TimeoutError, ValueError, TypeError) as error:
-            raise OutcomeUnknown(f"no answer to {action}: {type(error).__name__}") from None
+            raise OutcomeUnknown(f"no answer from NapCat: {type(error).__name__}") from None
 
     async def aclose(self) -> None:
         if "http" in vars(self):

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import aiohttp
+from yarl import URL
 
 from gugabobo.config import Settings
 from gugabobo.db import Json
@@ -14,6 +15,7 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging import (
     Address,
     Attachment,
+    Finding,
     Outbound,
     OutcomeUnknown,
     Quote,
@@ -38,6 +40,7 @@ class OneBot:
     def __init__(self, settings: Settings) -> None:
         self.wake_words = settings.qq_group_wake_words
         self.replies = settings.napcat_reply_enabled is not False
+        self.own_commands: dict[str, Outbound] = {}
         self._settings = settings
         self._text = Catalog(settings.language)
         self._token = settings.napcat_access_token.get_secret_value()
@@ -48,7 +51,7 @@ class OneBot:
     def routes(self, sink: Sink) -> "APIRouter":
         from gugabobo_onebot.routes import router
 
-        return router(self._token, self._api, partial(self._handle, sink))
+        return router(self._token, self._api, partial(self._handle, sink), self._status)
 
     async def _handle(self, sink: Sink, event: Json) -> None:
         match event:
@@ -83,6 +86,24 @@ class OneBot:
 
     def problem(self) -> str | None:
         return self._problem or (self._text("qq.logged_out") if self._logged_out else None)
+
+    async def diagnose(self) -> list[Finding]:
+        host, text = self._settings.api_host, self._text
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        server = URL.build(scheme="http", host=host, port=self._settings.api_port) / "onebot/v11"
+        status = await self._status()
+        if not status["reached"]:
+            # NapCat's socket ends in the running server, which may be another process.
+            with suppress(*_NO_ANSWER):
+                status = await self._api.ask(str(server / "status"), {})
+        if not status["problem"]:
+            return [Finding(True, text("qq.online"))]
+        remedy = text("qq.how_to_connect", socket=server.with_scheme("ws") / "ws")
+        return [Finding(False, status["problem"], "" if status["reached"] else remedy)]
+
+    async def _status(self) -> Json:
+        await self._check()
+        return {"reached": not self._problem, "problem": self.problem()}
 
     async def split(self, to: Address, message: Outbound) -> list[Json]:
         return parts_of(self._settings, to, message)

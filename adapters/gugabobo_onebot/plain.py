@@ -13,6 +13,8 @@ _MAY_BE_MARKDOWN = re.compile(r"[*`|]|~~|\]\(|^\s*[#>+-]", re.MULTILINE)
 _TOO_DEEP = re.compile(r"^(?:[ \t]*(?:>|[*+-]\s|\d+[.)]\s)){20}|\*{40}", re.MULTILINE)
 # CommonMark does not close bold between punctuation and a letter, where Chinese has no space.
 _UNCLOSED_BOLD = re.compile(r"\*\*([^\s*][^*]*)\*\*")
+_TABLE_RULE = re.compile(r"\n\|[-:| ]+\|$", re.MULTILINE)
+_LANGUAGE = re.compile(r"[\w+#-]*", re.ASCII)
 _MOST_LEVELS = 100
 
 
@@ -21,8 +23,8 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("js-default", {"maxNesting": _MOST_LEVELS})
-    # Each of these would drop characters from paths, formulas or addresses.
-    return parser.disable(["escape", "entity", "reference", "lheading", "autolink"])
+    # Each of these would drop characters from paths, formulas, addresses or table cells.
+    return parser.disable(["escape", "entity", "reference", "lheading", "autolink", "table"])
 
 
 def readable(markdown: str) -> str:
@@ -43,9 +45,10 @@ def _blocks(parent: "Node", between: str) -> str:
 def _block(node: "Node") -> str:
     match node.type:
         case "inline":
-            return _inline(node)
+            return _TABLE_RULE.sub("", _inline(node))
         case "fence" | "code_block":
-            return node.content.rstrip("\n")
+            caption = "" if _LANGUAGE.fullmatch(node.info) else f"{node.info}\n"
+            return caption + node.content.rstrip("\n")
         case "heading":
             return f"【{_blocks(node, '')}】"
         case "hr":
@@ -55,8 +58,6 @@ def _block(node: "Node") -> str:
         case "list_item":
             marker = f"{node.info}{node.markup} " if node.info else "• "
             return marker + _blocks(node, "\n").replace("\n", "\n  ")
-        case "tr":
-            return _blocks(node, " | ")
     return _blocks(node, "\n")
 
 

@@ -20,7 +20,12 @@ class Malformed(ValueError):
     """Not a OneBot v11 event."""
 
 
-def router(token: str, api: Api, handle: Callable[[Json], Awaitable[None]]) -> APIRouter:
+def router(
+    token: str,
+    api: Api,
+    handle: Callable[[Json], Awaitable[None]],
+    check: Callable[[], Awaitable[Json]],
+) -> APIRouter:
     async def events(request: Request) -> Response:
         # NapCat sends chunks and no Content-Length, so the size is only known by counting.
         body = bytearray()
@@ -44,7 +49,13 @@ def router(token: str, api: Api, handle: Callable[[Json], Awaitable[None]]) -> A
         await connection.accept()
         return await _serve(connection, api, handle)
 
+    async def status(request: Request) -> Response:
+        if not _has_bearer(request, token):
+            return Response(status_code=401)
+        return JSONResponse(await check())
+
     routes = APIRouter()
+    routes.add_route("/onebot/v11/status", status, methods=["POST"], include_in_schema=False)
     routes.add_route("/onebot/v11/events", events, methods=["POST"])
     routes.add_websocket_route("/onebot/v11/ws", socket)
     return routes

@@ -21,7 +21,7 @@ def queue_of(platform: str) -> str:
     return f"send-{platform}"
 
 
-def _lane(to: Address) -> str:
+def lane_of(to: Address) -> str:
     return f"send:{to.platform}:{to.chat_id}"
 
 
@@ -38,7 +38,7 @@ def send(
         )
     )
     kind = JobKind(DELIVER, queue_of(to.platform), max_attempts=12, on_failure=GIVE_UP)
-    enqueue(tx, kind, {"delivery_id": delivery.id}, lane=_lane(to))
+    enqueue(tx, kind, {"delivery_id": delivery.id}, lane=lane_of(to))
     return delivery
 
 
@@ -59,7 +59,7 @@ def amend(tx: Tx, topic: str, line: str) -> None:
     """Add a line to each message on a topic and take its buttons away."""
     for delivery in tx.scalars(select(Delivery).where(Delivery.topic == topic)).all():
         kind = JobKind(EDIT, queue_of(delivery.platform))
-        enqueue(tx, kind, {"delivery_id": delivery.id, "line": line}, lane=_lane(delivery.address))
+        enqueue(tx, kind, {"delivery_id": delivery.id, "line": line}, lane=lane_of(delivery.address))
 
 
 def move(tx: Tx, moved: Moved) -> None:

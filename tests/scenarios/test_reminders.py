@@ -39,7 +39,11 @@ async def test_a_reminder_comes_when_due_in_the_persons_zone(world, platform):
 
 async def test_private_reminders_stay_private(world):
     await world.start()
-    ming, hong, group = world.qq.person(20002, "阿明"), world.qq.person(20003), world.qq.group(30003)
+    ming, hong, group = (
+        world.qq.person(20002, "阿明"),
+        world.qq.person(20003),
+        world.qq.group(30003),
+    )
     here = {"group": group, "mention": True}
     await remind(world, ming, text="看医生", in_minutes=600)
     await remind(world, ming, group, text="开会", in_minutes=600)

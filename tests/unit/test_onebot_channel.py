@@ -25,9 +25,10 @@ async def link(request):
     async with FakeNapCat() as qq:
         qq.websocket = getattr(request, "param", None) == "websocket"
         env = qq.env() | {"GUGABOBO_NAPCAT_CHECK_SECONDS": "0.02", "GUGABOBO_LANGUAGE": "en"}
+        listener = socket.create_server(("127.0.0.1", 0))
+        env["GUGABOBO_API_PORT"] = str(listener.getsockname()[1])
         channel, inbox, app = create(parse(env)), asyncio.Queue(), FastAPI()
         app.include_router(channel.routes(inbox.put))
-        listener = socket.create_server(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
         serving = asyncio.create_task(server.serve([listener]))
@@ -40,7 +41,9 @@ async def link(request):
         async def send(to, message):
             return [await channel.send(to, part) for part in await channel.split(to, message)]
 
-        yield SimpleNamespace(qq=qq, channel=channel, inbox=inbox, url=url, hears=hears, send=send)
+        yield SimpleNamespace(
+            env=env, qq=qq, channel=channel, inbox=inbox, url=url, hears=hears, send=send
+        )
         await qq.disconnect()
         await channel.aclose()
         server.should_exit = True
@@ -190,6 +193,12 @@ async def test_a_logout_or_a_lost_socket_is_a_problem_until_it_mends(link):
     await until(lambda: not link.channel.problem())
     await link.qq.disconnect()
     assert "cannot be reached" in await until(link.channel.problem)
+    [finding] = await link.channel.diagnose()
+    assert not finding.ok
+    assert "/onebot/v11/ws" in finding.remedy
     await link.qq.connect(link.url)
     await until(lambda: not link.channel.problem())
+    in_another_process = create(parse(link.env))
+    assert [finding.ok for finding in await in_another_process.diagnose()] == [True]
+    await in_another_process.aclose()
     watching.cancel()

@@ -54,13 +54,18 @@ def test_no_word_is_lost_when_markdown_is_laid_out(markdown):
 @pytest.mark.parametrize(
     ("markdown", "plain"),
     [
-        ("## 步骤\n1. **先**装\n2. 跑 `make`\n   - 细节", "【步骤】\n\n1. 先装\n2. 跑 make\n  • 细节"),
+        (
+            "## 步骤\n1. **先**装\n2. 跑 `make`\n   - 细节",
+            "【步骤】\n\n1. 先装\n2. 跑 make\n  • 细节",
+        ),
         ("**注意：**别删", "注意：别删"),
         ("```py\nif a_b * 2 < c:\n    **x\n```", "if a_b * 2 < c:\n    **x"),
         ("[文档](https://example.org/a_b)", "文档 ( https://example.org/a_b )"),
-        ("|a|b|\n|-|-|\n|1|2|", "a | b\n1 | 2"),
-        ("|a|b|\n|-|-|\n|`x|y`|2|", "|a|b|\n|-|-|\n|`x|y`|2|"),
-        *[(same, same) for same in ("__init__.py 2*3*4 1<2 <b> C:\\_x &amp;", "~~旧~~", "***" * 50)],
+        ("|a|b|\n|-|-|\n|`x|y`|2|", "|a|b|\n|x|y|2|"),
+        *[
+            (same, same)
+            for same in ("__init__.py 2*3*4 1<2 <b> C:\\_x &amp;", "~~旧~~", "***" * 50)
+        ],
     ],
 )
 def test_markdown_becomes_readable_and_code_keeps_its_characters(markdown, plain):

@@ -1,6 +1,6 @@
 """Messages that code answers, with no model. Each module lists its `COMMANDS`."""
 
-from gugabobo.chat.commands import approvals, basics, memory, reminders, work
+from gugabobo.chat.commands import approvals, basics, drafts, memory, reminders, work
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import after_wake_word
@@ -9,6 +9,7 @@ COMMANDS: list[Command] = [
     *approvals.COMMANDS,
     *work.COMMANDS,
     *memory.COMMANDS,
+    *drafts.COMMANDS,
     *reminders.COMMANDS,
     *basics.COMMANDS,
 ]

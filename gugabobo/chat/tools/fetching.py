@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from gugabobo.errors import Refusal
-
 from gugabobo.services import Services
 
 RETRY_PAUSE_SECONDS = 0.3
