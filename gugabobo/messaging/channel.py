@@ -75,7 +75,7 @@ class Channel(Protocol):
         """
 
     async def edit(self, to: Address, message_id: str, message: Outbound) -> None:
-        """Replace the text of a sent message and take its buttons away, where the platform allows it."""
+        """Replace the text of a sent message and take its buttons away, where that is possible."""
 
     def streams(self, to: Address) -> bool:
         """Whether `show_progress` can show text there."""

@@ -1,0 +1,61 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gugabobo.messaging import Outbound
+from gugabobo_telegram.rendering import render
+from tests.fakes.telegram.rules import checked_text
+
+SCRAPS = [
+    *("word ", "汉字", "😀", "👩‍👩‍👧", "a_b ", "1<2 ", "\n", "\n\n", " ", "<div>", "</b>", "&"),
+    *("**", "*", "`", "\n```py\n", "\n```\n", "\n> ", "\n- ", "\n# ", "||", "~~", "$"),
+    *("[link](https://example.org)", "[file](src/a.py)", "\n|a|b|\n|-|-|\n|😀|2|\n"),
+]
+runs = st.tuples(st.sampled_from(SCRAPS), st.sampled_from([1, 1, 1, 2, 40]))
+filler = st.sampled_from(["😀" * 2047, "汉" * 4090, "line\n" * 810])
+texts = st.lists(runs.map(lambda run: run[0] * run[1]) | filler, max_size=12).map("".join)
+
+
+def shown(text, **how):
+    parts = render(Outbound(text=text, **how))
+    for part in parts:
+        checked_text(part["text"], part["entities"])
+    return "".join(part["text"] for part in parts)
+
+
+@settings(deadline=None, derandomize=True, database=None)
+@given(texts)
+def test_plain_text_is_split_into_valid_parts_letter_for_letter(text):
+    assert "".join(shown(text).split()) == "".join(text.split())
+
+
+@settings(deadline=None, derandomize=True, database=None, max_examples=200)
+@given(texts)
+def test_markdown_is_split_into_valid_parts_that_keep_its_words(text):
+    seen = shown(text, markdown=True)
+    assert bool(seen) == bool(text.strip())
+    # Words after a fence name its language, and cells past a table's width are not part of it.
+    if "```" not in text and "|" not in text:
+        for letter in "汉😀<":
+            assert seen.count(letter) == text.count(letter)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use List<String> or Map<K, V>",
+        "<div>\nhello\n</div>",
+        "a_b and c_d, 1<2 and 3>2",
+        "It costs $5, or $10 for two",
+        "好呀~明天见~",
+        "if a || b || c",
+        r"C:\Users\me",
+    ],
+)
+def test_what_only_looks_like_markup_is_kept(text):
+    assert shown(text, markdown=True) == text
+
+
+def test_a_link_that_telegram_cannot_open_keeps_the_rest_formatted():
+    (part,) = render(Outbound(text="**See** [a.py](src/a.py)", markdown=True))
+    assert [entity["type"] for entity in part["entities"]] == ["bold"]
