@@ -17,7 +17,7 @@ from gugabobo.jobs import Schedule, control
 from gugabobo.jobs.schedule import Scheduler
 from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
 from gugabobo.jobs.worker import Handler, Worker
-from gugabobo.messaging import delivery, outbox
+from gugabobo.messaging import delivery, expiry, outbox
 from gugabobo.ops.wiring import WIRING as OPERATIONS
 from gugabobo.releases.wiring import WIRING as RELEASES
 from gugabobo.reports.wiring import WIRING as REPORTS
@@ -44,6 +44,7 @@ def handlers(services: Services) -> dict[str, Handler]:
         outbox.DELIVER: partial(delivery.deliver, services.db, services.channels),
         outbox.EDIT: partial(delivery.edit, services.db, services.channels),
         outbox.GIVE_UP.name: delivery.give_up,
+        expiry.EXPIRE.name: partial(expiry.expire, services.channels, services.text),
         **{
             kind.name: partial(handler, services)
             for wiring in WIRINGS
@@ -60,6 +61,8 @@ def capacity(queues: Collection[str], channels: Collection[str] = ()) -> dict[st
 
 
 def schedules(services: Services, queues: Collection[str]) -> Iterator[Schedule]:
+    if expiry.EXPIRE.queue in queues:
+        yield expiry.SCHEDULE
     for wiring in WIRINGS:
         yield from (item for item in wiring.schedules(services) if item.kind.queue in queues)
 

@@ -9,10 +9,11 @@ from gugabobo.messaging import Button, Outbound
 
 LONGEST_TEXT = 4096
 BUTTONS_IN_A_ROW = 2
-# The converter drops what it takes for HTML, like `List<String>`. A noncharacter of the same
-# length stands in for the bracket meanwhile.
-_BRACKET = "\ufdd0"
-_TAG_START = re.compile(r"<(?!https?://)")
+# The converter would drop `<String>` as HTML, the rest of a line after `~~~` as a fence's language
+# and the bars of `a || b || c` as a spoiler. Noncharacters of the same length stand in meanwhile.
+_LOOKS_LIKE_MARKUP = re.compile(r"<(?!https?://)|~{3,}|(?<= )\|\|(?= )")
+_HIDE = str.maketrans("<~|", "\ufdd0\ufdd1\ufdd2")
+_RESTORE = {stand_in: sign for sign, stand_in in _HIDE.items()}
 
 
 def render(message: Outbound) -> list[Json]:
@@ -31,10 +32,12 @@ def render(message: Outbound) -> list[Json]:
 
 
 def _formatted(markdown: str) -> tuple[str, list[MessageEntity]]:
-    text, entities = convert(_TAG_START.sub(_BRACKET, markdown))
+    shielded = _LOOKS_LIKE_MARKUP.sub(lambda found: found[0].translate(_HIDE), markdown)
+    # Its LaTeX pass also rewrites `\(...\)` inside code.
+    text, entities = convert(shielded, latex_escape="`" not in markdown)
     if not text.strip():
         return markdown, []
-    return text.replace(_BRACKET, "<"), list(filter(_is_accepted, entities))
+    return text.translate(_RESTORE), list(filter(_is_accepted, entities))
 
 
 def _is_accepted(entity: MessageEntity) -> bool:

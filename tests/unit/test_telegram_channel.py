@@ -223,3 +223,11 @@ async def test_diagnosis_names_a_remedy_and_changes_nothing(telegram, connect):
     telegram.privacy_mode, telegram.webhook = True, {"url": "https://elsewhere.example"}
     assert "/setprivacy" in (both := await remedies()) and "REMOVE_WEBHOOK" in both
     assert telegram.count("/(getMe|getWebhookInfo)$") == len(telegram.requests)
+
+
+async def test_a_press_is_answered_and_names_its_message(telegram, hear):
+    ann = telegram.person(1)
+    await send(hear.channel, at(ann), "Merge?", buttons=[{"label": "Yes", "data": "/merge 3"}])
+    event = await hear(ann.presses(card := ann.messages[0], "Yes"))
+    assert (event.text, event.button, event.quote.message_id) == ("/merge 3", True, card.id)
+    await until(lambda: not telegram.unanswered_presses)

@@ -48,12 +48,17 @@ def test_markdown_is_split_into_valid_parts_that_keep_its_words(text):
         "a_b and c_d, 1<2 and 3>2",
         "It costs $5, or $10 for two",
         "好呀~明天见~",
+        "~~~好呀",
         "if a || b || c",
         r"C:\Users\me",
     ],
 )
 def test_what_only_looks_like_markup_is_kept(text):
     assert shown(text, markdown=True) == text
+
+
+def test_code_is_not_taken_for_latex():
+    assert shown(r"`s/\(\beta\)/<\1>/`", markdown=True) == r"s/\(\beta\)/<\1>/"
 
 
 def test_a_link_that_telegram_cannot_open_keeps_the_rest_formatted():
