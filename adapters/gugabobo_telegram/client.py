@@ -29,7 +29,7 @@ NO_PREVIEW = types.LinkPreviewOptions(is_disabled=True)
 class RawUpdates(methods.GetUpdates):
     """Left unparsed, as one update that aiogram refuses would hold up all behind it."""
 
-    __returning__ = list[dict[str, Any]]  # type: ignore[assignment]
+    __returning__ = list[dict[str, Any]]
 
 
 class SendText(methods.SendMessage):

@@ -59,7 +59,9 @@ def amend(tx: Tx, topic: str, line: str) -> None:
     """Add a line to each message on a topic and take its buttons away."""
     for delivery in tx.scalars(select(Delivery).where(Delivery.topic == topic)).all():
         kind = JobKind(EDIT, queue_of(delivery.platform))
-        enqueue(tx, kind, {"delivery_id": delivery.id, "line": line}, lane=lane_of(delivery.address))
+        enqueue(
+            tx, kind, {"delivery_id": delivery.id, "line": line}, lane=lane_of(delivery.address)
+        )
 
 
 def move(tx: Tx, moved: Moved) -> None:
