@@ -50,6 +50,8 @@ class Reply:
     delay: float = 0
     trickle: float = 0
     """Seconds of keep-alive blank lines before the answer."""
+    pause: float = 0
+    """Seconds after each event of a streamed answer."""
     status: int = 200
     tokens: tuple[int, int] | None = None
 

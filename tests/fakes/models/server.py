@@ -114,6 +114,7 @@ async def _write_slowly(request, protocol, call, reply):
             label = f"event: {name}\n" if name else ""
             payload = data if isinstance(data, str) else json.dumps(data)
             await response.write(f"{label}data: {payload}\n\n".encode())
+            await asyncio.sleep(reply.pause)
     except ConnectionError:
         pass  # the caller gave up, as tests of deadlines and crashes make it do
     return response
