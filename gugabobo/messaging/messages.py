@@ -51,6 +51,8 @@ class Inbound(Value):
     """The sender's own, unedited words: not forwarded, inline-bot or anonymous text."""
     button: bool = False
     """`text` is the data of a pressed button, and `quote` is the message that carries it."""
+    written_at: float | None = None
+    """Seconds since the epoch, by the platform's clock. It may reach us much later."""
 
 
 class Moved(Value):
