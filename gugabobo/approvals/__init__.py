@@ -1,6 +1,15 @@
 """A person's decision, bound to a fingerprint of what they were shown."""
 
-from gugabobo.approvals.decisions import decide, decided_job, open_cards, request, settle
+from gugabobo.approvals.decisions import decide, decided_job, live, open_cards, request, settle
 from gugabobo.approvals.tables import Approval, ApprovalStatus
 
-__all__ = ["Approval", "ApprovalStatus", "decide", "decided_job", "open_cards", "request", "settle"]
+__all__ = [
+    "Approval",
+    "ApprovalStatus",
+    "decide",
+    "decided_job",
+    "live",
+    "open_cards",
+    "request",
+    "settle",
+]

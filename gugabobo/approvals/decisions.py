@@ -82,7 +82,6 @@ def decide(
         raise Refusal("approvals.expired", summary=approval.summary)
     status = ApprovalStatus.APPROVED if approve else ApprovalStatus.REJECTED
     approval.actor_platform, approval.actor_user_id = actor.platform, actor.user_id
-    approval.decided_at = tx.now
     settle(tx, approval, status, Catalog(settings.language)(f"approvals.{status}", by=actor.label))
     audit(tx, actor, f"{approval.kind}.{status}", approval.subject, shown=approval.fingerprint)
     enqueue(tx, decided_job(approval.kind), {"approval_id": approval.id})
@@ -91,12 +90,15 @@ def decide(
 def settle(tx: Tx, approval: Approval, status: ApprovalStatus, detail: str) -> None:
     """Change the status, and say so on every card that was sent."""
     approval.status, approval.detail = status, detail
+    approval.decided_at = approval.decided_at or tx.now
     outbox.amend(tx, approval.topic, detail)
 
 
-def open_cards(tx: Tx, kind: str | None = None) -> list[Approval]:
+def open_cards(
+    tx: Tx, kind: str | None = None, status: ApprovalStatus = ApprovalStatus.PENDING
+) -> list[Approval]:
     waiting = select(Approval).where(
-        Approval.status == ApprovalStatus.PENDING,
+        Approval.status == status,
         Approval.expires_at.is_(None) | (Approval.expires_at > tx.now),
     )
     if kind:

@@ -1,3 +1,129 @@
-from gugabobo.chat.commands.command import Command
+"""Answers to cards. Code reads them; no model and no tool can give one."""
 
-COMMANDS: list[Command] = []
+from collections.abc import Callable
+
+from gugabobo import approvals
+from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.chat import addressing
+from gugabobo.chat.commands.command import Command
+from gugabobo.chat.exchange import Exchange
+from gugabobo.chat.phrases import Phrase
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.messaging import Document, Outbound
+from gugabobo.people import Role
+from gugabobo.releases import answers, cards
+
+PULL = r"(?:\s*(?P<pull>(?:https?://[^/\s]+/)?[a-z0-9#][a-z0-9_./#@ -]{0,200}?(?<=[0-9a-f])))?"
+LARGEST_DIFF = 1_000_000
+
+
+async def _answer(
+    exchange: Exchange,
+    pull: str | None,
+    act: Callable[[Tx, Approval], str],
+    among: ApprovalStatus = ApprovalStatus.PENDING,
+) -> None:
+    meant = await addressing.card_meant(exchange, pull, among)
+
+    def work(tx: Tx) -> str:
+        card = meant(tx)
+        return card if isinstance(card, str) else act(tx, card)
+
+    await exchange.finish(work)
+
+
+async def approve(exchange: Exchange, pull: str | None = None) -> None:
+    settings, actor = exchange.services.settings, exchange.actor
+    await _answer(exchange, pull, lambda tx, card: answers.approve(tx, settings, actor, card))
+
+
+async def reject(exchange: Exchange, pull: str | None = None, reason: str = "") -> None:
+    settings, actor = exchange.services.settings, exchange.actor
+    await _answer(
+        exchange, pull, lambda tx, card: answers.reject(tx, settings, actor, card, reason)
+    )
+
+
+async def withdraw(exchange: Exchange, pull: str | None = None) -> None:
+    settings, actor = exchange.services.settings, exchange.actor
+    await _answer(
+        exchange,
+        pull,
+        lambda tx, card: answers.withdraw(tx, settings, actor, card),
+        ApprovalStatus.APPROVED,
+    )
+
+
+async def diff(exchange: Exchange, pull: str | None = None) -> None:
+    services = exchange.services
+    addressing.require_private(exchange)
+    row = await addressing.pull_meant(exchange, pull)
+    repo = services.github.repo(row.repo)
+    patch = services.redact(await repo.diff(row.number))
+    if (sha := (await repo.pull(row.number)).head_sha) != row.head_sha:
+        raise Refusal("releases.not_that_commit", name=row.name, sha=sha[:7], base=row.base_branch)
+    if len(patch) > LARGEST_DIFF:
+        raise Refusal("releases.diff_too_large", url=f"{row.url}/files")
+    document = Document(name=f"{row.number}-{sha[:7]}.diff", text=patch)
+    await exchange.reply(Outbound(text=f"{row.name}@{sha[:7]}\n{row.url}/files", document=document))
+
+
+async def decide_other(exchange: Exchange, number: str, yes: str | None = None) -> None:
+    """A stranger's issue, or a push that needs an owner."""
+    settings = exchange.services.settings
+
+    def work(tx: Tx) -> str:
+        card = tx.require(Approval, int(number))
+        if card.kind == cards.KIND or card.only_conversation:
+            raise Refusal("approvals.wrong_phrase", id=card.id)
+        approvals.decide(tx, settings, exchange.actor, card, approve=yes is not None)
+        return f"{card.detail}\n{card.summary}"
+
+    await exchange.finish(work)
+
+
+async def pending(exchange: Exchange) -> None:
+    text = exchange.services.text
+    addressing.require_private(exchange)
+
+    def line(tx: Tx, card: Approval) -> str:
+        if card.kind != cards.KIND:
+            key = "approvals.line_draft" if card.kind == "draft" else "approvals.line_other"
+            return text(key, id=card.id, summary=card.summary)
+        state = text(f"releases.checks_{cards.pull_of(tx, card).checks_status}")
+        return text(f"approvals.line_merge_{card.status}", summary=card.summary, state=state)
+
+    def work(tx: Tx) -> str:
+        waiting = approvals.open_cards(tx)
+        waiting += approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
+        here = [card for card in waiting if card.only_conversation in (None, exchange.conversation)]
+        return "\n".join(line(tx, card) for card in here) or text("approvals.nothing_waits")
+
+    await exchange.finish(work)
+
+
+COMMANDS = [
+    Command(
+        Phrase(rf"(?:(?:同意|批准|确认)\s*合并|/merge){PULL}"),
+        approve,
+        Role.OWNER,
+        "releases.help_merge",
+    ),
+    Command(
+        Phrase(rf"(?:拒绝\s*合并|/reject){PULL}(?:\s*:\s*(?P<reason>.+))?"),
+        reject,
+        Role.OWNER,
+        "releases.help_reject",
+    ),
+    Command(
+        Phrase(rf"(?:撤回\s*批准|/unapprove){PULL}"), withdraw, Role.OWNER, "releases.help_withdraw"
+    ),
+    Command(Phrase(rf"/diff{PULL}"), diff, Role.OWNER, "releases.help_diff"),
+    Command(
+        Phrase(r"(?:(?P<yes>同意\s*#|/approve\s*#?)|拒绝\s*#|/deny\s*#?)(?P<number>[0-9]{1,9})"),
+        decide_other,
+        Role.OWNER,
+    ),
+    Command(Phrase("/pending"), pending, Role.OWNER, "approvals.help_pending"),
+]

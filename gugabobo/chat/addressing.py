@@ -1,0 +1,131 @@
+"""Which card an owner's message means. Where that is not certain, the bot asks."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from sqlalchemy import select
+
+from gugabobo import approvals
+from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.chat.exchange import Exchange
+from gugabobo.chat.phrases import narrow
+from gugabobo.db import Tx
+from gugabobo.errors import Later, Refusal
+from gugabobo.messaging import outbox
+from gugabobo.messaging.tables import Delivery, DeliveryStatus
+from gugabobo.people.tables import Account
+from gugabobo.releases import answers, cards, references
+from gugabobo.releases.tables import PullRequest
+
+UNREAD = timedelta(seconds=10)
+"""A card that takes another's place this shortly before a reply was not the one that was read."""
+IN_FLIGHT = timedelta(seconds=3)
+"""A message can be seen, and answered, a moment before we have written down that it was sent."""
+Meant = Callable[[Tx], Approval | str]
+"""Gives the card, or what to say instead."""
+
+
+def require_private(exchange: Exchange) -> None:
+    if exchange.message.address.is_group:
+        raise Refusal("approvals.private_only")
+
+
+async def card_meant(exchange: Exchange, words: str | None, among: ApprovalStatus) -> Meant:
+    if words is None:
+        return partial(_unnamed, exchange, among)
+    reference = references.Reference.parse(narrow(words))
+    pull = await references.resolve(exchange.services, reference)
+    return partial(_named, exchange, pull.id, reference.sha)
+
+
+async def pull_meant(exchange: Exchange, words: str | None) -> PullRequest:
+    services = exchange.services
+    if words is not None:
+        return await references.resolve(services, references.Reference.parse(narrow(words)))
+
+    def find(tx: Tx) -> PullRequest:
+        return cards.pull_of(tx, _quoted_or_only(exchange, ApprovalStatus.PENDING, tx))
+
+    return await services.db.read(find)
+
+
+def _named(exchange: Exchange, pull_id: int, sha: str | None, tx: Tx) -> Approval | str:
+    settings, text = exchange.services.settings, exchange.services.text
+    card = answers.card_for(tx, settings, pull_id, sha)
+    if card and sha:
+        return card
+    if card and card.created_at <= exchange.received_at:
+        return _if_read(exchange, card, cards.history(tx, cards.pull_of(tx, card)), tx)
+    card = answers.show(tx, settings, pull_id)
+    shown = text("releases.look_first", name=cards.pull_of(tx, card).name)
+    return shown if exchange.channel else f"{card.payload['text']}\n\n{shown}"
+
+
+def _unnamed(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approval | str:
+    card = _quoted_or_only(exchange, among, tx)
+    if exchange.message.quote:
+        return card
+    # It could be mistaken for an earlier card of its own, or for one that has only just gone.
+    just_gone = Approval.decided_at > _written(exchange) - 6 * UNREAD
+    by_others = Approval.actor_user_id.is_distinct_from(exchange.actor.user_id)
+    rivals = select(Approval).filter_by(kind=cards.KIND)
+    rivals = rivals.where((Approval.subject == card.subject) | (just_gone & by_others))
+    return _if_read(exchange, card, list(tx.scalars(rivals)), tx)
+
+
+def _quoted_or_only(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approval:
+    waiting = approvals.open_cards(tx, cards.KIND, among)
+    if quote := exchange.message.quote:
+        delivery = outbox.delivery_of(tx, exchange.message.address, quote.message_id)
+        kind, _, number = (delivery.topic or "" if delivery else "").partition(":")
+        if kind == "approval" and (card := tx.require(Approval, int(number))).kind == cards.KIND:
+            return card
+    elif len(waiting) == 1:
+        arrived = _arrival(exchange, waiting[0], tx)
+        in_time = arrived and arrived <= exchange.received_at + IN_FLIGHT
+        if in_time and waiting[0].created_at <= exchange.received_at:
+            return waiting[0]
+    topics = [card.topic for card in waiting]
+    sending = select(Delivery.id).where(Delivery.topic.in_(topics))
+    sending = sending.filter_by(status=DeliveryStatus.QUEUED, chat_id=exchange.actor.user_id)
+    if tx.now < exchange.received_at + IN_FLIGHT and tx.scalar(sending):
+        raise Later(0.1, "a card is on its way")
+    if not waiting:
+        raise Refusal(f"releases.none_{among}")
+    if exchange.message.address.is_group:
+        raise Refusal("releases.which_in_group")
+    raise Refusal("releases.which", cards="\n".join(card.summary for card in waiting))
+
+
+def _if_read(exchange: Exchange, card: Approval, rivals: list[Approval], tx: Tx) -> Approval | str:
+    """A reply that may have been meant for another card counts only once it is repeated."""
+    if card.status != ApprovalStatus.PENDING or rivals == [card]:
+        return card
+    arrived = _arrival(exchange, card, tx) or card.created_at
+    warned = card.payload.get("warned", {}).get(exchange.actor.label)
+    written = _written(exchange)
+    # Platforms count whole seconds.
+    repeated = (
+        warned and exchange.received_at.timestamp() >= warned and written.timestamp() >= int(warned)
+    )
+    if repeated or written > arrived + UNREAD:
+        return card
+    warnings = card.payload.get("warned", {}) | {exchange.actor.label: tx.now.timestamp()}
+    card.payload = card.payload | {"warned": warnings}
+    summary = "" if exchange.message.address.is_group else card.summary
+    return exchange.services.text("releases.just_replaced", summary=summary).strip()
+
+
+def _written(exchange: Exchange) -> datetime:
+    """A message sent while the bot was down is received long after it was written."""
+    claimed = exchange.message.written_at
+    return datetime.fromtimestamp(min(claimed or 1e11, exchange.received_at.timestamp()), UTC)
+
+
+def _arrival(exchange: Exchange, card: Approval, tx: Tx) -> datetime | None:
+    """When the card first reached one of this person's accounts."""
+    mine = (Account.platform == Delivery.platform) & (Account.user_id == Delivery.chat_id)
+    sent = select(Delivery.sent_at).join(Account, mine).where(Delivery.topic == card.topic)
+    sent = sent.where(Account.person_id == exchange.actor.person_id, Delivery.sent_at.is_not(None))
+    return tx.scalar(sent.order_by(Delivery.sent_at).limit(1))

@@ -1,0 +1,114 @@
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from gugabobo import app as bot
+from gugabobo.approvals import Approval
+from gugabobo.cli.support import AsJson, Limit, command, say, show, show_list
+from gugabobo.db import Tx
+from gugabobo.jobs import enqueue
+from gugabobo.people.roles import OPERATOR
+from gugabobo.releases import answers, cards, pulls, references
+from gugabobo.releases.references import Reference
+from gugabobo.releases.tables import PullRequest
+from gugabobo.releases.wiring import POLL_ALL
+from gugabobo.services import Services
+
+app = typer.Typer()
+Record = Annotated[str, typer.Argument(help="The id in `pr list`, or owner/repo#N.")]
+Named = Annotated[str, typer.Argument(help="The number on GitHub, or owner/repo#N.")]
+COLUMNS = ("id", "repo", "number", "status", "checks_status", "head_sha", "title")
+
+
+async def _record_id(services: Services, words: str) -> int:
+    reference = Reference.parse(words)
+    if not reference.repo:
+        return (await services.db.read(Tx.require, PullRequest, reference.number)).id
+    known = await services.db.read(references.tracked, reference)
+    return (known[0] if known else await references.resolve(services, reference)).id
+
+
+async def _follow(services: Services, pull_id: int) -> PullRequest:
+    await bot.run_here(services, await services.db.write(pulls.follow, pull_id), ["control"])
+    return await services.db.read(Tx.require, PullRequest, pull_id)
+
+
+async def _act_and_report(services: Services, pull_id: int, reply: str) -> None:
+    say(reply)
+    pull, text = await _follow(services, pull_id), services.text
+    card = await services.db.read(cards.live, pull)
+    state = "card_" + (card.status if card else "none") if pull.status == "open" else pull.status
+    checks = text(f"releases.checks_{pull.checks_status}")
+    say(text(f"releases.now_{state}", name=pull.name, sha=pull.head_sha[:7], checks=checks))
+
+
+@app.command("list")
+@command
+async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
+    """The pull requests that the bot opened or was asked about."""
+    show_list(services, await services.db.read(pulls.recent, limit), COLUMNS, as_json)
+
+
+@app.command("show")
+@command
+async def show_(services: Services, pull: Record, as_json: AsJson = False) -> None:
+    """One pull request, as it was last seen."""
+    row = await services.db.read(Tx.require, PullRequest, await _record_id(services, pull))
+    show(services, row, as_json)
+
+
+@app.command()
+@command
+async def sync(services: Services, pull: Record, as_json: AsJson = False) -> None:
+    """Read its state and checks from GitHub, and merge it if it is approved and green."""
+    show(services, await _follow(services, await _record_id(services, pull)), as_json)
+
+
+@app.command("sync-all")
+@command
+async def sync_all(services: Services, as_json: AsJson = False) -> None:
+    """Do the same for every open one."""
+    before = await services.db.read(pulls.still_open)
+    await bot.run_here(services, await services.db.write(enqueue, POLL_ALL) or 0, ["control"])
+    after = [await services.db.read(Tx.require, PullRequest, pull.id) for pull in before]
+    show_list(services, after, COLUMNS, as_json)
+
+
+@app.command("approve-merge")
+@command
+async def approve_merge(
+    services: Services,
+    pull: Named,
+    sha: Annotated[str | None, typer.Option(help="Approve this commit, with no card.")] = None,
+) -> None:
+    """Approve the commit on its latest card. With no card, show one and ask."""
+    settings, reference = services.settings, Reference.parse(pull)
+    reference = replace(reference, sha=sha or reference.sha)
+    row = await references.resolve(services, reference)
+    card = await services.db.write(answers.card_for, settings, row.id, reference.sha)
+    if card is None:
+        card = await services.db.write(answers.show, settings, row.id)
+        say(card.payload["text"])
+        typer.confirm(services.text("releases.confirm", summary=card.summary), abort=True)
+    card_id = card.id
+
+    def approve(tx: Tx) -> str:
+        return answers.approve(tx, settings, OPERATOR, tx.require(Approval, card_id))
+
+    await _act_and_report(services, row.id, await services.db.write(approve))
+
+
+@app.command("reject-merge")
+@command
+async def reject_merge(
+    services: Services,
+    pull: Named,
+    reason: Annotated[str, typer.Option(help="Later tasks in the repository are told.")] = "",
+) -> None:
+    """Say no. A pull request that the bot opened is closed."""
+    row = await references.resolve(services, Reference.parse(pull))
+    reply = await services.db.write(
+        answers.reject_pull, services.settings, OPERATOR, row.id, services.redact(reason)
+    )
+    await _act_and_report(services, row.id, reply)

@@ -1,0 +1,89 @@
+"""An owner's yes, no, or change of mind. Chat, the CLI and HTTP all come through here."""
+
+import re
+
+from gugabobo import approvals
+from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.locales import Catalog
+from gugabobo.people import Actor, Role, audit
+from gugabobo.releases import cards
+from gugabobo.releases.tables import PullRequest, PullStatus
+
+
+def card_for(
+    tx: Tx, settings: Settings, pull_id: int, sha: str | None = None, base: str | None = None
+) -> Approval | None:
+    """The card that a numbered answer binds to, or None if the pull request has none yet.
+
+    Naming the commit stands in for a card. The record comes from `references.resolve`.
+    """
+    pull = tx.require(PullRequest, pull_id)
+    if pull.status != PullStatus.OPEN:
+        raise Refusal("releases.not_open", name=pull.name)
+    card = cards.live(tx, pull)
+    if sha is None:
+        return card
+    if not re.fullmatch("[0-9a-f]{7,64}", sha := sha.strip().lower()):
+        raise Refusal("releases.bad_sha")
+    if not pull.head_sha.startswith(sha) or base not in (None, pull.base_branch):
+        now = {"sha": pull.head_sha[:7], "base": cards.one_line(pull.base_branch)}
+        raise Refusal("releases.not_that_commit", name=pull.name, **now)
+    earlier = [cards.shown_on(old) for old in cards.history(tx, pull)]
+    named = [shown for shown in earlier if shown.sha.startswith(sha)]
+    # Anyone who can push can make a commit whose first seven digits match another's.
+    if any(shown.sha != pull.head_sha for shown in named):
+        raise Refusal("releases.ambiguous_sha", name=pull.name)
+    if base is None and any(shown.base != pull.base_branch for shown in named):
+        raise Refusal("releases.base_moved", name=pull.name, base=cards.one_line(pull.base_branch))
+    return card if card and cards.shown_on(card) == pull.shown else cards.ask(tx, settings, pull)
+
+
+def show(tx: Tx, settings: Settings, pull_id: int) -> Approval:
+    """The live card, which is sent now if there is none. `payload["text"]` is what it says."""
+    pull = tx.require(PullRequest, pull_id)
+    return cards.live(tx, pull) or cards.send(tx, settings, pull)
+
+
+def approve(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
+    """Gives the reply. The merge follows in a job, once the gate is green."""
+    approvals.decide(tx, settings, actor, card, approve=True)
+    return Catalog(settings.language)("releases.approved", summary=card.summary)
+
+
+def reject(tx: Tx, settings: Settings, actor: Actor, card: Approval, reason: str = "") -> str:
+    pull = _not_yet_merging(tx, card)
+    approvals.decide(tx, settings, actor, card, approve=False)
+    pull.rejected = True
+    if reason.strip():
+        pull.corrections = [*pull.corrections, reason.strip()]
+    key = "releases.rejected_ours" if pull.improvement_id else "releases.rejected"
+    return Catalog(settings.language)(key, summary=card.summary)
+
+
+def reject_pull(tx: Tx, settings: Settings, actor: Actor, pull_id: int, reason: str = "") -> str:
+    """Saying no needs no card."""
+    card = card_for(tx, settings, pull_id)
+    card = card or cards.ask(tx, settings, tx.require(PullRequest, pull_id))
+    return reject(tx, settings, actor, card, reason)
+
+
+def withdraw(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
+    """The pull request gets a new card, so that it can still be approved later."""
+    actor.require(Role.OWNER)
+    if card.status != ApprovalStatus.APPROVED:
+        raise Refusal("releases.not_approved", summary=card.summary)
+    pull, text = _not_yet_merging(tx, card), Catalog(settings.language)
+    approvals.settle(tx, card, ApprovalStatus.VOID, text("releases.card_withdrawn", by=actor.label))
+    audit(tx, actor, "merge.withdrawn", card.subject, shown=card.fingerprint)
+    cards.keep_current(tx, settings, pull)
+    key = "releases.withdrawn_queued" if card.payload.get("queued") else "releases.withdrawn"
+    return text(key, summary=card.summary)
+
+
+def _not_yet_merging(tx: Tx, card: Approval) -> PullRequest:
+    if (pull := cards.pull_of(tx, card)).merging:
+        raise Refusal("releases.too_late", name=pull.name)
+    return pull

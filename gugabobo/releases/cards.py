@@ -1,0 +1,125 @@
+"""The card: all that an owner needs to decide from a phone, and what an approval binds to."""
+
+from dataclasses import asdict
+
+from sqlalchemy import select
+
+from gugabobo import approvals
+from gugabobo.approvals import Approval
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.locales import Catalog
+from gugabobo.messaging import Button, Outbound, outbox
+from gugabobo.releases import pulls
+from gugabobo.releases.decision import Shown
+from gugabobo.releases.tables import PullRequest, PullStatus
+
+KIND = "merge"
+LONGEST_LINE = 400
+
+
+def shown_on(card: Approval) -> Shown:
+    return Shown(**card.payload["shown"])
+
+
+def pull_of(tx: Tx, card: Approval) -> PullRequest:
+    return tx.require(PullRequest, card.payload["pull_id"])
+
+
+def live(tx: Tx, pull: PullRequest) -> Approval | None:
+    return approvals.live(tx, KIND, pull.subject)
+
+
+def history(tx: Tx, pull: PullRequest) -> list[Approval]:
+    """Every card that it has had, newest first."""
+    cards = select(Approval).filter_by(kind=KIND, subject=pull.subject)
+    return list(tx.scalars(cards.order_by(Approval.id.desc())))
+
+
+def one_line(words: str, longest: int = LONGEST_LINE) -> str:
+    """Outside text cannot start a line of its own, so it cannot pass for one of the card's."""
+    line = "".join(char for char in " ".join(words.split()) if char.isprintable())
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"
+
+
+def render(text: Catalog, pull: PullRequest, notice: str = "") -> str:
+    ours = pull.built_sha == pull.head_sha
+    reviewed = pull.reviewed_sha == pull.head_sha
+    lines = [
+        notice,
+        text("releases.card_title", name=pull.name, title=one_line(pull.title, 150)),
+        pull.url,
+        text("releases.card_commit", sha=pull.head_sha[:7], base=one_line(pull.base_branch)),
+        "" if ours else text("releases.card_not_ours", author=pull.author),
+        pull.why and text("releases.card_why", why=one_line(pull.why)),
+        text("releases.card_changes", changes=one_line(pull.changes)) if ours else "",
+        text("releases.card_size", files=pull.files, added=pull.additions, removed=pull.deletions),
+        text("releases.card_proof", proof=pull.proof if ours else text("sandbox.proof_unchecked")),
+        *(f"⚠️ {one_line(flag)}" for flag in pull.flags[:5]),
+        text("releases.card_checks", state=text(f"releases.checks_{pull.checks_status}")),
+        text(
+            "releases.card_review",
+            verdict=one_line(pull.review_verdict) if reviewed else text("releases.not_reviewed"),
+        ),
+        text("releases.card_cost", usd=pull.cost_usd) if pull.cost_usd else "",
+    ]
+    return "\n".join(line for line in lines if line)
+
+
+def ask(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
+    """A request for the pull request as it stands. It replaces any earlier one."""
+    text, shown = Catalog(settings.language), pull.shown
+    earlier = next(iter(history(tx, pull)), None)
+    notice = _what_moved(text, shown_on(earlier), shown) if earlier else ""
+    pull.card_after = None
+    return approvals.request(
+        tx,
+        settings,
+        KIND,
+        pull.subject,
+        fingerprint=f"{pull.subject} {shown.sha} {shown.base}",
+        summary=f"{pull.name}@{shown.sha[:7]} {one_line(pull.title, 80)}",
+        payload={"pull_id": pull.id, "shown": asdict(shown), "text": render(text, pull, notice)},
+    )
+
+
+def send(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
+    text = Catalog(settings.language)
+    card = ask(tx, settings, pull)
+    hint = text("releases.card_hint_ours" if pull.improvement_id else "releases.card_hint")
+    labels = {"approve": "/merge", "reject": "/reject", "diff": "/diff"}
+    buttons = [Button(label=text(f"releases.button_{k}"), data=data) for k, data in labels.items()]
+    message = Outbound(text=f"{card.payload['text']}\n\n{hint}", buttons=tuple(buttons))
+    outbox.notify_owners(tx, settings, message, topic=card.topic)
+    return card
+
+
+def _what_moved(text: Catalog, before: Shown, now: Shown) -> str:
+    if before.base != now.base:
+        return text("releases.retargeted", old=one_line(before.base), new=one_line(now.base))
+    if before.sha != now.sha:
+        return text("releases.pushed", old=before.sha[:7], new=now.sha[:7])
+    return ""
+
+
+def keep_current(tx: Tx, settings: Settings, pull: PullRequest) -> None:
+    """An open pull request has one live card, and that card shows it as it is."""
+    card = live(tx, pull)
+    if pull.status != PullStatus.OPEN or pull.rejected or (card and shown_on(card) == pull.shown):
+        return
+    awaits_review = pull.built_sha == pull.head_sha and pull.reviewed_sha != pull.head_sha
+    if not (awaits_review and pull.card_after and tx.now < pull.card_after):
+        send(tx, settings, pull)
+    elif card:
+        replaced = Catalog(settings.language)("approvals.replaced")
+        approvals.settle(tx, card, approvals.ApprovalStatus.VOID, replaced)
+
+
+def note_review(
+    tx: Tx, settings: Settings, repo_id: int, number: int, sha: str, verdict: str
+) -> None:
+    """A review has ended, well or badly, so a card that waited for it can go."""
+    if (pull := pulls.find(tx, repo_id, number)) and pull.head_sha == sha:
+        pull.reviewed_sha, pull.review_verdict = sha, verdict
+        if pull.card_after:
+            pulls.follow(tx, pull.id)

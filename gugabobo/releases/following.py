@@ -1,0 +1,136 @@
+"""The one job that acts on a pull request: it looks, decides, and does what was decided."""
+
+from gugabobo import approvals, maintenance
+from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.github import merging
+from gugabobo.jobs import Job
+from gugabobo.locales import Catalog
+from gugabobo.messaging import outbox
+from gugabobo.people.accounts import is_owner
+from gugabobo.policy import current
+from gugabobo.releases import cards, outcomes, pulls
+from gugabobo.releases.decision import Merge, Wait, decide
+from gugabobo.releases.tables import PullRequest, PullStatus
+from gugabobo.services import Services
+
+
+async def follow(services: Services, job: Job) -> None:
+    pull = await services.db.read(Tx.require, PullRequest, job.args["pull_id"])
+    try:
+        await _follow(services, job, pull)
+    except Refusal as refusal:
+        cause = services.redact(refusal.render(services.text))
+        await job.save(_stuck, services.settings, pull.id, refusal.key, cause)
+        raise
+
+
+async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
+    repo = services.github.repo(pull.repo)
+    seen = await pulls.look(services, pull.repo, pull.number)
+    if seen.pull.repository_id != pull.repo_id:
+        # The name now belongs to another repository.
+        return await job.commit(_end, services.settings, pull.id, PullStatus.CLOSED)
+    if pull.rejected and pull.status == PullStatus.OPEN and seen.pull.is_open:
+        if pull.improvement_id:
+            await repo.close_pull(pull.number)
+        status = PullStatus.CLOSED if pull.improvement_id else PullStatus.REJECTED
+        return await job.commit(_end, services.settings, pull.id, status)
+    if (merge := await job.save(_take_stock, services.settings, seen)) is None:
+        return None
+    method = current(services).repo(pull.repo).merge_method
+    outcome = await repo.merge(pull.number, merge.sha, method, base=merge.base)
+    return await job.commit(_after_merge, services.settings, pull.id, outcome)
+
+
+def _end(tx: Tx, settings: Settings, pull_id: int, status: PullStatus) -> None:
+    outcomes.conclude(tx, settings, tx.require(PullRequest, pull_id), status)
+
+
+def _take_stock(tx: Tx, settings: Settings, seen: pulls.Snapshot) -> Merge | None:
+    """Decides in the transaction that marks the merge as sent, so no withdrawal slips between."""
+    pull, text = pulls.track(tx, seen), Catalog(settings.language)
+    pull.merging = False
+    if not seen.pull.is_open:
+        status = PullStatus.MERGED if seen.pull.merged else PullStatus.CLOSED
+        sha = seen.pull.merge_commit_sha if seen.pull.merged else None
+        outcomes.conclude(tx, settings, pull, status, sha)
+        return None
+    if card := _approval_that_holds(tx, settings, pull):
+        match decide(seen.pull, seen.standing, cards.shown_on(card)):
+            case Merge() if maintenance.paused(tx, settings):
+                _tell_once(tx, settings, card, "paused", text("tasks.paused"))
+            case Merge() as merge if not card.payload.get("queued"):
+                pull.merging = True
+                return merge
+            case Wait(standing) if standing.status != "pending":
+                names = ", ".join(cards.one_line(name, 80) for name in standing.names[:10])
+                cause = text(f"releases.wait_{standing.status}", names=names, repo=pull.repo)
+                _tell_once(tx, settings, card, standing.status, cause)
+    cards.keep_current(tx, settings, pull)
+    return None
+
+
+def _approval_that_holds(tx: Tx, settings: Settings, pull: PullRequest) -> Approval | None:
+    card = cards.live(tx, pull)
+    if not card or card.status != ApprovalStatus.APPROVED:
+        return None
+    if is_owner(tx, settings, card.actor_platform or "", card.actor_user_id or ""):
+        return card
+    detail = Catalog(settings.language)("releases.approver_gone")
+    approvals.settle(tx, card, ApprovalStatus.VOID, detail)
+    return None
+
+
+def _after_merge(tx: Tx, settings: Settings, pull_id: int, outcome: merging.MergeOutcome) -> None:
+    pull, text = tx.require(PullRequest, pull_id), Catalog(settings.language)
+    pull.merging = False
+    card = cards.live(tx, pull)
+    match outcome:
+        case merging.Merged(sha):
+            outcomes.conclude(tx, settings, pull, PullStatus.MERGED, sha)
+        case merging.Moved():
+            pulls.follow(tx, pull.id)
+        case merging.Queued() if card:
+            card.payload = card.payload | {"queued": True}
+            _tell_once(tx, settings, card, "queued", text("releases.queued"))
+        case merging.Refused(reason, message) if card:
+            cause = text(f"github.merge_{reason}", message=cards.one_line(message))
+            _tell_once(tx, settings, card, reason, cause)
+
+
+def _stuck(tx: Tx, settings: Settings, pull_id: int, reason: str, cause: str) -> None:
+    pull = tx.require(PullRequest, pull_id)
+    pull.merging = False
+    for card in cards.history(tx, pull)[:1]:
+        if card.status in (ApprovalStatus.APPROVED, ApprovalStatus.REJECTED):
+            _tell_once(tx, settings, card, reason, cause)
+
+
+def _tell_once(tx: Tx, settings: Settings, card: Approval, reason: str, cause: str) -> None:
+    message = Catalog(settings.language)("releases.held_up", summary=card.summary, cause=cause)
+    outbox.notify_owners_once(tx, settings, message, topic=f"held:{card.id}:{reason}")
+
+
+async def decided(_services: Services, job: Job) -> None:
+    def wake(tx: Tx) -> None:
+        pulls.follow(tx, tx.require(Approval, job.args["approval_id"]).payload["pull_id"])
+
+    await job.commit(wake)
+
+
+def approved_pulls(tx: Tx) -> list[int]:
+    waiting = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
+    return [card.payload["pull_id"] for card in waiting]
+
+
+def follow_approved(tx: Tx) -> None:
+    for pull_id in approved_pulls(tx):
+        pulls.follow(tx, pull_id)
+
+
+def follow_all(tx: Tx) -> None:
+    for pull in pulls.still_open(tx):
+        pulls.follow(tx, pull.id)

@@ -1,0 +1,70 @@
+"""How a pull request ended, what the owners hear of it, and what later tasks learn from it."""
+
+from sqlalchemy import select
+
+from gugabobo import approvals
+from gugabobo.approvals import ApprovalStatus
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.jobs import JobKind, enqueue
+from gugabobo.locales import Catalog
+from gugabobo.messaging import outbox
+from gugabobo.people import audit
+from gugabobo.people.roles import BOT
+from gugabobo.releases import cards
+from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
+
+ENDED = JobKind("pull.ended")
+"""Enqueued with `pull_id`, for the improvement that the pull request came from."""
+OWN_MERGE = JobKind("deployment.expect")
+"""Enqueued with `pull_id` after a merge in the bot's own repository."""
+LESSONS_SHOWN = 10
+
+
+def conclude(
+    tx: Tx, settings: Settings, pull: PullRequest, status: PullStatus, merged_sha: str | None = None
+) -> None:
+    if pull.status != PullStatus.OPEN:
+        return
+    pull.status, pull.merged_sha, pull.merging = status, merged_sha, False
+    text = Catalog(settings.language)
+    about = {"name": pull.name, "title": cards.one_line(pull.title, 150), "url": pull.url}
+    summary = text(f"releases.ended_{status}", **about, sha=pull.head_sha[:7])
+    if card := cards.live(tx, pull):
+        as_approved = card.status == ApprovalStatus.APPROVED and cards.shown_on(card) == pull.shown
+        used = as_approved and status == PullStatus.MERGED
+        ending = ApprovalStatus.USED if used else ApprovalStatus.VOID
+        approvals.settle(tx, card, ending, text(f"releases.card_{status}"))
+    tx.add(
+        Reflection(
+            pull_request_id=pull.id,
+            improvement_id=pull.improvement_id,
+            repo_id=pull.repo_id,
+            outcome=status,
+            summary=summary.splitlines()[0],
+            lessons=_lessons(pull),
+        )
+    )
+    audit(tx, BOT, f"pull.{status}", pull.name, sha=pull.head_sha, base=pull.base_branch)
+    outbox.notify_owners(tx, settings, summary, topic=f"pull:{pull.id}:{status}")
+    if pull.improvement_id:
+        enqueue(tx, ENDED, {"pull_id": pull.id})
+    own = f"{settings.github_owner}/{settings.github_repo}"
+    if status == PullStatus.MERGED and pull.repo.lower() == own.lower():
+        enqueue(tx, OWN_MERGE, {"pull_id": pull.id})
+
+
+def _lessons(pull: PullRequest) -> str:
+    """Only facts and maintainers' own words, so that a model cannot write to its future prompts."""
+    verb = "merged" if pull.status == PullStatus.MERGED else "turned down"
+    size = f"{pull.files} files, +{pull.additions} -{pull.deletions}"
+    said = [f"- {cards.one_line(words)}" for words in pull.corrections]
+    heading = f'#{pull.number} "{cards.one_line(pull.title, 100)}" ({size}) was {verb}.'
+    return "\n".join([f"{heading} Maintainers said:", *said]) if said else heading
+
+
+def lessons(tx: Tx, repo_id: int) -> list[str]:
+    """The latest of a repository. Those with a maintainer's words in them come first."""
+    found = select(Reflection.lessons).filter_by(repo_id=repo_id)
+    order = (Reflection.lessons.contains("\n").desc(), Reflection.id.desc())
+    return list(tx.scalars(found.order_by(*order).limit(LESSONS_SHOWN)))

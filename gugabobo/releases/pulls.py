@@ -1,0 +1,64 @@
+"""Looking at a pull request on GitHub, and keeping what was seen."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from gugabobo.db import Tx
+from gugabobo.github.models import Check, Pull
+from gugabobo.jobs import JobKind
+from gugabobo.jobs.queue import ensure
+from gugabobo.policy import current
+from gugabobo.releases.decision import Gate, Standing
+from gugabobo.releases.tables import PullRequest, PullStatus
+from gugabobo.services import Services
+
+FOLLOW = JobKind("pull.follow", max_attempts=4)
+"""Brings one pull request up to date, and merges it if it may. Its lane is the merge lease."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    pull: Pull
+    checks: list[Check]
+    standing: Standing
+
+
+async def look(services: Services, repo: str, number: int) -> Snapshot:
+    pull = await services.github.repo(repo).pull(number)
+    checks = await services.github.repo(pull.repository).checks(pull.head_sha)
+    rules = current(services).repo(pull.repository)
+    gate = Gate(rules.required_checks, rules.ignored_checks)
+    return Snapshot(pull, checks, gate.standing(checks))
+
+
+def find(tx: Tx, repo_id: int, number: int) -> PullRequest | None:
+    return tx.scalar(select(PullRequest).filter_by(repo_id=repo_id, number=number))
+
+
+def track(tx: Tx, seen: Snapshot) -> PullRequest:
+    """The record, made if need be. Only `outcomes` takes it out of the open state."""
+    pull = seen.pull
+    row = find(tx, pull.repository_id, pull.number) or PullRequest(
+        repo_id=pull.repository_id, number=pull.number, status=PullStatus.OPEN, created_at=tx.now
+    )
+    row.repo, row.title, row.url = pull.repository, pull.title, pull.html_url
+    row.author, row.head_sha = pull.author, pull.head_sha
+    row.head_branch, row.base_branch = pull.head_ref, pull.base_ref
+    row.files, row.additions = pull.changed_files or 0, pull.additions
+    row.deletions, row.checks_status = pull.deletions, seen.standing.status
+    return tx.insert(row)
+
+
+def follow(tx: Tx, pull_id: int) -> int:
+    """Gives the job's id."""
+    return ensure(tx, FOLLOW, {"pull_id": pull_id}, lane=f"pull:{pull_id}")
+
+
+def still_open(tx: Tx) -> list[PullRequest]:
+    found = select(PullRequest).filter_by(status=PullStatus.OPEN).order_by(PullRequest.id)
+    return list(tx.scalars(found))
+
+
+def recent(tx: Tx, limit: int) -> list[PullRequest]:
+    return list(tx.scalars(select(PullRequest).order_by(PullRequest.id.desc()).limit(limit)))

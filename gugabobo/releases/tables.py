@@ -1,0 +1,82 @@
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from gugabobo.db import Stamped
+from gugabobo.releases.decision import Shown
+
+
+class PullStatus(StrEnum):
+    OPEN = "open"
+    MERGED = "merged"
+    CLOSED = "closed"
+    REJECTED = "rejected"  # someone else's, so it stays open on GitHub
+
+
+class PullRequest(Stamped):
+    """One that the bot opened, or that an owner addressed, as it was last seen."""
+
+    __tablename__ = "pull_requests"
+    __table_args__ = (UniqueConstraint("repo_id", "number"), Index(None, "status", "number"))
+
+    repo_id: Mapped[int]
+    repo: Mapped[str]
+    number: Mapped[int]
+    improvement_id: Mapped[int | None] = mapped_column(index=True)
+    """Set if the bot opened it."""
+    title: Mapped[str]
+    url: Mapped[str]
+    author: Mapped[str]
+    status: Mapped[PullStatus]
+    head_sha: Mapped[str]
+    head_branch: Mapped[str]
+    base_branch: Mapped[str]
+    merged_sha: Mapped[str | None]
+    files: Mapped[int]
+    additions: Mapped[int]
+    deletions: Mapped[int]
+    checks_status: Mapped[str]
+    """`success`, `pending`, `failure` or `missing`, as the merge gate sees it."""
+    why: Mapped[str] = mapped_column(default="")
+    changes: Mapped[str] = mapped_column(default="")
+    proof: Mapped[str] = mapped_column(default="")
+    flags: Mapped[list[str]] = mapped_column(default=list)
+    built_sha: Mapped[str | None]
+    """The bot's latest commit: the one that `changes`, `proof` and `flags` speak of."""
+    cost_usd: Mapped[float] = mapped_column(default=0)
+    review_verdict: Mapped[str] = mapped_column(default="")
+    reviewed_sha: Mapped[str | None]
+    card_after: Mapped[datetime | None]
+    """Until then, a card for `built_sha` waits for the review."""
+    merging: Mapped[bool] = mapped_column(default=False)
+    """A merge request is on its way to GitHub, so it is too late to take the approval back."""
+    rejected: Mapped[bool] = mapped_column(default=False)
+    """An owner has said no, so it gets no more cards."""
+    corrections: Mapped[list[str]] = mapped_column(default=list)
+    """What people had changed, or why they said no."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+    @property
+    def subject(self) -> str:
+        """Outlives a rename of the repository."""
+        return f"{self.repo_id}#{self.number}"
+
+    @property
+    def shown(self) -> Shown:
+        return Shown(self.repo_id, self.number, self.head_sha, self.base_branch)
+
+
+class Reflection(Stamped):
+    __tablename__ = "improvement_reflections"
+
+    pull_request_id: Mapped[int] = mapped_column(ForeignKey("pull_requests.id"), index=True)
+    improvement_id: Mapped[int | None]
+    repo_id: Mapped[int] = mapped_column(index=True)
+    outcome: Mapped[PullStatus]
+    summary: Mapped[str]
+    lessons: Mapped[str]
