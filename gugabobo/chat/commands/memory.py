@@ -1,3 +1,136 @@
-from gugabobo.chat.commands.command import Command
+"""`记住…`, `/memories`, `/forget` and `/new`. None is written into the history."""
 
-COMMANDS: list[Command] = []
+from gugabobo.chat.commands.command import Command
+from gugabobo.chat.exchange import Exchange
+from gugabobo.chat.memory import history, memories
+from gugabobo.chat.memory.tables import Memory
+from gugabobo.chat.memory.terms import fold
+from gugabobo.chat.memory.transcript import one_line
+from gugabobo.chat.phrases import Phrase
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.people import Role
+
+LISTED = 30
+LONGEST_LISTED = 200
+_THEN = r"[\s:,、]*+"
+_NOT_A_QUESTION = r"(?!.*(?:[?吗]|了没有?)[\s.!~。…]{0,9}$)"
+_CHINESE = r"(?:请你?|麻烦你?|你要)?(?:帮我)?记住(?:一下)?+(?![了没啦吧哦]|什么)"
+# "Remember when…" and its like are reminiscence, with or without a question mark.
+_ENGLISH = (
+    r"(?:please,?\s+)?remember(?=[\s:,])"
+    r"(?!\s+(?:when|what|how|who|where|why|which|me|us|back|th(?:e|at)\s+(?:time|day|night))\b)"
+    r"(?:\s+(?:that\b|this(?=\s*:)))?+"
+)
+_CONTENT = r"(?P<content>(?=.*\w).+)"
+
+
+def _require_say_here(exchange: Exchange) -> None:
+    """Anyone may manage their private chat, but what a group shares takes trust."""
+    if exchange.message.address.is_group:
+        exchange.actor.require(Role.TRUSTED)
+
+
+async def remember(exchange: Exchange, content: str = "", everywhere: str = "") -> None:
+    services = exchange.services
+    subject = memories.GLOBAL if everywhere else exchange.conversation
+
+    def keep(tx: Tx) -> str:
+        memory = memories.add(tx, services.settings, exchange.actor, subject, content)
+        key = "memory.kept_everywhere" if everywhere else "memory.kept"
+        return services.text(key, id=memory.id, content=one_line(memory.content, LONGEST_LISTED))
+
+    await exchange.finish(keep)
+
+
+def _lines(exchange: Exchange, found: list[Memory]) -> str:
+    text = exchange.services.text
+    lines = [
+        text(
+            "memory.item_global" if memory.subject == memories.GLOBAL else "memory.item",
+            id=memory.id,
+            content=one_line(memory.content, LONGEST_LISTED),
+        )
+        for memory in found[:LISTED]
+    ]
+    if len(found) > LISTED:
+        lines.append(text("memory.more", count=len(found) - LISTED))
+    return "\n".join(lines)
+
+
+async def show(exchange: Exchange, words: str = "") -> None:
+    text, conversation = exchange.services.text, exchange.conversation
+
+    def listing(tx: Tx) -> str:
+        if words:
+            found = memories.search(tx, conversation, words, LISTED)
+        else:
+            found = memories.recent(tx, conversation) + memories.recent(tx, memories.GLOBAL)
+        if not exchange.actor.may(Role.OWNER):
+            found = [memory for memory in found if memory.subject == conversation]
+        return text("memory.list", items=_lines(exchange, found)) if found else text("memory.none")
+
+    await exchange.reply(await exchange.services.db.read(listing))
+
+
+async def forget(
+    exchange: Exchange, number: str = "", everything: str = "", words: str = ""
+) -> None:
+    _require_say_here(exchange)
+    if not (number or everything or words):
+        raise Refusal("memory.forget_usage")
+    text, conversation = exchange.services.text, exchange.conversation
+
+    def chosen(tx: Tx) -> list[int]:
+        if number:
+            return [int(number)]
+        own = memories.recent(tx, conversation)
+        found = [memory for memory in own if fold(words) in fold(memory.content)]
+        if not found:
+            raise Refusal("memory.none")
+        if words and len(found) > 1:
+            raise Refusal("memory.forget_which", items=_lines(exchange, found))
+        return [memory.id for memory in found]
+
+    def drop(tx: Tx) -> str:
+        gone = [memories.remove(tx, exchange.actor, one, within=conversation) for one in chosen(tx)]
+        return text("memory.forgotten", items=_lines(exchange, gone))
+
+    await exchange.finish(drop)
+
+
+async def start_afresh(exchange: Exchange) -> None:
+    _require_say_here(exchange)
+
+    def restart(tx: Tx) -> str:
+        history.start_afresh(tx, exchange.actor, exchange.conversation)
+        return exchange.services.text("memory.afresh")
+
+    await exchange.finish(restart)
+
+
+COMMANDS = [
+    Command(
+        Phrase(rf"(?P<everywhere>全局记住|/?remember\s+globally\b){_THEN}{_CONTENT}"),
+        remember,
+        Role.OWNER,
+        "memory.help_everywhere",
+    ),
+    Command(
+        Phrase(rf"(?:/remember\b|{_NOT_A_QUESTION}(?:{_CHINESE}|{_ENGLISH})){_THEN}{_CONTENT}"),
+        remember,
+        Role.TRUSTED,
+        "memory.help_remember",
+    ),
+    Command(Phrase(r"/remember"), remember, Role.TRUSTED),
+    Command(Phrase(r"/memories(?:\s++(?P<words>.*\w))?\W*+"), show, help="memory.help_memories"),
+    Command(
+        Phrase(
+            r"/forget(?:\s*+#?\s*+(?P<number>[0-9]{1,18})|\s++(?P<everything>all|全部|所有)"
+            r"|\s++(?P<words>.*\w)\W*+)?"
+        ),
+        forget,
+        help="memory.help_forget",
+    ),
+    Command(Phrase(r"/new"), start_afresh, help="memory.help_new"),
+]

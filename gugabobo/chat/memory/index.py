@@ -11,7 +11,7 @@ from typing import cast
 
 from sqlalchemy import Table, bindparam, delete, insert, select, update
 
-from gugabobo.chat.memory import terms
+from gugabobo.chat.memory import terms, traits
 from gugabobo.chat.memory.tables import Conversation, Message, Postings
 from gugabobo.db import Tx
 
@@ -43,7 +43,8 @@ def _read(tx: Tx, conversation: str, start: int, end: int) -> Index:
     found: Index = defaultdict(partial(array, "I"))
     span = {"conversation": conversation, "start": start, "end": end}
     for position, name, content, at in tx.connection().execute(_TEXTS, span):
-        for term in (*terms.of_text(content), *terms.of_speaker(name), *terms.of_time(at)):
+        about = (*traits.of_speaker(name), *traits.of_time(at), *traits.of_shape(content))
+        for term in (*terms.of_text(content), *about):
             found[term].append(position)
     return found
 

@@ -58,8 +58,8 @@ def put_in_order(tx: Tx, target: Conversation, *sources: Conversation) -> None:
         index.discard_from(tx, target, moved[0]["position"])
     # Of two marks the earlier holds, so that nothing drops out of the context unsummarised.
     for mark in ("fresh_from", "summarised"):
-        lasts = [(state.id, getattr(state, mark) - 1) for state in states.values() if state.size]
-        setattr(target, mark, min((now_at.get(last, -1) + 1 for last in lasts), default=0))
+        lasts = [(state.id, getattr(state, mark) - 1) for state in states.values()]
+        setattr(target, mark, min(now_at.get(last, -1) + 1 for last in lasts))
     target.size, target.edition = len(rows), uuid4().hex
     window.open_at(tx, target, target.summarised)
     target.unsummarised_tokens = target.window_tokens

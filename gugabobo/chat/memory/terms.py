@@ -5,7 +5,6 @@ Pairs find every word of two or more characters, new names included, and need no
 
 import re
 import unicodedata
-from datetime import datetime
 from functools import lru_cache
 from operator import add
 
@@ -52,21 +51,6 @@ _IRREGULAR = {
     )
     for form in group.partition(":")[2].split(",")
 }
-_MONTHS = _words(
-    "january february march april may june july august september october november december"
-)
-_MONTH = "|".join(_MONTHS)
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_DATES = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        r"\b\d{4}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)\b",
-        r"(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号])?",
-        rf"\b{_DAY} (?:of )?(?P<month>{_MONTH})\b",
-        rf"\b(?P<month>{_MONTH}) {_DAY}\b",
-        rf"(?:\b(?:in|of|last) |\b(?!may (?!\d)))(?P<month>{_MONTH})\b(?P<day>)",
-    )
-]
 
 
 def fold(text: str) -> str:
@@ -84,7 +68,7 @@ def _stem(word: str) -> str:
 
 
 def of_text(text: str) -> list[str]:
-    """Each term once, in the order of the text."""
+    """Each term once, in the order of the text. The commonest words are left out."""
     found: list[str] = []
     for run, word in _TOKEN.findall(fold(text[:LONGEST_TEXT])):
         if run:
@@ -97,22 +81,3 @@ def of_text(text: str) -> list[str]:
 
 def is_character(term: str) -> bool:
     return len(term) == 1 and term >= "\u3040"
-
-
-def of_speaker(name: str) -> list[str]:
-    return [f"@{term}" for term in of_text(name) if len(name) == 1 or not is_character(term)]
-
-
-def of_time(moment: datetime) -> list[str]:
-    return [f"#{moment.year}", f"#{moment.month}/", f"#{moment.month}/{moment.day}"]
-
-
-def of_dates_in(query: str) -> list[str]:
-    """The terms, as `of_time` gives them, of the dates that a query names."""
-    query = fold(query)
-    found = [f"#{year}" for year in re.findall(r"\b20\d\d\b", query, re.ASCII)]
-    for date in (date for pattern in _DATES for date in pattern.finditer(query)):
-        named = date["month"]
-        month = int(named) if named.isdigit() else _MONTHS.index(named) + 1
-        found += [f"#{month}/", f"#{month}/{int(date['day'])}"] if date["day"] else [f"#{month}/"]
-    return list(dict.fromkeys(found))

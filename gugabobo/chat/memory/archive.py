@@ -1,0 +1,134 @@
+"""Messages as JSON Lines, out and in."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from sqlalchemy import select
+
+from gugabobo.chat.conversations import resolve, resolve_or_create
+from gugabobo.chat.memory import history, merge, window
+from gugabobo.chat.memory.tables import Conversation, Message
+from gugabobo.config import Settings
+from gugabobo.config.redaction import Redactor
+from gugabobo.db import Database, Tx
+from gugabobo.errors import Refusal
+from gugabobo.people import Actor, Role, audit
+
+LONGEST_CONTENT = 1_000_000
+LONGEST_NAME = 200
+PAGE = 5000
+
+
+def _tidy(value: object) -> object:
+    return value.strip() if isinstance(value, str) else value
+
+
+def _role(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
+
+    conversation_id: Annotated[
+        str, Field(min_length=1, max_length=LONGEST_NAME), BeforeValidator(_tidy)
+    ]
+    role: Annotated[Literal["user", "assistant"], BeforeValidator(_role)]
+    name: str | None = Field(None, max_length=LONGEST_NAME)
+    content: str = Field(max_length=LONGEST_CONTENT)
+    created_at: datetime | None = None
+
+
+def export(db: Database, conversation: str | None) -> Iterator[str]:
+    """A page to a transaction, so that a slow reader holds none open."""
+    with db.transaction(write=False) as tx:
+        sizes = select(Conversation.id, Conversation.size).order_by(Conversation.id)
+        if conversation:
+            sizes = sizes.filter_by(id=tx.require(Conversation, resolve(tx, conversation)).id)
+        pages = [(name, at) for name, size in tx.execute(sizes) for at in range(0, size, PAGE)]
+    fields = select(*(getattr(Message, name) for name in Line.model_fields))
+    for name, start in pages:
+        page = (Message.conversation_id == name, Message.position.between(start, start + PAGE - 1))
+        with db.transaction(write=False) as tx:
+            rows = tx.execute(fields.where(*page).order_by(Message.position)).mappings().all()
+        for row in rows:
+            yield json.dumps(
+                {**row, "created_at": row["created_at"].isoformat()}, ensure_ascii=False
+            )
+
+
+def parse(settings: Settings, lines: Iterable[bytes]) -> list[Line]:
+    """Every line, checked and without secrets, before anything is written."""
+    redact = Redactor(settings)
+    parsed = []
+    for number, raw in enumerate(lines, 1):
+        try:
+            if not (text := raw.decode("utf-8-sig").strip()):
+                continue
+            line = Line.model_validate_json(text)
+        except UnicodeDecodeError:
+            raise Refusal("memory.not_utf8", line=number) from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = ": ".join([*map(str, first["loc"]), first["msg"].replace(" line 1", "")])
+            raise Refusal("memory.bad_line", line=number, cause=cause) from None
+        if line.created_at and not 1900 < line.created_at.year < 2200:
+            raise Refusal("memory.bad_line", line=number, cause=f"created_at: {line.created_at}")
+        if line.created_at and not line.created_at.tzinfo:
+            line.created_at = line.created_at.replace(tzinfo=settings.timezone)
+        line.content = redact(line.content.replace("\0", ""))
+        parsed.append(line)
+    return parsed
+
+
+def _unseen(tx: Tx, conversation: str, lines: list[Line]) -> Iterator[Line]:
+    """Counted, because a person may well say the same thing twice in one second."""
+    stored = select(Message.role, Message.name, Message.content, Message.created_at)
+    rows = tx.execute(stored.where(Message.conversation_id == conversation)).all()
+    have = Counter(map(tuple, rows))
+    have.update((role, name, content, None) for role, name, content, _ in rows)
+    for line in lines:
+        key = (line.role, line.name or "", line.content, line.created_at)
+        if have[key]:
+            have[key] -= 1
+        else:
+            yield line
+
+
+def _said(conversation: str, line: Line) -> history.Said:
+    named = line.name and line.role == "user" and ":group:" in conversation
+    text = f"{line.name}: {line.content}" if named else line.content
+    # Providers refuse a message with nothing in it.
+    wire = [{"role": line.role, "content": text if text.strip() else "…"}]
+    return history.Said(line.role, "import", "", line.name or "", line.content, wire)
+
+
+def store(tx: Tx, settings: Settings, actor: Actor, lines: list[Line]) -> int:
+    """Adds the lines that are not there already, each at its place in time, and counts them."""
+    actor.require(Role.OWNER)
+    names = dict.fromkeys(line.conversation_id for line in lines)
+    meant = {name: resolve_or_create(tx, settings, name) for name in names}
+    grouped = defaultdict(list)
+    for line in lines:
+        grouped[meant[line.conversation_id]].append(line)
+    added = 0
+    for conversation, its_lines in grouped.items():
+        if not (new := list(_unseen(tx, conversation, its_lines))):
+            continue
+        new.sort(key=lambda line: line.created_at or tx.now)
+        state = window.state_of(tx, conversation)
+        for start in range(0, len(new), PAGE):
+            batch = enumerate(new[start : start + PAGE], state.size + start)
+            rows = [
+                _said(conversation, line).row(conversation, at, line.created_at or tx.now)
+                for at, line in batch
+            ]
+            tx.connection().execute(history.INSERT, rows)
+        merge.put_in_order(tx, state)
+        audit(tx, actor, "messages.import", conversation, messages=len(new))
+        added += len(new)
+    return added

@@ -1,0 +1,156 @@
+"""Long-term memories: what someone has asked to be kept, for one conversation or for all."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, select
+
+from gugabobo.chat.conversations import resolve, resolve_or_create
+from gugabobo.chat.memory import terms
+from gugabobo.chat.memory.ranking import WEIGHTS, Query, rarity
+from gugabobo.chat.memory.tables import Memory
+from gugabobo.config import Settings
+from gugabobo.config.redaction import MASK, Redactor
+from gugabobo.db import Tx
+from gugabobo.errors import NotFound, Refusal
+from gugabobo.people import Actor, Role, audit
+
+GLOBAL = "global"
+LONGEST = 2000
+LONGEST_TYPE = 40
+MOST_A_SUBJECT = 2000
+IMPORTANCE = range(1, 11)
+USUAL_IMPORTANCE = 5
+USUAL_TYPE = "note"
+# The redactor knows keys by their shape. A password has none, but is introduced as one.
+_CREDENTIAL = re.compile(
+    r"(?:密码|口令|密钥|秘钥|令牌|pass(?:word|code|phrase)|api[ _-]?key|token|secret key)"
+    r"\s{0,3}(?:is\s|是|为|[:=])[\s:'\"“「]{0,3}(?:[!-~]{0,60}[0-9_!@#$%&*][!-~]{3}|[!-~]{3,60}[0-9])"
+    r"|(?:密码|password)\s{0,3}(?:is\s|是|为|[:=])[\s:'\"“「]{0,3}[!-~]{6,200}\W{0,3}$"
+)
+_KNOWN = (
+    select(Memory.id, Memory.content)
+    .where(Memory.subject.in_([bindparam("subject"), GLOBAL]))
+    .order_by(Memory.importance.desc(), Memory.id.desc())
+)
+
+
+class Known(NamedTuple):
+    id: int
+    content: str
+
+
+def _subject(tx: Tx, name: str) -> str:
+    return GLOBAL if name.strip().lower() == GLOBAL else resolve(tx, name)
+
+
+def _checked(settings: Settings, content: str, memory_type: str, importance: int) -> str:
+    if not 0 < len(content := content.strip()) <= LONGEST:
+        raise Refusal("memory.length", most=LONGEST)
+    if MASK in Redactor(settings)(content) or _CREDENTIAL.search(terms.fold(content)):
+        raise Refusal("memory.secret")
+    if importance not in IMPORTANCE:
+        raise Refusal("memory.importance", least=IMPORTANCE[0], most=IMPORTANCE[-1])
+    if not 0 < len(memory_type) <= LONGEST_TYPE:
+        raise Refusal("memory.type_length", most=LONGEST_TYPE)
+    return content
+
+
+def add(
+    tx: Tx,
+    settings: Settings,
+    actor: Actor,
+    subject: str,
+    content: str,
+    memory_type: str = USUAL_TYPE,
+    importance: int = USUAL_IMPORTANCE,
+) -> Memory:
+    """The same words for the same subject are kept once."""
+    if not subject.strip():
+        raise Refusal("memory.no_subject")
+    subject = _subject(tx, resolve_or_create(tx, settings, subject))
+    actor.require(Role.OWNER if subject == GLOBAL else Role.TRUSTED)
+    content = _checked(settings, content, memory_type, importance)
+    mine = Memory.subject == subject
+    memory = tx.scalar(select(Memory).where(mine, Memory.content == content))
+    if memory is None:
+        if tx.execute(select(func.count()).where(mine)).scalar_one() >= MOST_A_SUBJECT:
+            raise Refusal("memory.full", most=MOST_A_SUBJECT)
+        memory = Memory(subject=subject, content=content, source=actor.label, created_at=tx.now)
+    memory.memory_type, memory.importance, memory.updated_at = memory_type, importance, tx.now
+    audit(tx, actor, "memory.add", f"memory:{tx.insert(memory).id}", subject=subject)
+    return memory
+
+
+def edit(
+    tx: Tx,
+    settings: Settings,
+    actor: Actor,
+    number: int,
+    content: str | None = None,
+    memory_type: str | None = None,
+    importance: int | None = None,
+) -> Memory:
+    actor.require(Role.OWNER)
+    memory = tx.require(Memory, number)
+    memory.memory_type = memory.memory_type if memory_type is None else memory_type
+    memory.importance = memory.importance if importance is None else importance
+    content = memory.content if content is None else content
+    memory.content = _checked(settings, content, memory.memory_type, memory.importance)
+    memory.updated_at = tx.now
+    audit(tx, actor, "memory.edit", f"memory:{number}", subject=memory.subject)
+    return memory
+
+
+def remove(tx: Tx, actor: Actor, number: int, *, within: str | None = None) -> Memory:
+    """From a chat, `within` is its conversation: another's memory then looks like none at all."""
+    memory = tx.get(Memory, number) if number.bit_length() < 64 else None
+    if memory is None or (within is not None and memory.subject not in (within, GLOBAL)):
+        raise NotFound("memory.not_found", id=number)
+    if memory.subject != within:
+        actor.require(Role.OWNER)
+    tx.delete(memory)
+    audit(tx, actor, "memory.delete", f"memory:{number}", subject=memory.subject)
+    return memory
+
+
+def recent(tx: Tx, subject: str | None, limit: int | None = None) -> list[Memory]:
+    """Newest first, of one subject or of all."""
+    query = select(Memory).order_by(Memory.id.desc()).limit(limit)
+    return list(tx.scalars(query.filter_by(subject=_subject(tx, subject)) if subject else query))
+
+
+def known_in(tx: Tx, conversation: str) -> list[Known]:
+    """Its own memories and the global ones: the most important first, then the newest."""
+    return list(map(Known._make, tx.connection().execute(_KNOWN, {"subject": conversation}).all()))
+
+
+@lru_cache(2 * MOST_A_SUBJECT)
+def _terms(content: str) -> str:
+    """As one string, which takes a tenth of the memory of a set."""
+    return f" {' '.join(terms.of_text(content))} "
+
+
+def matching(known: Sequence[Known], text: str) -> list[Known]:
+    """Those that share a term with the text, best first."""
+    held = [_terms(memory.content) for memory in known]
+    scores = [0.0] * len(known)
+    for word in Query.of(text).words:
+        spaced = f" {word} "
+        holders = [at for at, words in enumerate(held) if spaced in words]
+        value = rarity(len(holders), len(known))
+        for at in holders:
+            scores[at] += value * (WEIGHTS.character if terms.is_character(word) else 1)
+    best = sorted(range(len(known)), key=lambda at: -scores[at])
+    return [known[at] for at in best if scores[at]]
+
+
+def search(tx: Tx, subject: str | None, text: str, limit: int) -> list[Memory]:
+    """Among what a conversation knows, global memories included; with no subject, among all."""
+    if subject:
+        known = known_in(tx, _subject(tx, subject))
+    else:
+        known = [Known(memory.id, memory.content) for memory in recent(tx, None)]
+    return [row for found in matching(known, text)[:limit] if (row := tx.get(Memory, found.id))]

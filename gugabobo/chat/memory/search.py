@@ -1,0 +1,45 @@
+"""Ranked search of one conversation's whole history."""
+
+from heapq import nlargest
+from operator import itemgetter
+
+from sqlalchemy import bindparam, select
+
+from gugabobo.chat.conversations import resolve
+from gugabobo.chat.memory import index
+from gugabobo.chat.memory.history import SHOWN
+from gugabobo.chat.memory.ranking import Query, rank
+from gugabobo.chat.memory.tables import Conversation, Message
+from gugabobo.db import Json, Tx
+from gugabobo.people import Actor, Role
+
+MOST_RESULTS = 1000
+_AT = select(Message.position, *SHOWN).where(
+    Message.conversation_id == bindparam("conversation"),
+    Message.position.in_(bindparam("positions", expanding=True)),
+)
+
+
+def messages(tx: Tx, conversation: str, text: str, limit: int) -> list[Json]:
+    """Best first, each with its `score`."""
+    state = tx.get(Conversation, resolve(tx, conversation))
+    return within(tx, state, range(state.size), text, limit) if state else []
+
+
+def within(tx: Tx, state: Conversation, span: range, text: str, limit: int) -> list[Json]:
+    if not span or limit < 1 or not (query := Query.of(text)).words:
+        return []
+    postings = index.look_up(tx, state, query.terms, span.stop)
+    if not (best := rank(query, postings, state.size, span, min(limit, MOST_RESULTS))):
+        return []
+    wanted = {"conversation": state.id, "positions": [at for _, at in best]}
+    rows = {row.position: row._asdict() for row in tx.connection().execute(_AT, wanted)}
+    return [{**rows[at], "score": round(score, 3)} for score, at in best if at in rows]
+
+
+def everywhere(tx: Tx, actor: Actor, text: str, limit: int) -> list[Json]:
+    """For whoever runs the server. No chat command or tool leads here."""
+    actor.require(Role.OWNER)
+    states = tx.scalars(select(Conversation)).all()
+    found = (hit for state in states for hit in within(tx, state, range(state.size), text, limit))
+    return nlargest(limit, found, key=itemgetter("score"))
