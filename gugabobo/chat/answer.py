@@ -19,7 +19,7 @@ async def converse(exchange: Exchange) -> None:
     services, message, actor = exchange.services, exchange.message, exchange.actor
     settings = services.settings
     said = f"{message.user_name}: {message.text}" if message.address.is_group else message.text
-    past = await services.db.read(context.load, services, exchange.conversation, message.text)
+    past = await context.gather(services, exchange.conversation, message.text)
     instructions = "\n\n".join(guidance.read(settings, name) for name in guidance.FILES)
     charge = Charge("chat", guest=not actor.may(Role.OWNER), person_id=actor.person_id)
     try:

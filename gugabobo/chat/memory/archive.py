@@ -1,6 +1,7 @@
 """Messages as JSON Lines, out and in."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -17,6 +18,7 @@ from gugabobo.config.redaction import Redactor
 from gugabobo.db import Database, Tx
 from gugabobo.errors import Refusal
 from gugabobo.people import Actor, Role, audit
+from gugabobo.people.tables import Account
 
 LONGEST_CONTENT = 1_000_000
 LONGEST_NAME = 200
@@ -43,6 +45,15 @@ class Line(BaseModel):
     created_at: datetime | None = None
 
 
+def _portable(tx: Tx, conversation: str) -> str:
+    """A private chat goes by its account: in another database, its number is someone else's."""
+    if not (person := re.fullmatch("person:([0-9]{1,18}):direct", conversation)):
+        return conversation
+    accounts = select(Account).filter_by(person_id=int(person[1])).order_by(Account.platform)
+    account = tx.scalar(accounts)
+    return f"{account.platform}:user:{account.user_id}" if account else conversation
+
+
 def export(db: Database, conversation: str | None) -> Iterator[str]:
     """A page to a transaction, so that a slow reader holds none open."""
     with db.transaction(write=False) as tx:
@@ -55,10 +66,10 @@ def export(db: Database, conversation: str | None) -> Iterator[str]:
         page = (Message.conversation_id == name, Message.position.between(start, start + PAGE - 1))
         with db.transaction(write=False) as tx:
             rows = tx.execute(fields.where(*page).order_by(Message.position)).mappings().all()
+            named = {"conversation_id": _portable(tx, name)}
         for row in rows:
-            yield json.dumps(
-                {**row, "created_at": row["created_at"].isoformat()}, ensure_ascii=False
-            )
+            line = {**row, **named, "created_at": row["created_at"].isoformat()}
+            yield json.dumps(line, ensure_ascii=False)
 
 
 def parse(settings: Settings, lines: Iterable[bytes]) -> list[Line]:

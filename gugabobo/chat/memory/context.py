@@ -57,7 +57,6 @@ class Windows:
     The conversation's row, read in every turn, says whether a copy still holds.
     """
 
-    _services: Services
     _copies: dict[str, tuple[tuple[str, int], int, list[Json]]] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -78,6 +77,10 @@ class Windows:
         return copy
 
 
+def _windows(_services: Services) -> Windows:
+    return Windows()
+
+
 def _earlier(tx: Tx, settings: Settings, state: Conversation, start: int, text: str) -> list[str]:
     span = range(state.fresh_from, start)
     found = search.within(tx, state, span, text, settings.llm_recalled_messages)
@@ -86,15 +89,16 @@ def _earlier(tx: Tx, settings: Settings, state: Conversation, start: int, text: 
     return [line(settings, message, LONGEST_RECALLED) for message in good]
 
 
-def load(tx: Tx, services: Services, conversation: str, text: str) -> Context:
-    """With every memory that the conversation knows, those that share words with `text` first."""
-    settings = services.settings
+def load(tx: Tx, settings: Settings, windows: Windows, conversation: str, text: str) -> Context:
+    """Memories that share words with `text` come first, then the important, then the recent."""
     if known := memories.known_in(tx, conversation):
         known = list(dict.fromkeys([*memories.matching(known, text), *known]))
+        most = settings.vexor_memory_candidates if settings.vexor_memory_enabled else 0
+        known = known[: max(most, settings.llm_memory_items)]
     if (state := tx.get(Conversation, conversation)) is None:
         return Context([], known, [])
     start = window.start_of(tx, settings, state)
-    history = services.shared(Windows).read(tx, state, start)
+    history = windows.read(tx, state, start)
     if state.summary:
         # Not a system message: what people said must not gain the authority of the rules.
         history.insert(0, {"role": "user", "content": _marked("summary", state.summary)})
@@ -102,6 +106,7 @@ def load(tx: Tx, services: Services, conversation: str, text: str) -> Context:
 
 
 async def gather(services: Services, conversation: str, text: str) -> Context:
-    context = await services.db.read(load, services, conversation, text)
+    windows = services.shared(_windows)
+    context = await services.db.read(load, services.settings, windows, conversation, text)
     ranked = await services.shared(Vexor).rank(context.memories, text)
     return replace(context, memories=ranked[: services.settings.llm_memory_items])
