@@ -221,7 +221,9 @@ def timed(db, work, inputs, *, write=False):
 def speed_of(name, db, chat):
     started = time.process_time()
     load(db, chat)
-    print(f"{name}, {len(chat.messages)} messages: import {time.process_time() - started:.1f} s CPU")
+    print(
+        f"{name}, {len(chat.messages)} messages: import {time.process_time() - started:.1f} s CPU"
+    )
     windows = context.Windows()
 
     def find(tx, text):

@@ -3,11 +3,12 @@
 from pydantic_ai import Tool
 
 from gugabobo.chat.exchange import Exchange
-from gugabobo.chat.tools import guidance, reminders, sending, skills, steam, x_posts
+from gugabobo.chat.tools import guidance, memory, reminders, sending, skills, steam, x_posts
 from gugabobo.chat.tools.tool import ChatTool
 from gugabobo.people import Role
 
 TOOLS: list[ChatTool] = [
+    *memory.TOOLS,
     *reminders.TOOLS,
     *steam.TOOLS,
     *x_posts.TOOLS,
