@@ -35,7 +35,8 @@ class Connection:
     async def client(self) -> "Client":
         if self._client:
             return self._client
-        self._loading = self._loading or asyncio.ensure_future(asyncio.to_thread(self._load))
+        if self._loading is None or self._loading.done():
+            self._loading = asyncio.ensure_future(asyncio.to_thread(self._load))
         return await asyncio.shield(self._loading)
 
     async def identify(self) -> None:

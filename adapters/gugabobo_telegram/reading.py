@@ -15,6 +15,7 @@ UNREADABLE = (
     *("animation", "video", "video_note", "story", "paid_media", "rich_message"),
     *("venue", "location", "contact", "poll", "dice", "checklist", "game"),
 )
+CORRECTION_SECONDS = 300
 PICTURES = ("image/jpeg", "image/png", "image/webp")
 _COMMAND = re.compile(r"(/\w+)(?:@(\w+))?(?![\w/])", re.ASCII)
 
@@ -32,8 +33,7 @@ class Reader:
             return self._press(event_id, update.callback_query)
         if message := update.message:
             return _move(message) or self._message(event_id, message, edited=False)
-        # A live location is edited every few seconds, and has no words.
-        if (message := update.edited_message) and message.words:
+        if (message := update.edited_message) and _is_correction(message):
             return self._message(event_id, message, edited=True)
         return None
 
@@ -101,6 +101,12 @@ class Reader:
             author=author.name if author else "",
             from_bot=author is not None and str(author.id) == self.bot_id,
         )
+
+
+def _is_correction(message: Message) -> bool:
+    """Telegram also reports edits as a live location moves, and as hidden fields of old messages
+    change. Neither calls for an answer."""
+    return bool(message.words) and 0 <= message.edit_date - message.date <= CORRECTION_SECONDS
 
 
 def _replied_to(message: Message) -> Message | None:

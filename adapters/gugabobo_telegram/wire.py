@@ -49,6 +49,8 @@ class Message(Wire):
     chat: Peer
     sender: Peer | None = Field(None, alias="from")
     sender_chat: Peer | None = None
+    date: int = 0
+    edit_date: int = 0
     text: str = ""
     caption: str = ""
     message_thread_id: int | None = None

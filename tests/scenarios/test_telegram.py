@@ -70,7 +70,7 @@ async def test_the_webhook_stores_updates_before_aiogram_has_loaded(world):
     assert not world.telegram.pending
     assert not world.telegram.requests
     await world.bot.kill()
-    await world.start()
+    await world.start(installed=True)
     assert "early" in await ann.next_message()
 
 

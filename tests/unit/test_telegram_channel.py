@@ -68,6 +68,15 @@ async def test_only_a_senders_own_unedited_words_are_original(telegram, hear):
     assert event.user_id == group.id
 
 
+async def test_an_edit_of_an_old_message_is_not_answered_again(telegram, hear):
+    ann = telegram.person(1)
+    old = await ann.says("yesterday")
+    assert (await hear(asyncio.sleep(0))).text == "yesterday"
+    old.raw["message"]["date"] -= 86400
+    await telegram.edit(old, "yesterday, mended")
+    assert (await hear(ann.says("today"))).text == "today"
+
+
 async def test_the_bot_knows_when_a_group_calls_it(telegram, hear):
     ann, group = telegram.person(1), telegram.group(-1001)
     await ann.says("/help@OtherBot", group=group)
