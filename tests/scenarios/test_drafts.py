@@ -28,7 +28,7 @@ async def test_a_message_goes_once_and_only_on_its_authors_word(world, platform)
     assert "20002" in shown
     assert "没有你的草稿" in await other_owner.asks("确认发送 #1")
     assert "没有你的草稿" in await owner.asks("确认发送 #1", group=group, mention=True)
-    assert "已确认" not in await world.qq.person(20009).asks("确认发送 #1")
+    assert "草稿" not in await world.qq.person(20009).asks("确认发送 #1")
     await owner.asks("确认发送 #1", forwarded=True)
     assert "请带上编号" in await owner.asks("确认发送")
     assert not friend.messages
@@ -97,6 +97,6 @@ async def test_a_crash_after_the_tools_ran_leaves_one_draft_and_one_reminder(wor
 async def test_the_terminal_shows_a_draft_and_takes_the_answer(world):
     words = script(world, ("edit_agent_guidance", {"name": "rules.md", "content": "Be brief."}))
     assert "确认发送 #1" in (await world.cli("chat", words)).stdout
-    await world.cli("chat", "确认发送 #1")
+    assert "已完成" in (await world.cli("chat", "确认发送 #1")).stdout
     assert (world.home / "rules.md").read_text() == "Be brief.\n"
     assert world.rows(Draft)[0].status == DraftStatus.DONE

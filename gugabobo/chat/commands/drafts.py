@@ -1,8 +1,8 @@
 from functools import partial
 
 from gugabobo.chat.commands.command import Command
-from gugabobo.chat.drafts import decisions
-from gugabobo.chat.drafts.tables import DraftKind
+from gugabobo.chat.drafts import decisions, performing
+from gugabobo.chat.drafts.tables import DraftStatus
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
@@ -29,8 +29,9 @@ async def answer(exchange: Exchange, number: str = "", *, confirm: bool) -> None
         draft = decisions.decide(
             tx, services.settings, actor, exchange.conversation, int(number), confirm=confirm
         )
-        if confirm and draft.report_to and draft.kind == DraftKind.GUIDANCE:
-            return None  # its outcome follows at once
+        performing.begin(tx, services, draft.approval_id)
+        if draft.report_to and draft.status in (DraftStatus.DONE, DraftStatus.FAILED):
+            return None  # its outcome has just been sent
         return decisions.outcome(tx, services.settings, draft)
 
     await exchange.finish(work)

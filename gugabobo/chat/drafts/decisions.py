@@ -21,11 +21,10 @@ def decide(
         raise NotFound("drafts.not_here", id=number)
     if draft.state(tx.now) != DraftStatus.PENDING:
         raise Refusal("drafts.settled", outcome=outcome(tx, settings, draft))
-    approval = tx.require(Approval, draft.approval_id or 0)
+    approval = tx.get_one(Approval, draft.approval_id)
     if approval.only_person != actor.person_id:
         raise NotFound("drafts.not_here", id=number)
     approvals.decide(tx, settings, actor, approval, approve=confirm, conversation=conversation)
-    draft.status = DraftStatus.CONFIRMED if confirm else DraftStatus.CANCELLED
     return draft
 
 
@@ -36,7 +35,7 @@ def withdraw(tx: Tx, settings: Settings, actor: Actor, number: int) -> Draft:
     if draft.status != DraftStatus.PENDING:
         raise Refusal("drafts.settled", outcome=outcome(tx, settings, draft))
     draft.status = DraftStatus.CANCELLED
-    approval = tx.require(Approval, draft.approval_id or 0)
+    approval = tx.get_one(Approval, draft.approval_id)
     approvals.settle(tx, approval, approvals.ApprovalStatus.VOID, outcome(tx, settings, draft))
     audit(tx, actor, "draft.withdrawn", approval.subject)
     return draft

@@ -22,16 +22,19 @@ TRANSFER = JobKind("draft.transfer", on_failure=ABANDONED)
 DELIVERED = JobKind("draft.delivered")
 
 
-async def begin(services: Services, job: Job) -> None:
-    await job.commit(_begin, services, job.args["approval_id"])
+async def on_decision(services: Services, job: Job) -> None:
+    await job.commit(begin, services, job.args["approval_id"])
 
 
-def _begin(tx: Tx, services: Services, approval_id: int) -> None:
+def begin(tx: Tx, services: Services, approval_id: int | None) -> None:
+    """Acts on the decision, unless that has been done."""
     draft = tx.scalars(select(Draft).filter_by(approval_id=approval_id)).one()
-    approval = tx.require(Approval, approval_id)
+    approval = tx.get_one(Approval, approval_id)
+    if approval.status == ApprovalStatus.REJECTED:
+        draft.status = DraftStatus.CANCELLED
     if approval.status != ApprovalStatus.APPROVED:
         return
-    approval.status = ApprovalStatus.USED
+    approval.status, draft.status = ApprovalStatus.USED, DraftStatus.CONFIRMED
     actor = actor_for(tx, services.settings, draft.actor_platform, draft.actor_user_id)
     try:
         actor.require(Role.OWNER)

@@ -3,7 +3,7 @@ from gugabobo.services import Wiring
 
 WIRING = Wiring(
     {
-        performing.DECIDED: performing.begin,
+        performing.DECIDED: performing.on_decision,
         performing.DELIVERED: performing.report_delivery,
         performing.TRANSFER: performing.transfer,
         performing.ABANDONED: performing.abandon,
