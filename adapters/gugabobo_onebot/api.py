@@ -33,7 +33,7 @@ class Socket:
 
     async def call(self, action: str, params: Json) -> Json:
         echo = next(self._echoes)
-        answer = self._waiting[echo] = asyncio.get_running_loop().create_future()
+        answer = self._waiting[echo] = asyncio.Future[Json]()
         try:
             async with asyncio.timeout(CALL_SECONDS):
                 await self._send(json.dumps({"action": action, "params": params, "echo": echo}))

@@ -1,6 +1,7 @@
 """The `Channel` for QQ."""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -38,9 +39,9 @@ class OneBot:
     name = events.PLATFORM
 
     def __init__(self, settings: Settings) -> None:
-        self.wake_words = settings.qq_group_wake_words
+        self.wake_words: Sequence[str] = settings.qq_group_wake_words
         self.replies = settings.napcat_reply_enabled is not False
-        self.own_commands: dict[str, Outbound] = {}
+        self.own_commands: Mapping[str, Outbound] = {}
         self._settings = settings
         self._text = Catalog(settings.language)
         self._token = settings.napcat_access_token.get_secret_value()

@@ -22,9 +22,10 @@ def attachment_of(segment: Segment, where: Address) -> Attachment:
     data = segment.data
     name, url = str(data.get("file") or ""), str(data.get("url") or "")
     size = int(stated) if (stated := str(data.get("file_size"))).isdecimal() else None
+    media_type = mimetypes.guess_type(name)[0]
     match segment.type:
         case "image":
-            media_type = mimetypes.guess_type(name)[0] or "image/jpeg"
+            media_type = media_type or "image/jpeg"
             return Attachment(kind="image", ref=url, name=name, media_type=media_type, size=size)
         case "record":
             return Attachment(
@@ -32,7 +33,6 @@ def attachment_of(segment: Segment, where: Address) -> Attachment:
             )
         case "file":
             ref = f"{where.chat_id if where.is_group else ''}:{data.get('file_id', '')}"
-            media_type = mimetypes.guess_type(name)[0]
             return Attachment(kind="document", ref=ref, name=name, media_type=media_type, size=size)
         case "forward":
             ref = f"{FORWARDED}{data.get('id', '')}"

@@ -9,8 +9,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode as Node
 
-_MAY_BE_MARKDOWN = re.compile(r"[*`|]|~~|\]\(|^\s*[#>+-]", re.MULTILINE)
-_TOO_DEEP = re.compile(r"^(?:[ \t]*(?:>|[*+-]\s|\d+[.)]\s)){20}|\*{40}", re.MULTILINE)
+_MAY_BE_MARKDOWN = re.compile(r"[*`|]|~~|\]\(|^ *[#>+-]", re.MULTILINE)
 # CommonMark does not close bold between punctuation and a letter, where Chinese has no space.
 _UNCLOSED_BOLD = re.compile(r"\*\*([^\s*][^*]*)\*\*")
 _TABLE_RULE = re.compile(r"\n\|[-:| ]+\|$", re.MULTILINE)
@@ -28,14 +27,18 @@ def _parser() -> "MarkdownIt":
 
 
 def readable(markdown: str) -> str:
-    if not _MAY_BE_MARKDOWN.search(markdown) or _TOO_DEEP.search(markdown):
+    if not _MAY_BE_MARKDOWN.search(markdown):
         return markdown
     from markdown_it.tree import SyntaxTreeNode
 
     tokens = _parser().parse(markdown)
+    # The parser drops what lies deeper than its limit.
     if any(token.level >= _MOST_LEVELS - 2 for token in tokens):
         return markdown
-    return _blocks(SyntaxTreeNode(tokens), "\n\n").strip("\n") or markdown
+    try:
+        return _blocks(SyntaxTreeNode(tokens), "\n\n").strip("\n") or markdown
+    except RecursionError:
+        return markdown
 
 
 def _blocks(parent: "Node", between: str) -> str:

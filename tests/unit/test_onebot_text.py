@@ -64,12 +64,17 @@ def test_no_word_is_lost_when_markdown_is_laid_out(markdown):
         ("|a|b|\n|-|-|\n|`x|y`|2|", "|a|b|\n|x|y|2|"),
         *[
             (same, same)
-            for same in ("__init__.py 2*3*4 1<2 <b> C:\\_x &amp;", "~~旧~~", "***" * 50)
+            for same in ("__init__.py 2*3*4 1<2 <b> C:\\_x &amp;", "~~旧~~", "> " * 200 + "深")
         ],
     ],
 )
 def test_markdown_becomes_readable_and_code_keeps_its_characters(markdown, plain):
     assert readable(markdown) == plain
+
+
+def test_emphasis_nested_too_deeply_is_left_alone():
+    markdown = "*a " * 800 + "b* " * 800
+    assert readable(markdown) == markdown
 
 
 def test_a_long_answer_with_code_across_the_limit_loses_nothing():
