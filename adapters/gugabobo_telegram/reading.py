@@ -59,6 +59,7 @@ class Reader:
             user_name=author.name,
             text=text,
             attachments=attachments,
+            written_at=message.date or None,
             quote=quote,
             mentioned=mentioned,
             original=not (edited or message.sender_chat or message.first_of(*SECOND_HAND)),

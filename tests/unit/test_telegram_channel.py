@@ -71,7 +71,7 @@ async def test_only_a_senders_own_unedited_words_are_original(telegram, hear):
 async def test_an_edit_of_an_old_message_is_not_answered_again(telegram, hear):
     ann = telegram.person(1)
     old = await ann.says("yesterday")
-    assert (await hear(asyncio.sleep(0))).text == "yesterday"
+    assert (await hear(asyncio.sleep(0))).written_at == old.raw["message"]["date"]
     old.raw["message"]["date"] -= 86400
     await telegram.edit(old, "yesterday, mended")
     assert (await hear(ann.says("today"))).text == "today"
