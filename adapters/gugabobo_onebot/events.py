@@ -53,6 +53,7 @@ def inbound(event: Json) -> Inbound | None:
         attachments=tuple(content.attachments),
         quote=content.quote,
         mentioned=content.mentioned,
+        written_at=event.get("time"),
         original=content.original and not event.get("anonymous"),
     )
 

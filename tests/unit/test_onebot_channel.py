@@ -104,7 +104,7 @@ async def test_a_colliding_message_id_is_a_new_event_and_our_own_words_are_none(
     second = link.qq.event("20002", "阿明", [cq.segment("text", text="two")])
     await link.qq.deliver(second | {"message_id": int(first.message_id)})
     heard = await link.inbox.get()
-    assert heard.text == "two"
+    assert (heard.text, heard.written_at) == ("two", second["time"])
     assert heard.event_id != first.event_id
 
 

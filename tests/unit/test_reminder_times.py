@@ -25,7 +25,7 @@ def test_a_daily_reminder_comes_once_a_day_across_summer_time():
 
 
 def test_a_time_with_no_offset_is_the_persons_own():
-    at = datetime.fromisoformat("2026-03-07T09:00")
+    at = "2026-03-07T09:00"
     assert times.first_due(NOW, NEW_YORK, at=at) == datetime(2026, 3, 7, 14, tzinfo=UTC)
     assert zones.named(" america/new york") == NEW_YORK
 
@@ -37,8 +37,9 @@ def test_a_time_with_no_offset_is_the_persons_own():
         {"in_minutes": 5, "cron": "0 9 * * *"},
         {"in_minutes": -1},
         {"in_minutes": 1e300},
-        {"at": datetime(2026, 1, 1, tzinfo=UTC)},
-        {"at": datetime(9999, 12, 31, 23, tzinfo=NEW_YORK)},
+        {"at": "2026-01-01T00:00Z"},
+        {"at": "tomorrow"},
+        {"at": "9999-12-31T23:00"},
         {"cron": "every day"},
         {"cron": "0 9 30 2 *"},
     ],

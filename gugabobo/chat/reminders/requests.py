@@ -22,9 +22,9 @@ async def ask_for(
     exchange: Exchange,
     text: str,
     *,
-    in_minutes: float | None = None,
-    at: datetime | None = None,
-    cron: str | None = None,
+    in_minutes: float = 0,
+    at: str = "",
+    cron: str = "",
 ) -> datetime:
     """The reminder is made when the turn commits. Gives its first time, in the person's zone."""
     services, settings, now = exchange.services, exchange.services.settings, exchange.received_at

@@ -31,9 +31,9 @@ def first_due(
     now: datetime,
     zone: ZoneInfo,
     *,
-    in_minutes: float | None = None,
-    at: datetime | None = None,
-    cron: str | None = None,
+    in_minutes: float = 0,
+    at: str = "",
+    cron: str = "",
 ) -> datetime:
     due = now
     if [bool(in_minutes), bool(at), bool(cron)].count(True) != 1:
@@ -41,8 +41,12 @@ def first_due(
     if cron:
         return next_after(cron, zone, now)
     if at:
-        due = at if at.tzinfo else at.replace(tzinfo=zone)
-    elif in_minutes and 0 < in_minutes < FURTHEST / timedelta(minutes=1):
+        try:
+            due = datetime.fromisoformat(at)
+        except ValueError:
+            raise Refusal("reminders.bad_time") from None
+        due = due.replace(tzinfo=due.tzinfo or zone)
+    elif 0 < in_minutes < FURTHEST / timedelta(minutes=1):
         due = now + timedelta(minutes=in_minutes)
     if not now < due < now + FURTHEST:
         raise Refusal("reminders.out_of_range", now=clock(now, zone))

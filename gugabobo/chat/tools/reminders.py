@@ -1,7 +1,5 @@
 """Reminders, and the time zone that they follow."""
 
-from datetime import datetime
-
 from gugabobo.chat.reminders import requests, store, zones
 from gugabobo.chat.tools.tool import ChatTool, Context
 
@@ -9,9 +7,9 @@ from gugabobo.chat.tools.tool import ChatTool, Context
 async def set_reminder(
     ctx: Context,
     text: str,
-    in_minutes: float | None = None,
-    at: datetime | None = None,
-    cron: str | None = None,
+    in_minutes: float = 0,
+    at: str = "",
+    cron: str = "",
 ) -> str:
     """Remind the speaker in this chat. Give exactly one of in_minutes, at and cron.
 

@@ -16,7 +16,7 @@ MOST_CHARS = 6000
 MOST_QUERY_CHARS = 200
 
 
-async def steam_lookup(ctx: Context, query: str = "", app_id: int | None = None) -> str:
+async def steam_lookup(ctx: Context, query: str = "", app_id: int = 0) -> str:
     """Search Steam by name (query), or get a game's details, price and players now (app_id).
 
     There is no price history: give the SteamDB link for that.
