@@ -3,9 +3,11 @@
 import base64
 import re
 from datetime import datetime
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from urllib.parse import quote
 
-from gugabobo.github.errors import Missing, Rejected
+from gugabobo.github.errors import Missing, Rejected, TooLarge
 from gugabobo.github.models import Commit, Comparison, Repository, Tree
 from gugabobo.github.verbs import Verbs, timestamp
 
@@ -69,6 +71,21 @@ class ContentVerbs(Verbs):
         tree = await self._api.get(f"{self._root}/git/trees/{quote(ref)}", {"recursive": 1})
         files = [entry for entry in tree["tree"] if entry["type"] == "blob"]
         return Tree.model_validate({"files": files, "truncated": tree["truncated"]})
+
+    async def archive(self, ref: str, target: Path, most_bytes: int) -> bool:
+        """Saves a commit's files as a zip, inside one top folder. False if it is too large."""
+        with NamedTemporaryFile(dir=target.parent, delete=False) as file:
+            try:
+                where = f"{self._root}/zipball/{quote(ref)}"
+                await self._api.download(where, file.file, most_bytes)
+                file.close()
+                Path(file.name).replace(target)
+            except TooLarge:
+                return False
+            finally:
+                file.close()
+                Path(file.name).unlink(missing_ok=True)
+        return True
 
     async def create_branch(self, branch: str, sha: str) -> None:
         """`Rejected` with 422 if it exists."""

@@ -20,5 +20,9 @@ class Missing(Rejected, NotFound):
         super().__init__(404, message, request)
 
 
+class TooLarge(Refusal):
+    """The answer passed a limit of size."""
+
+
 class Unavailable(Exception):
     """A server error or a lost connection. A write may have taken effect: look before a retry."""

@@ -5,7 +5,8 @@ import json
 from collections.abc import Collection, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
+from io import BytesIO
+from typing import IO, Any, NamedTuple
 
 import httpx
 
@@ -13,7 +14,7 @@ from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 from gugabobo.github.auth import Credentials
 from gugabobo.github.cache import Cache, Entry
-from gugabobo.github.errors import Missing, Rejected, Unavailable
+from gugabobo.github.errors import Missing, Rejected, TooLarge, Unavailable
 from gugabobo.github.limits import Limits, Pacer
 
 JSON = "application/vnd.github+json"
@@ -21,7 +22,7 @@ JSON = "application/vnd.github+json"
 API_VERSION = "2022-11-28"
 PAGE_SIZE = 100
 MOST_ITEMS = 20_000
-MOST_MEGABYTES = 64
+MOST_BYTES = 64 << 20
 Query = Mapping[str, str | int | None]
 
 
@@ -46,6 +47,11 @@ class Reply:
         except (ValueError, AttributeError):
             return httpx.codes.get_reason_phrase(self.status)
         return "; ".join(_describe(part) for part in parts if part)[:1000]
+
+
+class Sink(NamedTuple):
+    file: IO[bytes]
+    most: int
 
 
 def _describe(error: object) -> str:
@@ -112,6 +118,9 @@ class Transport:
         """Neither cached nor paced."""
         return await self._send(method, self._url(path), body, token=token)
 
+    async def download(self, path: str, file: IO[bytes], most: int) -> None:
+        await self._send("GET", self._url(path), sink=Sink(file, most))
+
     async def graphql(self, query: str, **variables: object) -> Any:
         if query.lstrip().startswith("mutation"):
             await self._turn("graphql")
@@ -164,12 +173,13 @@ class Transport:
         budget: str = "core",
         tolerate: Collection[int] = (),
         urgent: bool = False,
+        sink: Sink | None = None,
     ) -> Reply:
         async def attempt(bearer: str) -> Reply:
             sent = {"Accept": JSON, "Authorization": f"Bearer {bearer}", **(headers or {})}
             async with nullcontext() if urgent else self._slots:
                 self._limits.check(budget)
-                return await self._exchange(method, url, sent, body)
+                return await self._exchange(method, url, sent, body, sink)
 
         reply = await attempt(used := token or await self.credentials.token())
         # A 401 had no effect, so even a write can be sent again.
@@ -180,23 +190,29 @@ class Transport:
         raise self._failure(reply, f"{method} {url.path}", budget)
 
     async def _exchange(
-        self, method: str, url: httpx.URL, headers: Mapping[str, str], body: object
+        self,
+        method: str,
+        url: httpx.URL,
+        headers: Mapping[str, str],
+        body: object,
+        sink: Sink | None,
     ) -> Reply:
         request = f"{method} {url.path}"
-        content = bytearray()
+        content = BytesIO()
         try:
             async with self._http.stream(method, url, headers=headers, json=body) as response:
+                file, most = sink if sink and response.is_success else (content, MOST_BYTES)
                 async for chunk in response.aiter_bytes():
-                    content += chunk
-                    if len(content) > MOST_MEGABYTES << 20:
-                        raise Refusal("github.too_large", request=request, most=MOST_MEGABYTES)
+                    if file.tell() + len(chunk) > most:
+                        raise TooLarge("github.too_large", request=request, most=most >> 20)
+                    file.write(chunk)
         except httpx.RequestError as error:
             raise Unavailable(f"No answer from GitHub to {request}: {error!r}") from error
         # A 301 or 302, such as from http:// to https://, turns a write into a read.
         if response.request.method != method:
             raise Refusal("github.redirected", request=request)
         next_url = response.links.get("next", {}).get("url")
-        return Reply(response.status_code, response.headers, bytes(content), next_url)
+        return Reply(response.status_code, response.headers, content.getvalue(), next_url)
 
     def _failure(self, reply: Reply, request: str, budget: str) -> Exception:
         status, message = reply.status, reply.message
