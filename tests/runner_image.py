@@ -38,17 +38,16 @@ def _mirror():
     return [line.split()[0] for line in listed.splitlines() if line.endswith(" bookworm")][:1]
 
 
-def _import_base():
+def _import_base(name=BASE):
     import docker
 
+    repository, suite = name.split(":")
     with tempfile.TemporaryDirectory() as folder, docker.from_env(timeout=600).api as api:
         root, archive = Path(folder, "root"), Path(folder, "root.tar")
-        subprocess.run(
-            ["debootstrap", "--variant=minbase", "bookworm", root, *_mirror()], check=True
-        )
+        subprocess.run(["debootstrap", "--variant=minbase", suite, root, *_mirror()], check=True)
         packages = "--exclude=./var/cache/apt/archives/*.deb"
         subprocess.run(["tar", "-C", root, packages, "-cf", archive, "."], check=True)
-        api.import_image_from_file(str(archive), *BASE.split(":"))
+        api.import_image_from_file(str(archive), repository, suite)
 
 
 async def _build():

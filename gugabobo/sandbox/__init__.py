@@ -2,6 +2,7 @@
 
 from gugabobo.sandbox.changes import Change, FileChange
 from gugabobo.sandbox.checks import CheckConfig, CheckResult, Outcome, Proof, Verdict
+from gugabobo.sandbox.engine import EngineError
 from gugabobo.sandbox.git import GitError
 from gugabobo.sandbox.remotes import BranchTaken, Remote
 from gugabobo.sandbox.runtimes import (
@@ -27,6 +28,7 @@ __all__ = [
     "CheckResult",
     "Diagnosis",
     "Ending",
+    "EngineError",
     "FileChange",
     "Finding",
     "GitError",

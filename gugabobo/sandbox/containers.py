@@ -99,8 +99,9 @@ class Containers:
     ) -> None:
         from docker.errors import APIError
 
+        config = self._config(image, command)
         try:
-            api.create_container_from_config(self._config(image, command), name)
+            api.create_container_from_config(config, name)  # type: ignore[no-untyped-call]
         except APIError as error:
             if "source path does not exist" in str(error):
                 raise Refusal("sandbox.not_shared", folder=command.workspace) from error

@@ -41,7 +41,7 @@ class Engine:
             from docker.errors import NotFound
 
             try:
-                return str(api.inspect_image(name)["Id"])
+                return str(api.inspect_image(name)["Id"])  # type: ignore[no-untyped-call]
             except NotFound as error:
                 raise Refusal("sandbox.no_image", image=name) from error
 

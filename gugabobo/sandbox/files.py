@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -37,14 +37,11 @@ def _walk(root: Path, visit: Callable[[os.DirEntry[str]], bool]) -> None:
         if depth > DEEPEST:
             raise Refusal("sandbox.too_deep", most=DEEPEST)
         folder.chmod(0o755)
-        for entry in _entries(folder):
+        with os.scandir(folder) as listing:
+            entries = list(listing)
+        for entry in entries:
             if visit(entry) and entry.is_dir(follow_symlinks=False):
                 waiting.append((Path(entry.path), depth + 1))
-
-
-def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
-    with os.scandir(folder) as entries:
-        return iter(list(entries))
 
 
 def disarm(root: Path) -> None:
@@ -83,11 +80,13 @@ def remove(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return
-    # Entering a folder gives back the permissions that emptying it takes.
-    with suppress(OSError, Refusal):
-        _walk(path, lambda _: True)
-    with suppress(RecursionError):
-        shutil.rmtree(path, ignore_errors=True)
+    # What is nested too deep to remove must not fail the work that is cleaning up after it.
+    with suppress(OSError, Refusal, RecursionError):
+        try:
+            shutil.rmtree(path)
+        except PermissionError:
+            _walk(path, lambda _: True)  # entering a folder gives back its permissions
+            shutil.rmtree(path)
 
 
 @asynccontextmanager

@@ -73,7 +73,8 @@ class Origin:
         found = await self._tip(git, ref)
         if found == commit:
             return
-        if found != expected or (found and found not in await git.line("rev-list", commit)):
+        descends = not found or await git.line("merge-base", found, commit, ok=(0, 1, 128)) == found
+        if found != expected or not descends:
             raise BranchTaken(branch, found)
         # The commit descends from `found`; the lease only closes the gap since it was read.
         lease = f"--force-with-lease={ref}:{found or ''}"

@@ -9,7 +9,7 @@ from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 from gugabobo.sandbox.checks.running import Checker
 from gugabobo.sandbox.containers import Command, Containers
-from gugabobo.sandbox.engine import Engine
+from gugabobo.sandbox.engine import Engine, EngineError
 from gugabobo.sandbox.files import hand_over, remove, scratch, to_the_end
 from gugabobo.sandbox.git import Git
 from gugabobo.sandbox.remotes import Origin, Remote, digest
@@ -83,13 +83,15 @@ class Sandbox:
                     raise Refusal("sandbox.not_shared", folder=self.root)
         except Refusal as problem:
             return Diagnosis(problem)
+        except EngineError as error:
+            return Diagnosis(Refusal("sandbox.cannot_start", detail=error))
         return Diagnosis(None, tuple(ended.stdout.split()))
 
     async def aclose(self) -> None:
         self.engine.close()
 
     async def _remove(self, chosen: Callable[[str], bool]) -> None:
-        with suppress(Refusal):  # with no engine there are no containers
+        with suppress(Refusal, EngineError):  # with no engine, no container is running
             await self.engine.remove_containers(chosen)
         for folder in self._workspaces.glob("*"):
             if chosen(folder.name.rpartition(".")[0]):

@@ -83,7 +83,7 @@ class Streams:
 
         partial = bytearray()
         with suppress(OSError):
-            for stream, chunk in frames_iter(self._socket, tty=False):
+            for stream, chunk in frames_iter(self._socket, tty=False):  # type: ignore[no-untyped-call]
                 if stream == _STDERR:
                     self.complaints.add(chunk.decode(errors="replace"))
                     continue

@@ -13,7 +13,8 @@ from gugabobo.sandbox.files import disarm, hand_over, locked, remove, to_the_end
 from gugabobo.sandbox.remotes import digest
 from gugabobo.sandbox.trees import Checkout, Trees
 
-KEPT_SECONDS = 7 * 86400
+MOST_KEPT = 4
+MAYBE_IN_USE_SECONDS = 6 * 3600
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,12 @@ class Installed:
 
     @property
     def stamp(self) -> Path:
-        """Exists once it is whole, and has the time of its last use."""
+        """Exists once it is whole."""
         return self.folder / "ready"
+
+    @property
+    def last_used(self) -> float:
+        return self.stamp.stat().st_mtime if self.stamp.exists() else 0
 
 
 class SetupFailed(Exception):
@@ -60,8 +65,10 @@ class Dependencies:
         return installed
 
     def _clear(self, making: Installed) -> None:
-        for old in map(Installed, self.home.glob("*")):
-            if not old.stamp.exists() or old.stamp.stat().st_mtime < time.time() - KEPT_SECONDS:
+        newest_first = sorted(map(Installed, self.home.glob("*")), key=lambda one: -one.last_used)
+        for place, old in enumerate(newest_first):
+            idle = old.last_used < time.time() - MAYBE_IN_USE_SECONDS
+            if not old.last_used or (idle and place >= MOST_KEPT):
                 old.stamp.unlink(missing_ok=True)
                 remove(old.folder)
         making.mounted.mkdir(parents=True)

@@ -9,7 +9,7 @@ _NAMED = [
         r"^(?:FAILED|ERROR) ([^\s(].*?)(?: - .*)?$",  # pytest
         r"^(?:FAIL|ERROR): (\w+ \(.*\))",  # unittest
         r"^ *--- FAIL: (\S+)",  # go
-        r"^FAIL\t(\S+)",  # a go package, which may not have compiled
+        r"^FAIL\t(\S+(?: \[.*\])?)",  # a go package; "[build failed]" makes it another failure
         r"^test (\S+) \.\.\. FAILED",  # cargo
         r"^ *not ok \d+ (?:- )?(.*)",  # TAP, and node's own runner
         r"^ *✖ (.*) \([\d.]+ms\)",  # node's own runner

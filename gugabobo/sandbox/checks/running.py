@@ -82,11 +82,9 @@ class Checker:
         """The tests that fail when only the test files are changed, and neither with the whole
         change nor on the base as it is. `tests` says of each file whether the base has it."""
         commands = on_base = suite.checks
-        if PYTEST in suite.checks and len(suite.checks) == 1 + suite.checks[0].startswith("ruff"):
+        modules = [path for path in tests if suites.PYTEST_MODULE.search(path)]
+        if modules and PYTEST in suite.checks:
             # Pytest can run the changed files alone, which spares two runs of the whole suite.
-            modules = [path for path in tests if re.search(r"(^|/)test[^/]*\.py$|_test\.py$", path)]
-            if not modules:
-                return []
             commands, on_base = _pytest(modules), _pytest([p for p in modules if tests[p]])
             after = await self._run(installed, content, commands)
         mixed = await self._trees.with_tests_of(base, content, list(tests))

@@ -29,6 +29,7 @@ INSTALLING = _ENVIRONMENT | {"SETUPTOOLS_SCM_PRETEND_VERSION": "9999"}
 OFFLINE = _ENVIRONMENT | {"GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "UV_NO_SYNC": "1"}
 PRELUDE = f'export PATH="{DEPENDENCIES}/venv/bin:$PATH"; exec 2>&1\n'
 PYTEST = "python -m pytest -q -rfE --tb=short --continue-on-collection-errors"
+PYTEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 READ = ("pyproject.toml", "package.json", "Makefile")
 _TEST_GROUPS = ("test", "tests", "testing")
 _REQUIREMENTS = re.compile(
@@ -53,8 +54,10 @@ def plan(config: CheckConfig, paths: Mapping[str, str], texts: Mapping[str, str]
         return [suite for suite in found if suite.checks]
     suite = _joined(found)
     if config.setup is not None:
-        setup = (f"python3 -m venv {DEPENDENCIES}/venv", *config.setup) if config.setup else ()
-        suite = replace(suite, setup=setup, inputs=".*")
+        # The image's own Python is read-only, so `pip install` needs somewhere else to go.
+        is_python = _python(paths, texts) or re.search("pip|python|uv ", " ".join(config.setup))
+        first = [f"python3 -m venv {DEPENDENCIES}/venv"] if config.setup and is_python else []
+        suite = replace(suite, setup=(*first, *config.setup), inputs=".*")
     if config.checks is not None:
         suite = replace(suite, checks=tuple(config.checks))
     return [suite] if suite.checks else []
@@ -84,8 +87,10 @@ def _python(paths: Mapping[str, str], texts: Mapping[str, str]) -> Suite | None:
     except ValueError:
         project = {}
     requirements = [path for path in paths if _REQUIREMENTS.fullmatch(path)]
+    if any("test" in path for path in requirements):
+        requirements = [path for path in requirements if "dev" not in path]
     is_package = "setup.py" in paths or "build-system" in project
-    has_tests = any(re.search(r"(^|/)(test_[^/]*|[^/]*_test)\.py$", path) for path in paths)
+    has_tests = any(map(PYTEST_MODULE.search, paths))
     if not (project or requirements or is_package or has_tests):
         return None
     extras = _for_tests(_table(project, "project", "optional-dependencies"))

@@ -47,4 +47,5 @@ class Tally:
         if not whole or not made:
             made += self._since_counted // _CHARACTERS_A_TOKEN
         read += details.get("cached_tokens") or 0
+        written += details.get("cache_write_tokens") or 0
         return priced(self._model, given or estimate_tokens(self._request), made, read, written)

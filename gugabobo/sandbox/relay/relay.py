@@ -2,7 +2,6 @@ import asyncio
 import json
 import secrets
 from collections.abc import Callable
-from typing import Any
 
 import httpx
 
@@ -10,7 +9,7 @@ from gugabobo.llm import ModelError, ModelTimeout, Usage
 from gugabobo.llm.usage import ModelRefusal
 from gugabobo.sandbox.containers import Send
 from gugabobo.sandbox.relay.metering import Tally
-from gugabobo.sandbox.relay.rules import objection
+from gugabobo.sandbox.relay.rules import NotAllowed, vetted
 from gugabobo.sandbox.runtimes.base import AgentRequest, Ending, Launch
 from gugabobo.sandbox.streams import Frame
 
@@ -80,18 +79,16 @@ class Relay:
         if not route or path not in self._launch.paths:
             return await self._refuse(send, 404, f"{path[:100]} is not served")
         try:
-            body = dict(json.loads(frame.data))
-        except (ValueError, TypeError, RecursionError):
-            return await self._refuse(send, 400, "the body is not a JSON object")
-        if cause := objection(body, self._launch.model):
-            return await self._refuse(send, 400, cause)
+            content = await asyncio.to_thread(vetted, path, frame.data, self._launch.model)
+        except NotAllowed as cause:
+            return await self._refuse(send, 400, str(cause))
         async with self._turn:
             if len(self.calls) >= self._request.max_turns:
                 raise CutOff(Ending.TURN_LIMIT)
             if self.cost_usd >= self._budget_usd:
                 raise CutOff(Ending.BUDGET)
             await self._request.meter.admit()
-            await self._forward(self._outgoing(route, headers, body), send)
+            await self._forward(self._outgoing(route, headers, content), send)
         return await send()
 
     async def _refuse(self, send: Send, status: int, cause: str) -> None:
@@ -99,7 +96,7 @@ class Relay:
         await _error(send, status, f"Refused by the relay: {cause}")
         await send()
 
-    def _outgoing(self, route: str, given: dict[str, str], body: dict[str, Any]) -> httpx.Request:
+    def _outgoing(self, route: str, given: dict[str, str], content: str) -> httpx.Request:
         key = self._endpoint.key.get_secret_value()
         headers = {
             name: value
@@ -111,10 +108,7 @@ class Relay:
             headers["x-api-key"] = key
         else:
             headers["authorization"] = f"Bearer {key}"
-        if route.endswith("/completions") and body.get("stream"):
-            body["stream_options"] = {"include_usage": True}
-        # Written anew, so that the provider reads exactly what was checked.
-        url, content = self._endpoint.base_url + route, json.dumps(body)
+        url = self._endpoint.base_url + route
         return self._client.build_request("POST", url, headers=headers, content=content)
 
     async def _forward(self, outgoing: httpx.Request, send: Send) -> None:

@@ -1,5 +1,6 @@
 """Which requests may pass. A provider that searches, fetches or runs code is a way out."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +14,24 @@ _REFUSED_FIELDS = (
 _DEARER = {"service_tier": ("priority", "fast"), "speed": ("fast",)}
 
 
-def objection(body: dict[str, Any], model: str) -> str | None:
+class NotAllowed(Exception):
+    pass
+
+
+def vetted(path: str, text: str, model: str) -> str:
+    """The body written anew, so that the provider reads exactly what was checked."""
+    try:
+        body = dict(json.loads(text))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise NotAllowed("the body is not a JSON object") from error
+    if cause := _objection(body, model):
+        raise NotAllowed(cause)
+    if path.endswith("/completions") and body.get("stream"):
+        body["stream_options"] = {"include_usage": True}
+    return json.dumps(body)
+
+
+def _objection(body: dict[str, Any], model: str) -> str | None:
     if body.get("model") != model:
         return f"only the model {model} is allowed"
     for name in _REFUSED_FIELDS:
