@@ -1,0 +1,75 @@
+import pytest
+
+from gugabobo.chat.commands.memory import COMMANDS
+from gugabobo.chat.memory import traits
+
+
+def understood(text):
+    for command in COMMANDS:
+        if (groups := command.phrase.match(text)) is not None:
+            return command.run.__name__, groups
+    return None
+
+
+@pytest.mark.parametrize(
+    ("text", "content"),
+    [
+        ("记住我喜欢蓝色", "我喜欢蓝色"),
+        ("请记住：我喜欢蓝色", "我喜欢蓝色"),
+        ("你要记住，我住在３楼", "我住在３楼"),
+        ("帮我记住　周五交房租", "周五交房租"),
+        ("请帮我记住一下两行\n都要", "两行\n都要"),
+        ("remember I like C++", "I like C++"),
+        ("ＲＥＭＥＭＢＥＲ：Tea, no sugar", "Tea, no sugar"),
+        ("Please remember that my cat is Tom", "my cat is Tom"),
+        ("remember this: blue", "blue"),
+        ("/remember when in doubt, ask?", "when in doubt, ask?"),
+    ],
+)
+def test_each_way_of_asking_to_remember(text, content):
+    assert understood(text) == ("remember", {"content": content})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("remember when we met?", "remember when we met", "Remember me", "remember my name？"),
+        *("remember", "remember that", "remembering is hard", "I remember that day"),
+        *(
+            "记住",
+            "记住！",
+            "记住了",
+            "记住了吗？",
+            "记住我的名字吗",
+            "记住我说的了没有",
+            "你记住什么了",
+        ),
+        *("建议我吃什么", "forget it", "/newer", "/forgetful", "new"),
+    ],
+)
+def test_ordinary_talk_is_no_command(text):
+    assert understood(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("／Forget　＃１２。", ("forget", {"number": "１２"})),
+        ("/forget ALL!", ("forget", {"everything": "ALL"})),
+        ("/forget 蓝色。", ("forget", {"words": "蓝色"})),
+        ("/forget", ("forget", {})),
+        ("/memories 猫", ("show", {"words": "猫"})),
+        ("/NEW.", ("start_afresh", {})),
+    ],
+)
+def test_commands_as_people_type_them(text, meant):
+    assert understood(text) == meant
+
+
+@pytest.mark.parametrize("date", ["2023-05-08", "5月8号", "8th of May", "May 8", "５月８日"])
+def test_a_date_is_understood_however_it_is_written(date):
+    assert {"#5/", "#5/8"} <= set(traits.of_dates_in(f"what happened on {date}"))
+
+
+def test_may_is_not_always_a_month():
+    assert traits.of_dates_in("May I ask what we may do") == []
