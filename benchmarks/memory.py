@@ -117,6 +117,7 @@ def load(db, chat):
     parsed = archive.parse(SETTINGS, (json.dumps(line).encode() for line in lines))
     with db.transaction() as tx:
         archive.store(tx, SETTINGS, OPERATOR, parsed)
+    index.clear_backlog(db)
 
 
 def recalls(db, chat):

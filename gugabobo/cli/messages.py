@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.chat.memory import archive, history, search
+from gugabobo.chat.memory import archive, history, index, search
 from gugabobo.cli.support import AsJson, Limit, command, say, show_list
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
@@ -74,6 +74,7 @@ async def import_(
     """Add messages from a file: all of them or, if a line is bad, none. Repeats are skipped."""
     lines = archive.parse(services.settings, file)
     added = await services.db.write(archive.store, services.settings, OPERATOR, lines)
+    index.clear_backlog(services.db)
     say(services.text("memory.imported", added=added, skipped=len(lines) - added))
 
 

@@ -107,10 +107,13 @@ def test_a_kept_window_and_the_index_stay_true_whatever_happens(db, monkeypatch)
     monkeypatch.setattr(index, "BATCH", 5)
     limits = {"GUGABOBO_LLM_HISTORY_TOKEN_BUDGET": "200", "GUGABOBO_LLM_CONTEXT_MESSAGES": "12"}
     settings, dice, kept = parse(limits), random.Random(7), context.Windows()
+    monkeypatch.setattr(index, "MOST_AT_ONCE", 30)
     home = {}
     for step in range(150):
         here, there = dice.sample("abc", 2)
         word, luck = f"word{step}", dice.random()
+        if step % 40 == 20:
+            index.clear_backlog(db)
         with db.transaction() as tx:
             if luck < 0.06:
                 merge(tx, there, here)

@@ -3,19 +3,25 @@
 Messages go in by the batch. The few that are still waiting are read afresh by each search.
 """
 
+import asyncio
 from array import array
 from collections import defaultdict
 from collections.abc import Collection
 from functools import partial
+from operator import itemgetter
 from typing import cast
 
 from sqlalchemy import Table, bindparam, delete, insert, select, update
 
 from gugabobo.chat.memory import terms, traits
 from gugabobo.chat.memory.tables import Conversation, Message, Postings
-from gugabobo.db import Tx
+from gugabobo.db import Database, Tx
+from gugabobo.jobs import Job, JobKind, enqueue
+from gugabobo.services import Services
 
+BACKLOG = JobKind("memory.index", "memory")
 BATCH = 32
+MOST_AT_ONCE = 2000
 BLOCK = 8192
 """Positions to a row, which bounds what a batch has to rewrite."""
 TERMS_A_STATEMENT = 2000
@@ -28,7 +34,6 @@ _in_block = _table.c.block == bindparam("in_block")
 _STORED = select(_table.c.term, _table.c.block, _table.c.positions).where(
     _mine, _table.c.term.in_(bindparam("terms", expanding=True))
 )
-_LOOK_UP = _STORED.order_by(_table.c.term, _table.c.block)
 _IN_BLOCK = _STORED.where(_in_block)
 _EXTEND = update(_table).where(_mine, _in_block, _table.c.term == bindparam("of_term"))
 _TEXTS = (
@@ -49,9 +54,15 @@ def _read(tx: Tx, conversation: str, start: int, end: int) -> Index:
     return found
 
 
-def _store(tx: Tx, conversation: str, start: int, end: int) -> None:
-    connection = tx.connection()
-    postings = sorted(_read(tx, conversation, start, end).items())
+def _next_batch(tx: Tx, state: Conversation) -> tuple[int, Index]:
+    end = min(state.size, (state.indexed // BLOCK + 1) * BLOCK)
+    return end, _read(tx, state.id, state.indexed, end)
+
+
+def _store(tx: Tx, state: Conversation, end: int, batch: Index) -> None:
+    connection, conversation, start = tx.connection(), state.id, state.indexed
+    state.indexed = end
+    postings = sorted(batch.items())
     block = {"conversation": conversation, "in_block": start // BLOCK}
     for offset in range(0, len(postings), TERMS_A_STATEMENT):
         new = {term: at.tobytes() for term, at in postings[offset : offset + TERMS_A_STATEMENT]}
@@ -68,10 +79,30 @@ def _store(tx: Tx, conversation: str, start: int, end: int) -> None:
 
 
 def catch_up(tx: Tx, state: Conversation) -> None:
-    while state.size - state.indexed >= BATCH:
-        end = min(state.size, (state.indexed // BLOCK + 1) * BLOCK)
-        _store(tx, state.id, state.indexed, end)
-        state.indexed = end
+    """A large backlog is left to a job, because every other writer waits for this transaction."""
+    if state.size - state.indexed > MOST_AT_ONCE:
+        key = f"index:{state.edition}:{state.indexed}"
+        enqueue(tx, BACKLOG, key=key, lane="index")
+    elif state.size - state.indexed >= BATCH:
+        _store(tx, state, *_next_batch(tx, state))
+
+
+def clear_backlog(db: Database) -> None:
+    """Blocks. It takes the writer's lock for one block at a time."""
+    behind = select(Conversation).where(Conversation.size - Conversation.indexed >= BATCH)
+    while True:
+        with db.transaction(write=False) as tx:
+            if (seen := tx.scalar(behind.limit(1))) is None:
+                return
+            batch = _next_batch(tx, seen)
+        with db.transaction() as tx:
+            state = tx.get(Conversation, seen.id)
+            if state and (state.edition, state.indexed) == (seen.edition, seen.indexed):
+                _store(tx, state, *batch)
+
+
+async def work_off_backlog(services: Services, _job: Job) -> None:
+    await asyncio.to_thread(clear_backlog, services.db)
 
 
 def discard_from(tx: Tx, state: Conversation, position: int) -> None:
@@ -85,8 +116,8 @@ def discard_from(tx: Tx, state: Conversation, position: int) -> None:
 def look_up(tx: Tx, state: Conversation, wanted: Collection[str], end: int) -> Index:
     """Complete for the positions before `end`. A term that is nowhere is left out."""
     found: Index = defaultdict(partial(array, "I"))
-    rows = tx.connection().execute(_LOOK_UP, {"conversation": state.id, "terms": list(wanted)})
-    for term, _, positions in rows.all():
+    rows = tx.connection().execute(_STORED, {"conversation": state.id, "terms": list(wanted)})
+    for term, _, positions in sorted(rows.all(), key=itemgetter(1)):
         found[term].frombytes(positions)
     if end > state.indexed:
         waiting = _read(tx, state.id, state.indexed, end)

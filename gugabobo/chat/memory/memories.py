@@ -25,10 +25,11 @@ IMPORTANCE = range(1, 11)
 USUAL_IMPORTANCE = 5
 USUAL_TYPE = "note"
 # The redactor knows keys by their shape. A password has none, but is introduced as one.
+_IS = r"\s{0,3}(?:is\b|是|为|[:=])[\s:'\"“「]{0,3}"
 _CREDENTIAL = re.compile(
-    r"(?:密码|口令|密钥|秘钥|令牌|pass(?:word|code|phrase)|api[ _-]?key|token|secret key)"
-    r"\s{0,3}(?:is\s|是|为|[:=])[\s:'\"“「]{0,3}(?:[!-~]{0,60}[0-9_!@#$%&*][!-~]{3}|[!-~]{3,60}[0-9])"
-    r"|(?:密码|password)\s{0,3}(?:is\s|是|为|[:=])[\s:'\"“「]{0,3}[!-~]{6,200}\W{0,3}$"
+    rf"(?:密码|口令|[密秘]钥|令牌|pass(?:word|code|phrase)|api[ _-]?key|token|secret key){_IS}"
+    r"(?=[!-~]{4})[!-~]{0,60}[0-9_@#$%&*]"
+    rf"|(?:密码|password){_IS}[!-~]{{6,200}}\W{{0,3}}$"
 )
 _KNOWN = (
     select(Memory.id, Memory.content)
