@@ -1,5 +1,6 @@
 """The one agent. Imports the model libraries, so it is imported after `llm.load()`."""
 
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from pydantic_ai import Agent, AgentRunError, UsageLimits
@@ -7,9 +8,10 @@ from pydantic_ai import Agent, AgentRunError, UsageLimits
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.tools import tools_for
 from gugabobo.db import Json
-from gugabobo.llm import Meter, ModelError, chat_endpoint
+from gugabobo.llm import Endpoint, Meter, ModelError
 from gugabobo.llm.bridge import LiteLLMModel
-from gugabobo.llm.wire import to_wire
+from gugabobo.llm.media import image
+from gugabobo.llm.wire import to_history
 from gugabobo.people import Role
 
 LIMITS = UsageLimits(request_limit=8)
@@ -21,14 +23,25 @@ def _agent(role: Role) -> Agent[Exchange, str]:
 
 
 async def respond(
-    exchange: Exchange, instructions: str, history: list[Json], prompt: str, meter: Meter
+    exchange: Exchange,
+    endpoint: Endpoint,
+    meter: Meter,
+    *,
+    instructions: str,
+    history: list[Json],
+    prompt: str,
+    images: Sequence[bytes],
+    on_text: Callable[[str], None] | None,
 ) -> tuple[str, list[Json]]:
     """The answer, and all that the model and its tools said on the way, for later turns."""
-    model = LiteLLMModel(chat_endpoint(exchange.services.settings), meter, history=history)
     try:
         result = await _agent(exchange.actor.role).run(
-            prompt, model=model, instructions=instructions, deps=exchange, usage_limits=LIMITS
+            [prompt, *map(image, images)] if images else prompt,
+            model=LiteLLMModel(endpoint, meter, history=history, on_text=on_text),
+            instructions=instructions,
+            deps=exchange,
+            usage_limits=LIMITS,
         )
     except AgentRunError as error:
         raise ModelError(error.message) from error
-    return result.output, to_wire(result.new_messages()[1:])
+    return result.output, to_history(result.new_messages()[1:])

@@ -1,54 +1,147 @@
-"""An ordinary turn: gather the context, ask the agent, then store and send in one commit."""
+"""An ordinary turn: read the messages, ask the agent, then store and send in one commit."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
 
 from gugabobo import llm
-from gugabobo.chat import guidance
-from gugabobo.chat.exchange import Exchange
+from gugabobo.chat import fragments, guards, guidance, intake
+from gugabobo.chat.conversations import conversation_of
+from gugabobo.chat.exchange import Exchange, Reply
 from gugabobo.chat.memory import context, history
-from gugabobo.db import Tx
-from gugabobo.llm.usage import ModelRefusal
-from gugabobo.messaging import Outbound
+from gugabobo.chat.progress import Progress
+from gugabobo.chat.reading import Heard, Reading
+from gugabobo.db import Json, Tx
+from gugabobo.messaging import Inbound, Outbound
 from gugabobo.people import Role
-from gugabobo.spend import Charge, Spending
+from gugabobo.people.accounts import actor_for
+from gugabobo.spend import BudgetSpent, Charge, Tab
+from gugabobo.spend.ledger import day_of
 
 log = logging.getLogger(__name__)
 
 
-async def converse(exchange: Exchange) -> None:
-    services, message, actor = exchange.services, exchange.message, exchange.actor
-    settings = services.settings
-    said = f"{message.user_name}: {message.text}" if message.address.is_group else message.text
-    past = await context.gather(services, exchange.conversation, message.text)
-    instructions = "\n\n".join(guidance.read(settings, name) for name in guidance.FILES)
-    charge = Charge("chat", guest=not actor.may(Role.OWNER), person_id=actor.person_id)
-    try:
-        llm.chat_endpoint(settings)
+@dataclass
+class Answer:
+    text: str
+    wire: list[Json] = field(default_factory=list)
+    """Empty where code answered. Such a turn is on record but is never replayed, so a message that
+    the provider rejects cannot spoil the turns after it."""
+
+
+class Conversing:
+    def __init__(self, tx: Tx, exchange: Exchange) -> None:
+        """Reads all that it can in the turn's opening transaction."""
+        services, actor = exchange.services, exchange.actor
+        self.exchange = exchange
+        self.settings = services.settings
+        self.fragments = fragments.following(tx, exchange)
+        self.messages: list[Inbound] = [exchange.message, *self.fragments.values()]
+        self.zone: tzinfo = self.settings.timezone
+        charge = Charge("chat", guest=not actor.may(Role.OWNER), person_id=actor.person_id)
+        self.tab = Tab(tx, services.db, self.settings, charge)
+        self.reading = Reading(exchange, self.tab)
+
+    async def run(self) -> None:
+        async with self.tab:
+            try:
+                async with Progress(self.exchange) as progress:
+                    answer = await self._think(progress)
+            except BudgetSpent:
+                return await self.exchange.finish(self._decline)
+            except (llm.ModelError, llm.ModelRefusal) as error:
+                answer = Answer(self._placeholder(error))
+            return await self.exchange.finish(lambda tx: self._store(tx, answer))
+
+    async def _think(self, progress: Progress) -> Answer:
+        exchange, services, reading = self.exchange, self.exchange.services, self.reading
+        endpoint = llm.chat_endpoint(self.settings)
+        self.tab.check()
         await llm.load()
         from gugabobo.chat.agent import respond
 
-        prompt = f"{past.recalled}\n{said}".strip()
-        meter = Spending(services.db, settings, charge)
-        text, wire = await respond(exchange, instructions, past.history, prompt, meter)
-    except (llm.ModelError, ModelRefusal) as error:
-        return await exchange.reply(_placeholder(exchange, error))
+        for message in self.messages:
+            await reading.add(message)
+        if not reading.has_substance:
+            return Answer("\n".join(reading.problems))
+        words = "\n".join(heard.words for heard in reading.heard)
+        past = await services.db.read(context.load, services, exchange.conversation, words)
+        text, wire = await respond(
+            exchange,
+            endpoint,
+            self.tab,
+            instructions=self._instructions(),
+            history=past.history,
+            prompt=self._prompt(past.recalled),
+            images=reading.images,
+            on_text=progress.hear if progress.streams else None,
+        )
+        return Answer("\n\n".join([*reading.problems, text]), wire)
 
-    def store(tx: Tx) -> Outbound:
-        asked = [{"role": "user", "content": said}]
+    def _instructions(self) -> str:
+        written = (guidance.read(self.settings, name) for name in guidance.FILES)
+        return "\n\n".join([self.exchange.services.text("prompt.frame"), *written])
+
+    def _prompt(self, recalled: str) -> str:
+        """All that changes from turn to turn goes here, at the end, so that caches hit."""
+        exchange = self.exchange
+        where = exchange.message.address
+        situation = exchange.services.text(
+            "prompt.in_group" if where.is_group else "prompt.in_private",
+            now=f"{datetime.now(self.zone):%Y-%m-%d %H:%M %A} ({self.zone})",
+            platform=where.platform,
+            role=exchange.actor.role,
+        )
+        said = (heard.shown for heard in self.reading.heard)
+        return "\n".join(filter(None, [situation, recalled, *said]))
+
+    def _placeholder(self, error: llm.ModelError | llm.ModelRefusal) -> str:
+        text = self.exchange.services.text
+        log.warning("The chat model failed: %s", error)
+        rejected = isinstance(error, llm.ModelRefusal)
+        excuse = text("chat.image_rejected" if rejected and self.reading.images else "chat.no_model")
+        # A provider's words can name accounts and addresses.
+        if not self.exchange.actor.may(Role.OWNER) or self.exchange.message.address.is_group:
+            return excuse
+        cause = error.render(text) if isinstance(error, llm.ModelRefusal) else error
+        return text("chat.with_cause", excuse=excuse, cause=cause)
+
+    def _settle(self, tx: Tx) -> None:
+        self.tab.pay(tx)
+        fragments.settle(tx, self.fragments)
+
+    def _decline(self, tx: Tx) -> Reply:
+        self._settle(tx)
+        exchange = self.exchange
+        if exchange.actor.may(Role.OWNER):
+            return exchange.services.text("chat.budget_spent_for_owner")
+        occasion = f"{exchange.conversation}:{day_of(tx, self.settings)}"
+        limit = guards.Limit("spend.budget_spent", occasion)
+        guards.explain(tx, self.settings, exchange.message, limit)
+        return None
+
+    def _store(self, tx: Tx, answer: Answer) -> Reply:
+        self._settle(tx)
+        exchange, message = self.exchange, self.exchange.message
+        # While the model worked, the speaker may have been blocked or linked to another account.
+        actor = actor_for(tx, self.settings, exchange.actor.platform, exchange.actor.user_id)
+        if intake.is_blocked(tx, actor, message):
+            return None
+        redact = exchange.services.redact
+        wire = [part | {"content": redact(part["content"])} for part in answer.wire]
+        heard = self.reading.heard or [Heard(each.text, each.text) for each in self.messages]
         turn = [
-            history.Said("user", actor.platform, actor.user_id, message.user_name, said, asked),
-            history.Said("assistant", actor.platform, "", "", text, wire),
+            self._said(heard, replayed=bool(wire)),
+            history.Said("assistant", actor.platform, "", "", redact(answer.text), wire),
         ]
-        history.append(tx, settings, exchange.conversation, turn)
-        return Outbound(text=text, markdown=True)
+        history.append(tx, self.settings, conversation_of(actor, message.address), turn)
+        return Outbound(text=answer.text, markdown=bool(wire))
 
-    return await exchange.finish(store)
-
-
-def _placeholder(exchange: Exchange, error: Exception) -> str:
-    text = exchange.services.text
-    log.warning("The chat model failed: %s", error)
-    if not exchange.actor.may(Role.OWNER):
-        return text("chat.placeholder")
-    cause = error.render(text) if isinstance(error, ModelRefusal) else error
-    return text("chat.placeholder_with_cause", cause=cause)
+    def _said(self, heard: Sequence[Heard], *, replayed: bool) -> history.Said:
+        actor, name = self.exchange.actor, self.exchange.message.user_name
+        words = "\n".join(each.words for each in heard)
+        wire = [{"role": "user", "content": "\n".join(each.shown for each in heard)}]
+        return history.Said(
+            "user", actor.platform, actor.user_id, name, words, wire if replayed else []
+        )

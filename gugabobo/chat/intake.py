@@ -1,23 +1,41 @@
 """The inbox. An event becomes a job, keyed by its id, before the platform is acknowledged."""
 
+import asyncio
+from weakref import WeakValueDictionary
+
+from gugabobo.chat import commands, guards, moves
 from gugabobo.chat.conversations import conversation_of, lane_of
+from gugabobo.chat.linking import codes, links
 from gugabobo.chat.phrases import after_wake_word
-from gugabobo.config import Settings
-from gugabobo.db import Tx
+from gugabobo.db import Json, Tx
 from gugabobo.jobs import JobKind, enqueue
+from gugabobo.jobs.queue import key_taken
 from gugabobo.messaging import Event, Inbound, outbox
-from gugabobo.people import Role
+from gugabobo.people import Actor, Role, access
 from gugabobo.people.accounts import meet
 from gugabobo.services import Services
 
 TURN = JobKind("chat.turn", "chat", max_attempts=8, on_failure=JobKind("chat.failed"))
+LONGEST_NAME = 64
+LONGEST_QUOTE = 4000
+
+
+def _doors(_services: Services) -> WeakValueDictionary[tuple[str, str], asyncio.Lock]:
+    return WeakValueDictionary()
 
 
 async def accept(services: Services, event: Event) -> None:
     if not isinstance(event, Inbound):
-        return
-    if await _is_for_us(services, event):
-        await services.db.write(store, services.settings, without_secrets(services, event))
+        return await services.db.write(moves.follow, services.settings, event)
+    where = event.address
+    # One message of a chat at a time waits for the writer, so a flood queues here, in order, and
+    # not in front of everybody else.
+    async with services.shared(_doors).setdefault((where.platform, where.chat_id), asyncio.Lock()):
+        if where.is_group and (exposed := codes.take_out(event.text)[1]):
+            await services.db.write(links.revoke, exposed)
+        if await _is_for_us(services, event):
+            await services.db.write(store, services, event)
+    return None
 
 
 async def _is_for_us(services: Services, message: Inbound) -> bool:
@@ -33,23 +51,46 @@ async def _is_for_us(services: Services, message: Inbound) -> bool:
     )
 
 
-def without_secrets(services: Services, message: Inbound) -> Inbound:
-    quote = message.quote
-    if quote and quote.text:
-        quote = quote.model_copy(update={"text": services.redact(quote.text)})
-    return message.model_copy(update={"text": services.redact(message.text), "quote": quote})
+def without_secrets(services: Services, text: str) -> str:
+    return services.redact(codes.take_out(text)[0])
 
 
-def store(tx: Tx, settings: Settings, message: Inbound) -> int | None:
-    """The id of the job that will answer, or None for a repeat or a blocked person."""
-    platform = message.address.platform
-    actor = meet(tx, settings, platform, message.user_id, message.user_name)
-    if actor.role == Role.BLOCKED:
-        return None
-    return enqueue(
-        tx,
-        TURN,
-        {"message": message.model_dump(exclude_defaults=True)},
-        key=f"event:{platform}:{message.event_id}",
-        lane=lane_of(conversation_of(actor, message.address)),
+def one_line(name: str) -> str:
+    return " ".join(name.split())[:LONGEST_NAME]
+
+
+def _fit_to_keep(services: Services, message: Inbound) -> Inbound:
+    """One character past the limit is left on, so that the turn can tell and refuse."""
+    text = without_secrets(services, message.text)[: services.settings.chat_max_chars + 1]
+    if (quote := message.quote) and quote.text:
+        quoted = without_secrets(services, quote.text)[:LONGEST_QUOTE]
+        quote = quote.model_copy(update={"text": quoted})
+    name = one_line(message.user_name)
+    return message.model_copy(update={"text": text, "quote": quote, "user_name": name})
+
+
+def is_blocked(tx: Tx, actor: Actor, message: Inbound) -> bool:
+    where = message.address
+    return actor.role == Role.BLOCKED or (
+        where.is_group and access.group_is_blocked(tx, where.platform, where.chat_id)
     )
+
+
+def store(tx: Tx, services: Services, received: Inbound) -> int | None:
+    """The job that will answer; None for a repeat, someone blocked, or a message past a limit."""
+    settings, message = services.settings, _fit_to_keep(services, received)
+    platform = message.address.platform
+    if key_taken(tx, key := f"event:{platform}:{message.event_id}"):
+        return None
+    actor = meet(tx, settings, platform, message.user_id, message.user_name)
+    if is_blocked(tx, actor, message):
+        return None
+    if actor.person_id is not None and not actor.may(Role.OWNER):
+        for_model = commands.find(services, message) is None
+        if limit := guards.admit(tx, settings, actor.person_id, message, for_model=for_model):
+            guards.explain(tx, settings, message, limit)
+            return None
+    args: Json = {"message": message.model_dump(exclude_defaults=True)}
+    if codes.MASK in message.text and (hashes := codes.take_out(received.text)[1]):
+        args["code_hash"] = hashes[0]
+    return enqueue(tx, TURN, args, key=key, lane=lane_of(conversation_of(actor, message.address)))

@@ -18,5 +18,4 @@ async def submit(services: Services, actor: Actor, text: str) -> int:
         user_name=actor.user_id,
         text=text,
     )
-    safe = intake.without_secrets(services, message)
-    return cast(int, await services.db.write(intake.store, services.settings, safe))
+    return cast(int, await services.db.write(intake.store, services, message))

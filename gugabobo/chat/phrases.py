@@ -6,7 +6,7 @@ from collections.abc import Sequence
 # One character for one, so that a match's positions hold in the original text too.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _AFTER_WAKE_WORD = " \t\n,:;!~、。"
-_CLOSING = r"[\s.!~。…]*"
+_CLOSING = r"[\s.!~。…]{0,30}"
 
 
 def narrow(text: str) -> str:

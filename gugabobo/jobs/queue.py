@@ -52,7 +52,7 @@ def enqueue(
 ) -> int | None:
     """Add a job, unless one has had this `key`. A job put off with `run_at` holds up its lane."""
     connection = tx.connection()
-    if key is not None and connection.scalar(_KEY_TAKEN, {"key": key}):
+    if key is not None and key_taken(tx, key):
         return None
     values = {
         "kind": kind.name,
@@ -72,6 +72,10 @@ def enqueue(
     }
     job_id: int = connection.execute(_INSERT, values).scalar_one()
     return job_id
+
+
+def key_taken(tx: Tx, key: str) -> bool:
+    return tx.connection().scalar(_KEY_TAKEN, {"key": key}) is not None
 
 
 def ensure(tx: Tx, kind: JobKind, args: Json | None = None, *, lane: str) -> int:

@@ -1,19 +1,20 @@
 """Pydantic AI over in-process LiteLLM.
 
 Importing this package is cheap. The modules that import those libraries (`bridge`, `wire`,
-`prices`, `structured`) are imported only after `await load()`.
+`failures`, `media`, `prices`, `structured`) are imported only after `await load()`.
 """
 
 from gugabobo.llm.chain import Answer, ask, first_in_time
 from gugabobo.llm.endpoints import Endpoint, chat_endpoint, code_chain
 from gugabobo.llm.loading import load
-from gugabobo.llm.usage import Meter, ModelError, ModelTimeout, Usage, estimate_tokens
+from gugabobo.llm.usage import Meter, ModelError, ModelRefusal, ModelTimeout, Usage, estimate_tokens
 
 __all__ = [
     "Answer",
     "Endpoint",
     "Meter",
     "ModelError",
+    "ModelRefusal",
     "ModelTimeout",
     "Usage",
     "ask",

@@ -1,17 +1,16 @@
 """A Pydantic AI model that calls LiteLLM in this process: one attempt, under a true deadline."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import litellm
-import openai
 from pydantic_ai import ModelMessage, ModelResponse, ModelSettings, RequestUsage
 from pydantic_ai.models import Model, ModelRequestParameters
 
 from gugabobo.llm.endpoints import Endpoint
+from gugabobo.llm.failures import calling
 from gugabobo.llm.prices import priced
-from gugabobo.llm.usage import Meter, ModelError, ModelRefusal, ModelTimeout, Usage
+from gugabobo.llm.usage import Meter, ModelError, Usage
 from gugabobo.llm.wire import Wire, parts_of, to_wire, tool_to_wire
 
 litellm.suppress_debug_info = True
@@ -56,56 +55,56 @@ class LiteLLMModel(Model):
     ) -> ModelResponse:
         _, parameters = self.prepare_request(model_settings, model_request_parameters)
         instructions = "\n\n".join(part.content for part in parameters.instruction_parts or ())
-        wire = [{"role": "system", "content": instructions}, *self._history, *to_wire(messages)]
+        settled = [{"role": "system", "content": instructions}, *self._history]
         tools = [tool_to_wire(tool) for tool in parameters.declared_tool_defs.values()]
+        arguments = self._arguments(settled, to_wire(messages), tools)
         await self._meter.admit()
-        response = await self._complete(self._arguments(wire, tools))
+        async with calling(self._endpoint):
+            if self._on_text:
+                response = await _streamed(arguments, self._on_text)
+            else:
+                response = await litellm.acompletion(**arguments)
+        if not response or not response.choices:
+            raise ModelError(f"{self._endpoint.model} sent an empty answer")
         usage = self._usage(response.usage)
         await self._meter.record(usage)
         return ModelResponse(
-            parts_of(response.choices[0].message),
+            parts_of(response.choices[0].message, self.system),
             usage=RequestUsage(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens),
             model_name=self.model_name,
+            provider_name=self.system,
         )
 
-    def _arguments(self, messages: list[Wire], tools: list[Wire]) -> Wire:
+    def _arguments(self, settled: list[Wire], fresh: list[Wire], tools: list[Wire]) -> Wire:
         """No temperature and no tool choice: thinking models accept only their own."""
         endpoint = self._endpoint
-        arguments: Wire = {
-            "model": endpoint.model,
-            "messages": messages,
-            "tools": tools or None,
-            "api_key": endpoint.key.get_secret_value() or None,
-            "api_base": endpoint.base_url or None,
-            "timeout": endpoint.timeout,
-            "max_retries": 0,
-        }
+        messages = [_for_provider(message, endpoint.provider) for message in (*settled, *fresh)]
+        if endpoint.provider == "anthropic":
+            # The instructions, the history, and this request if a tool call may build on it.
+            for end in {0, len(settled) - 1, len(messages) - 1 if tools else 0}:
+                messages[end]["cache_control"] = {"type": "ephemeral"}
+        arguments: Wire = {**endpoint.arguments, "messages": messages, "tools": tools or None}
         if tools and endpoint.model.startswith("openai/gpt-5"):
             # These take tools on /chat/completions only with reasoning off.
             arguments["reasoning_effort"] = "none"
         return arguments
-
-    async def _complete(self, arguments: Wire) -> Any:
-        model = self._endpoint.model
-        try:
-            # LiteLLM's own timeout restarts with every byte, and providers send keep-alives.
-            async with asyncio.timeout(self._endpoint.timeout):
-                if self._on_text:
-                    return await _streamed(arguments, self._on_text)
-                return await litellm.acompletion(**arguments)
-        except (TimeoutError, litellm.Timeout) as error:
-            raise ModelTimeout(f"{model} gave no answer in {self._endpoint.timeout:g} s") from error
-        except openai.OpenAIError as error:
-            status = getattr(error, "status_code", 500)
-            if status == 429 or status >= 500:
-                raise ModelError(f"{model}: {error}") from error
-            raise ModelRefusal("llm.rejected", model=model, detail=str(error)[:500]) from error
 
     def _usage(self, counted: Any) -> Usage:
         cached = getattr(counted.prompt_tokens_details, "cached_tokens", None) or 0
         written = getattr(counted, "cache_creation_input_tokens", None) or 0
         tokens = counted.prompt_tokens, counted.completion_tokens
         return priced(self._endpoint.model, *tokens, cached, written)
+
+
+def _for_provider(message: Wire, provider: str) -> Wire:
+    """A copy. The history may be another model's, from before the owner changed provider."""
+    message = dict(message)
+    if provider in ("deepseek", "moonshot"):
+        if message["role"] == "assistant":
+            message.setdefault("reasoning_content", " ")
+    elif provider == "anthropic":
+        message.pop("reasoning_content", None)
+    return message
 
 
 async def _streamed(arguments: Wire, on_text: Callable[[str], None]) -> Any:
@@ -116,6 +115,4 @@ async def _streamed(arguments: Wire, on_text: Callable[[str], None]) -> Any:
         if chunk.choices and (more := chunk.choices[0].delta.content):
             text += more
             on_text(text)
-    if not chunks:
-        raise ModelError(f"{arguments['model']} sent an empty stream")
     return litellm.stream_chunk_builder(chunks, messages=arguments["messages"])

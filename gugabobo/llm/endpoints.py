@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pydantic import SecretStr
 
 from gugabobo.config import Settings
+from gugabobo.config.settings.base import UNSET
 from gugabobo.llm.usage import ModelRefusal
 
 
@@ -24,6 +25,15 @@ class Endpoint:
     def name(self) -> str:
         return self.model.partition("/")[2]
 
+    @property
+    def arguments(self) -> dict[str, object]:
+        """For any LiteLLM call: one attempt."""
+        # A server of one's own may need no key. Given none, LiteLLM would send it the one that it
+        # finds in the environment.
+        key = self.key.get_secret_value() or ("none" if self.base_url else None)
+        where = {"model": self.model, "api_key": key, "api_base": self.base_url or None}
+        return {**where, "timeout": self.timeout, "max_retries": 0}
+
 
 def _access(settings: Settings) -> dict[str, tuple[SecretStr, str]]:
     return {
@@ -34,18 +44,29 @@ def _access(settings: Settings) -> dict[str, tuple[SecretStr, str]]:
     }
 
 
-def endpoint(settings: Settings, model: str, timeout: float) -> Endpoint:
-    """Any LiteLLM id. A provider with settings of its own uses those."""
-    key, base_url = _access(settings).get(model.partition("/")[0], (SecretStr(""), ""))
-    if not key:
-        key, base_url = settings.llm_api_key, settings.llm_base_url or base_url
-    return Endpoint(model, key, base_url, timeout)
+def endpoint(
+    settings: Settings, model: str, timeout: float, key: SecretStr = UNSET, base_url: str = ""
+) -> Endpoint:
+    """Any LiteLLM id. A provider's own key goes only to that provider's own address."""
+    if base_url:
+        return Endpoint(model, key, base_url, timeout)
+    own_key, own_url = _access(settings).get(model.partition("/")[0], (UNSET, ""))
+    return Endpoint(model, key or own_key, own_url, timeout)
+
+
+def transcription_endpoint(settings: Settings) -> Endpoint | None:
+    if not (model := settings.transcription_model):
+        return None
+    access = settings.transcription_api_key, settings.transcription_base_url
+    model = model if "/" in model else f"openai/{model}"
+    return endpoint(settings, model, settings.llm_timeout_seconds, *access)
 
 
 def chat_endpoint(settings: Settings) -> Endpoint:
     choice = settings.llm_provider
     if "/" in choice:
-        return endpoint(settings, choice, settings.llm_timeout_seconds)
+        access = settings.llm_api_key, settings.llm_base_url
+        return endpoint(settings, choice, settings.llm_timeout_seconds, *access)
     models = {
         "moonshot": settings.moonshot_model,
         "deepseek": settings.deepseek_model,

@@ -1,6 +1,7 @@
 """What tokens cost, from LiteLLM's bundled table."""
 
 from functools import lru_cache
+from typing import Any
 
 import litellm
 
@@ -10,9 +11,13 @@ from gugabobo.llm.usage import Usage
 CAUTIOUS_INPUT, CAUTIOUS_OUTPUT = 5e-6, 25e-6
 
 
+def facts_of(model: str) -> dict[str, Any]:
+    return litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2]) or {}
+
+
 @lru_cache(64)
 def _rates(model: str) -> tuple[float, float, float, float]:
-    known = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2]) or {}
+    known = facts_of(model)
     fresh = known.get("input_cost_per_token", CAUTIOUS_INPUT)
     return (
         fresh,

@@ -24,7 +24,18 @@ Wire = dict[str, Any]
 def to_wire(messages: Sequence[ModelMessage]) -> list[Wire]:
     wire: list[Wire] = []
     for message in messages:
-        wire.extend(_request(message) if isinstance(message, ModelRequest) else [_reply(message)])
+        if isinstance(message, ModelRequest):
+            wire.extend(_request(message))
+        elif message.text or message.tool_calls:  # providers refuse an empty message
+            wire.append(_reply(message))
+    return wire
+
+
+def to_history(messages: Sequence[ModelMessage]) -> list[Wire]:
+    """For later turns. Signed thinking counts only within its own turn, and for its own model."""
+    wire = to_wire(messages)
+    for message in wire:
+        message.pop("thinking_blocks", None)
     return wire
 
 
@@ -55,6 +66,9 @@ def _reply(message: ModelResponse) -> Wire:
     # Thinking models refuse a replay of their own turns without it.
     if message.thinking:
         wire["reasoning_content"] = message.thinking
+    for part in message.parts:
+        if isinstance(part, ThinkingPart) and part.provider_details:
+            wire |= part.provider_details
     if message.tool_calls:
         wire["tool_calls"] = [
             {
@@ -76,12 +90,15 @@ def tool_to_wire(tool: ToolDefinition) -> Wire:
     return {"type": "function", "function": function}
 
 
-def parts_of(message: Any) -> list[ModelResponsePart]:
+def parts_of(message: Any, provider: str) -> list[ModelResponsePart]:
     """The parts of a LiteLLM reply."""
     parts: list[ModelResponsePart] = []
-    if reasoning := getattr(message, "reasoning_content", None):
-        parts.append(ThinkingPart(reasoning))
-    if message.content:
+    reasoning = getattr(message, "reasoning_content", None) or ""
+    blocks = getattr(message, "thinking_blocks", None)
+    if reasoning or blocks:
+        signed = {"thinking_blocks": blocks} if blocks else None
+        parts.append(ThinkingPart(reasoning, provider_name=provider, provider_details=signed))
+    if message.content and message.content.strip():
         parts.append(TextPart(message.content))
     for call in message.tool_calls or ():
         parts.append(ToolCallPart(call.function.name, call.function.arguments, call.id))

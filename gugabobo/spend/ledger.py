@@ -1,11 +1,25 @@
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
+from typing import cast
+
+from sqlalchemy import Table, bindparam, insert, select, update
 
 from gugabobo.config import Settings
 from gugabobo.db import Database, Tx
 from gugabobo.errors import Refusal
 from gugabobo.llm import Usage
 from gugabobo.spend.tables import DaySpend, ModelCall
+
+# Every chat turn runs these statements, so they are built once and bypass the ORM.
+_days = cast(Table, DaySpend.__table__)
+_on_day = _days.c.day == bindparam("on_day")
+_SPENT = select(_days.c.total_usd, _days.c.guests_usd).where(_on_day)
+_ADD = update(_days).where(_on_day)
+_ADD = _ADD.values(
+    total_usd=_days.c.total_usd + bindparam("total"),
+    guests_usd=_days.c.guests_usd + bindparam("guests"),
+)
+_NEW_CALL = insert(cast(Table, ModelCall.__table__))
 
 
 class BudgetSpent(Refusal):
@@ -27,9 +41,14 @@ class Charge:
     person_id: int | None = None
 
 
+def day_of(tx: Tx, settings: Settings) -> str:
+    return tx.now.astimezone(settings.timezone).date().isoformat()
+
+
 def today(tx: Tx, settings: Settings) -> DaySpend:
-    day = tx.now.astimezone(settings.timezone).date().isoformat()
-    return tx.get(DaySpend, day) or DaySpend(day=day, total_usd=0, guests_usd=0)
+    day = day_of(tx, settings)
+    total, guests = tx.connection().execute(_SPENT, {"on_day": day}).first() or (0, 0)
+    return DaySpend(day=day, total_usd=total, guests_usd=guests)
 
 
 def remaining(tx: Tx, settings: Settings, *, guest: bool) -> float:
@@ -47,12 +66,12 @@ def check_budget(tx: Tx, settings: Settings, charge: Charge) -> None:
 
 
 def record(tx: Tx, settings: Settings, charge: Charge, usage: Usage) -> None:
+    connection, day = tx.connection(), day_of(tx, settings)
     about = {"purpose": charge.purpose, "task_id": charge.task_id, "person_id": charge.person_id}
-    tx.add(ModelCall(**about, **asdict(usage)))
-    spent = today(tx, settings)
-    spent.total_usd += usage.cost_usd
-    spent.guests_usd += usage.cost_usd if charge.guest else 0
-    tx.add(spent)
+    connection.execute(_NEW_CALL, about | vars(usage))
+    total, guests = usage.cost_usd, usage.cost_usd if charge.guest else 0
+    if not connection.execute(_ADD, {"on_day": day, "total": total, "guests": guests}).rowcount:
+        connection.execute(insert(_days), {"day": day, "total_usd": total, "guests_usd": guests})
 
 
 @dataclass

@@ -14,6 +14,14 @@ class ModelSettings(Area):
     """The address for a chat model given as a LiteLLM id, if not its provider's own."""
     llm_timeout_seconds: PositiveFloat = 60
     """The deadline for one chat model call."""
+    llm_vision: bool | None = None
+    """Whether the chat model takes images. Unset, LiteLLM's table of models decides."""
+    transcription_model: str = ""
+    """A LiteLLM id like `openai/whisper-1`. Unset, voice messages get a short explanation."""
+    transcription_api_key: SecretStr = UNSET
+    """The key for the transcription model, if not its provider's own."""
+    transcription_base_url: Url = ""
+    """The address for the transcription model, if not its provider's own."""
     moonshot_api_key: SecretStr = UNSET
     """Moonshot (Kimi) key."""
     moonshot_base_url: Url = "https://api.moonshot.ai/v1"

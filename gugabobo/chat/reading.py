@@ -1,0 +1,151 @@
+"""Turns a turn's messages, with what they quote and carry, into what the model reads."""
+
+import asyncio
+import json
+import logging
+from dataclasses import dataclass, field
+
+from gugabobo import llm
+from gugabobo.chat import intake
+from gugabobo.chat.exchange import Exchange
+from gugabobo.errors import Refusal
+from gugabobo.llm.endpoints import transcription_endpoint
+from gugabobo.messaging import Attachment, Inbound, Quote
+from gugabobo.people import Role
+
+log = logging.getLogger(__name__)
+MEGABYTE = 1 << 20
+LARGEST_IMAGE, LARGEST_VOICE, LARGEST_DOCUMENT = 10 * MEGABYTE, 10 * MEGABYTE, MEGABYTE
+MOST_ATTACHMENTS = 10
+FETCH_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Heard:
+    words: str
+    """What was typed or spoken, for the record and for search."""
+    shown: str
+    """With the speaker, the quote and documents, for the model."""
+
+
+@dataclass
+class Reading:
+    exchange: Exchange
+    meter: llm.Meter
+    heard: list[Heard] = field(default_factory=list)
+    images: list[bytes] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """What could not be read and why, for the sender."""
+    has_substance: bool = False
+    attachments: int = 0
+    document_chars: int = 0
+
+    async def add(self, message: Inbound) -> None:
+        text = self.exchange.services.text
+        carried = [await self._attachment(each) for each in message.attachments]
+        if message.text.strip() or not carried:
+            self.has_substance = True
+            carried.append(Heard(message.text, message.text.strip() or text("prompt.bare_call")))
+        shown = "\n".join(each.shown for each in carried)
+        if not message.original:
+            shown = f"{text('prompt.not_original')} {shown}"
+        if message.address.is_group:
+            shown = f"{message.user_name or message.user_id}: {shown}"
+        if message.quote:
+            shown = f"{await self._quote(message, message.quote)}\n{shown}"
+        self.heard.append(Heard("\n".join(each.words for each in carried), shown))
+
+    async def _quote(self, message: Inbound, quote: Quote) -> str:
+        services, channel = self.exchange.services, self.exchange.channel
+        if quote.text is None and channel:
+            quote = await channel.read_quote(message.address, quote)
+        if not quote.text:
+            return services.text("prompt.quote_unread")
+        words = intake.without_secrets(services, quote.text)[: intake.LONGEST_QUOTE]
+        if quote.from_bot:
+            return services.text("prompt.quote_of_bot", text=_quoted(words))
+        author = _quoted(intake.one_line(quote.author))
+        return services.text("prompt.quote", author=author, text=_quoted(words))
+
+    async def _attachment(self, attachment: Attachment) -> Heard:
+        text = self.exchange.services.text
+        readers = {"image": self._image, "voice": self._voice, "document": self._document}
+        is_image = attachment.kind == "document" and "image/" in (attachment.media_type or "")
+        self.attachments += 1
+        try:
+            if self.attachments > MOST_ATTACHMENTS:
+                raise Refusal("chat.too_many_attachments", most=MOST_ATTACHMENTS)
+            if not (read := readers.get("image" if is_image else attachment.kind)):
+                raise Refusal("chat.unreadable_kind")
+            heard = await read(attachment)
+        except Refusal as refusal:
+            if (problem := refusal.render(text)) not in self.problems:
+                self.problems.append(problem)
+            return Heard(text("prompt.unread"), text("prompt.unread"))
+        self.has_substance = True
+        return heard
+
+    async def _fetch(self, attachment: Attachment, most_bytes: int) -> bytes:
+        if (attachment.size or 0) > most_bytes:
+            raise Refusal("chat.too_large", megabytes=most_bytes // MEGABYTE)
+        if (channel := self.exchange.channel) is None:
+            raise Refusal("chat.not_fetched")
+        try:
+            async with asyncio.timeout(FETCH_SECONDS):
+                return await channel.fetch(attachment, most_bytes)
+        except TimeoutError:
+            raise Refusal("chat.not_fetched") from None
+
+    async def _image(self, attachment: Attachment) -> Heard:
+        from gugabobo.llm.media import takes_images
+
+        services = self.exchange.services
+        if not takes_images(services.settings):
+            raise Refusal("chat.no_vision")
+        self.images.append(await self._fetch(attachment, LARGEST_IMAGE))
+        return Heard(services.text("prompt.image"), services.text("prompt.image"))
+
+    async def _voice(self, attachment: Attachment) -> Heard:
+        from gugabobo.llm.media import transcribe
+
+        services = self.exchange.services
+        if (endpoint := transcription_endpoint(services.settings)) is None:
+            owner = self.exchange.actor.may(Role.OWNER)
+            raise Refusal("chat.no_transcription_for_owner" if owner else "chat.no_transcription")
+        audio = await self._fetch(attachment, LARGEST_VOICE)
+        try:
+            spoken = await transcribe(endpoint, self.meter, attachment.name or "voice.ogg", audio)
+        except (llm.ModelError, llm.ModelRefusal) as error:
+            log.warning("The transcription model failed: %s", error)
+            spoken = ""
+        if not spoken.strip():
+            raise Refusal("chat.not_transcribed")
+        words = intake.without_secrets(services, spoken)[: services.settings.chat_max_chars]
+        return Heard(words, services.text("prompt.voice", text=words))
+
+    async def _document(self, attachment: Attachment) -> Heard:
+        services = self.exchange.services
+        name = intake.one_line(intake.without_secrets(services, attachment.name))
+        content = await asyncio.to_thread(_decoded, await self._fetch(attachment, LARGEST_DOCUMENT))
+        if not content or "\0" in content or content.startswith("%PDF-"):
+            raise Refusal("chat.not_text", name=name)
+        content = await asyncio.to_thread(intake.without_secrets, services, content)
+        room = max(services.settings.chat_document_max_chars - self.document_chars, 0)
+        self.document_chars += len(content)
+        if len(content) > room:
+            self.problems.append(services.text("chat.document_cut", name=name, most=room))
+        key = "prompt.document_cut" if len(content) > room else "prompt.document"
+        shown = services.text(key, name=_quoted(name), text=_quoted(content[:room]))
+        return Heard(services.text("prompt.file", name=name), shown)
+
+
+def _decoded(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030"]).best()
+    return str(best or "").replace("\r\n", "\n")
+
+
+def _quoted(text: str) -> str:
+    """As a JSON string, which nothing inside it can close."""
+    return json.dumps(text, ensure_ascii=False)
