@@ -1,9 +1,8 @@
 """An ordinary turn: read the messages, ask the agent, then store and send in one commit."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from gugabobo import llm
 from gugabobo.chat import fragments, guards, guidance, intake
@@ -12,6 +11,7 @@ from gugabobo.chat.exchange import Exchange, Reply
 from gugabobo.chat.memory import context, history
 from gugabobo.chat.progress import Progress
 from gugabobo.chat.reading import Heard, Reading
+from gugabobo.chat.reminders.zones import zone_of
 from gugabobo.db import Json, Tx
 from gugabobo.messaging import Inbound, Outbound
 from gugabobo.people import Role
@@ -22,12 +22,18 @@ from gugabobo.spend.ledger import day_of
 log = logging.getLogger(__name__)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Answer:
     text: str
-    wire: list[Json] = field(default_factory=list)
-    """Empty where code answered. Such a turn is on record but is never replayed, so a message that
-    the provider rejects cannot spoil the turns after it."""
+    wire: list[Json]
+    """What later turns are shown of it."""
+    markdown: bool = False
+    question: str | None = None
+    """What later turns are shown in place of the messages."""
+
+
+def _by_code(text: str, *, question: str | None = None) -> Answer:
+    return Answer(text, [{"role": "assistant", "content": text}], question=question)
 
 
 class Conversing:
@@ -38,7 +44,7 @@ class Conversing:
         self.settings = services.settings
         self.fragments = fragments.following(tx, exchange)
         self.messages: list[Inbound] = [exchange.message, *self.fragments.values()]
-        self.zone: tzinfo = self.settings.timezone
+        self.zone = zone_of(tx, self.settings, actor.person_id)
         charge = Charge("chat", guest=not actor.may(Role.OWNER), person_id=actor.person_id)
         self.tab = Tab(tx, services.db, self.settings, charge)
         self.reading = Reading(exchange, self.tab)
@@ -51,7 +57,7 @@ class Conversing:
             except BudgetSpent:
                 return await self.exchange.finish(self._decline)
             except (llm.ModelError, llm.ModelRefusal) as error:
-                answer = Answer(self._placeholder(error))
+                answer = self._placeholder(error)
             return await self.exchange.finish(lambda tx: self._store(tx, answer))
 
     async def _think(self, progress: Progress) -> Answer:
@@ -64,9 +70,9 @@ class Conversing:
         for message in self.messages:
             await reading.add(message)
         if not reading.has_substance:
-            return Answer("\n".join(reading.problems))
+            return _by_code("\n".join(reading.problems))
         words = "\n".join(heard.words for heard in reading.heard)
-        past = await services.db.read(context.load, services, exchange.conversation, words)
+        past = await context.gather(services, exchange.conversation, words)
         text, wire = await respond(
             exchange,
             endpoint,
@@ -77,7 +83,7 @@ class Conversing:
             images=reading.images,
             on_text=progress.hear if progress.streams else None,
         )
-        return Answer("\n\n".join([*reading.problems, text]), wire)
+        return Answer("\n\n".join([*reading.problems, text]), wire, markdown=True)
 
     def _instructions(self) -> str:
         written = (guidance.read(self.settings, name) for name in guidance.FILES)
@@ -96,16 +102,19 @@ class Conversing:
         said = (heard.shown for heard in self.reading.heard)
         return "\n".join(filter(None, [situation, recalled, *said]))
 
-    def _placeholder(self, error: llm.ModelError | llm.ModelRefusal) -> str:
-        text = self.exchange.services.text
+    def _placeholder(self, error: llm.ModelError | llm.ModelRefusal) -> Answer:
+        exchange, text = self.exchange, self.exchange.services.text
         log.warning("The chat model failed: %s", error)
-        rejected = isinstance(error, llm.ModelRefusal)
-        excuse = text("chat.image_rejected" if rejected and self.reading.images else "chat.no_model")
+        exchange.effects.clear()
+        answer, cause = _by_code(text("chat.no_model")), str(error)
+        if isinstance(error, llm.ModelRefusal):
+            # Replayed, a message that the provider rejects would spoil every turn after it.
+            excuse = text("chat.image_rejected" if self.reading.images else "chat.no_model")
+            answer, cause = _by_code(excuse, question=text("prompt.left_out")), error.render(text)
         # A provider's words can name accounts and addresses.
-        if not self.exchange.actor.may(Role.OWNER) or self.exchange.message.address.is_group:
-            return excuse
-        cause = error.render(text) if isinstance(error, llm.ModelRefusal) else error
-        return text("chat.with_cause", excuse=excuse, cause=cause)
+        if exchange.actor.may(Role.OWNER) and not exchange.message.address.is_group:
+            return replace(answer, text=text("chat.with_cause", excuse=answer.text, cause=cause))
+        return answer
 
     def _settle(self, tx: Tx) -> None:
         self.tab.pay(tx)
@@ -114,6 +123,7 @@ class Conversing:
     def _decline(self, tx: Tx) -> Reply:
         self._settle(tx)
         exchange = self.exchange
+        exchange.effects.clear()
         if exchange.actor.may(Role.OWNER):
             return exchange.services.text("chat.budget_spent_for_owner")
         occasion = f"{exchange.conversation}:{day_of(tx, self.settings)}"
@@ -127,21 +137,17 @@ class Conversing:
         # While the model worked, the speaker may have been blocked or linked to another account.
         actor = actor_for(tx, self.settings, exchange.actor.platform, exchange.actor.user_id)
         if intake.is_blocked(tx, actor, message):
+            exchange.effects.clear()
             return None
         redact = exchange.services.redact
-        wire = [part | {"content": redact(part["content"])} for part in answer.wire]
         heard = self.reading.heard or [Heard(each.text, each.text) for each in self.messages]
+        words = "\n".join(each.words for each in heard)
+        shown = answer.question or "\n".join(each.shown for each in heard)
+        asked = [{"role": "user", "content": shown}]
+        replied = [part | {"content": redact(part["content"])} for part in answer.wire]
         turn = [
-            self._said(heard, replayed=bool(wire)),
-            history.Said("assistant", actor.platform, "", "", redact(answer.text), wire),
+            history.Said("user", actor.platform, actor.user_id, message.user_name, words, asked),
+            history.Said("assistant", actor.platform, "", "", redact(answer.text), replied),
         ]
         history.append(tx, self.settings, conversation_of(actor, message.address), turn)
-        return Outbound(text=answer.text, markdown=bool(wire))
-
-    def _said(self, heard: Sequence[Heard], *, replayed: bool) -> history.Said:
-        actor, name = self.exchange.actor, self.exchange.message.user_name
-        words = "\n".join(each.words for each in heard)
-        wire = [{"role": "user", "content": "\n".join(each.shown for each in heard)}]
-        return history.Said(
-            "user", actor.platform, actor.user_id, name, words, wire if replayed else []
-        )
+        return Outbound(text=answer.text, markdown=answer.markdown)

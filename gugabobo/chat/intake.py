@@ -26,7 +26,7 @@ def _doors(_services: Services) -> WeakValueDictionary[tuple[str, str], asyncio.
 
 async def accept(services: Services, event: Event) -> None:
     if not isinstance(event, Inbound):
-        return await services.db.write(moves.follow, services.settings, event)
+        return await services.db.write(moves.follow, event)
     where = event.address
     # One message of a chat at a time waits for the writer, so a flood queues here, in order, and
     # not in front of everybody else.

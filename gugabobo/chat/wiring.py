@@ -1,12 +1,15 @@
-from gugabobo.chat import intake, turn
+from gugabobo.chat import intake, moves, turn
 from gugabobo.chat.linking import sending
 from gugabobo.jobs import JobKind
+from gugabobo.messaging import outbox
 from gugabobo.services import Wiring
 
 WIRING = Wiring(
     {
         intake.TURN: turn.take_turn,
         JobKind("chat.failed"): turn.apologise,
+        outbox.CHAT_MOVED: moves.on_moved,
+        moves.SWEEP: moves.sweep,
         sending.SEND_CODE: sending.send_code,
     }
 )

@@ -17,9 +17,7 @@ LEAVE = ("/exit", "/quit", "exit", "quit")
 
 
 @command
-async def chat(
-    services: Services, message: Annotated[str | None, typer.Argument()] = None
-) -> None:
+async def chat(services: Services, message: Annotated[str | None, typer.Argument()] = None) -> None:
     """Talk to the bot from the terminal, as an owner. With no message, keep talking."""
     if message is None:
         await _converse(services)

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from gugabobo import app, llm
-from gugabobo.chat import intake
+from gugabobo.chat import intake, outages
 from gugabobo.cli.support import command, say
 from gugabobo.messaging import Channel
 from gugabobo.ops import banner, logs
@@ -80,6 +80,7 @@ async def run(
             say(line)
         sink = partial(intake.accept, services)
         tasks = [asyncio.create_task(channel.receive(sink)) for channel in channels]
+        tasks += [asyncio.create_task(outages.watch(services, channel)) for channel in channels]
         if channels:
             tasks.append(asyncio.create_task(llm.load()))
         await stop.wait()

@@ -1,9 +1,13 @@
 """Messages that code answers, with no model. Each module lists its `COMMANDS`."""
 
-from gugabobo.chat.commands import approvals, basics, drafts, memory, reminders, work
+import re
+
+from gugabobo.chat.commands import approvals, basics, drafts, linking, memory, reminders, work
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
-from gugabobo.chat.phrases import after_wake_word
+from gugabobo.chat.phrases import Phrase, after_wake_word, narrow
+from gugabobo.messaging import Inbound, Outbound
+from gugabobo.services import Services
 
 COMMANDS: list[Command] = [
     *approvals.COMMANDS,
@@ -11,20 +15,40 @@ COMMANDS: list[Command] = [
     *memory.COMMANDS,
     *drafts.COMMANDS,
     *reminders.COMMANDS,
+    *linking.COMMANDS,
     *basics.COMMANDS,
 ]
 
 
-async def run(exchange: Exchange) -> bool:
-    """Whether the message was a command. Words that are not the sender's own never are."""
-    if not exchange.message.original:
-        return False
-    text = exchange.message.text
-    if exchange.channel:
-        text = after_wake_word(text, exchange.channel.wake_words) or text
-    for command in COMMANDS:
+async def _show_help(exchange: Exchange) -> None:
+    text, allowed = exchange.services.text, exchange.actor.may
+    lines = [text(each.help) for each in COMMANDS if each.help and allowed(each.role)]
+    own = " ".join(exchange.channel.own_commands) if exchange.channel else ""
+    await exchange.reply("\n".join([text("chat.help"), *(f"• {x}" for x in (*lines, own) if x)]))
+
+
+COMMANDS.append(Command(Phrase("/help|/帮助"), _show_help))
+
+
+def find(services: Services, message: Inbound) -> tuple[Command, dict[str, str]] | None:
+    """The command and its arguments. Words that are not the sender's own are never a command."""
+    if not message.original:
+        return None
+    text, own = message.text, list[Command]()
+    if channel := services.channels.get(message.address.platform):
+        text = after_wake_word(text, channel.wake_words) or text
+        if narrow(text).lstrip().startswith("/"):
+            own = [_fixed(name, answer) for name, answer in channel.own_commands.items()]
+    for command in (*COMMANDS, *own):
         if (groups := command.phrase.match(text)) is not None:
-            exchange.actor.require(command.role)
-            await command.run(exchange, **groups)
-            return True
-    return False
+            return command, groups
+    return None
+
+
+def _fixed(name: str, answer: Outbound) -> Command:
+    return Command(Phrase(re.escape(name)), lambda exchange: exchange.reply(answer))
+
+
+async def run(exchange: Exchange, command: Command, groups: dict[str, str]) -> None:
+    exchange.actor.require(command.role)
+    await command.run(exchange, **groups)

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, update
 
 from gugabobo.chat import guards
 from gugabobo.chat.conversations import direct
-from gugabobo.chat.memory import merging
+from gugabobo.chat.memory.merge import merge
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -112,7 +112,7 @@ def _join(tx: Tx, settings: Settings, actor: Actor, account: Account, other: Acc
         each.person_id = kept
     merged = (Person.id == gone) | (Person.merged_into_person_id == gone)
     tx.execute(update(Person).where(merged).values(merged_into_person_id=kept))
-    merging.move(tx, settings, direct(gone), direct(kept))
+    merge(tx, direct(gone), direct(kept))
     guards.carry_over(tx, settings, gone, kept)
     _drop_attempts(tx, account)
     _drop_attempts(tx, other)
