@@ -1,0 +1,142 @@
+import base64
+import json
+import re
+
+from gugabobo.chat.memory.tables import Message
+from gugabobo.spend.tables import ModelCall
+from tests.fakes.models import Reply
+from tests.fakes.transcription import FakeTranscription
+from tests.waiting import until
+from tests.world.people import hold, text
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(64))
+TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d"
+
+
+async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
+    await world.add(FakeTranscription())
+    await world.start(chat_rate_per_minute=0, chat_document_max_chars=50, chat_max_chars=1000)
+    mei, li, calls = platform.person(301, "Mei"), platform.person(302, "Li"), world.models.calls
+    for words in ("建议我吃什么", "bugatti price?", "remember when we met?", "link me the docs"):
+        assert (await mei.asks(words)).text == f"echo: {words}"
+    assert len(re.findall(TIME, calls[-1].text)) == len(re.findall(TIME, calls[-1].prompt)) == 1
+    assert calls[-1].body["messages"][:5] == calls[-2].body["messages"][:5]
+
+    await mei.asks("what is this", image=PNG)
+    picture = calls[-1].body["messages"][-1]["content"][1]["image_url"]["url"]
+    assert picture == f"data:image/png;base64,{base64.b64encode(PNG).decode()}"
+    assert "spoken words" in await mei.asks("", voice=b"spoken words")
+    assert "base64" not in json.dumps(calls[-1].body)
+    assert [row.cost_usd > 0 for row in world.rows(ModelCall, ModelCall.model.like("%whisper%"))]
+    for encoding in ("utf-8-sig", "utf-16", "gbk"):
+        await mei.asks("", document=("notes.txt", "第一行\r\n第二行".encode(encoding)))
+        assert '"第一行\\n第二行"' in calls[-1].prompt
+    assert "50" in await mei.asks("", document=("long.txt", b"word " * 100 + b"ending"))
+    assert "ending" not in calls[-1].prompt
+
+    asked = len(calls)
+    assert "photos.zip" in await mei.asks("", document=("photos.zip", bytes(range(256))))
+    assert "1 MB" in await mei.asks("", document=("huge.txt", b"a" * (2 << 20)))
+    assert (await mei.asks("x" * 1001)).text == text("chat.too_long", most=1000)
+    assert len(calls) == asked
+
+    group = platform.group(-100900 if platform.name == "telegram" else 900)
+    await mei.asks("", group=group, mention=True)
+    assert calls[-1].prompt.endswith(f"Mei: {text('prompt.bare_call')}")
+    await mei.asks("gugabobo is a penguin", group=group)
+    assert calls[-1].prompt.endswith("Mei: gugabobo is a penguin")
+    claim = await li.says("pandas can fly", group=group)
+    await mei.asks("true?", group=group, mention=True, quote=claim)
+    assert re.search('"Li".*"pandas can fly"]\nMei: true', calls[-1].prompt)
+
+
+async def test_what_the_model_cannot_do_gets_a_short_answer(world):
+    await world.start(llm_vision=False, llm_timeout_seconds=1.5)
+    mei, owner = world.qq.person(301), world.owner("qq")
+    assert (await mei.asks("", image=PNG)).text == text("chat.no_vision")
+    assert (await mei.asks("", voice=b"hello")).text == text("chat.no_transcription")
+    assert not world.models.calls
+
+    world.models.on("forbidden topic", Reply("content filter", status=400))
+    assert (await mei.asks("forbidden topic")).text == text("chat.no_model")
+    world.models.on(lambda call: "trickle" in call.prompt, Reply("too late", trickle=50))
+    assert "1.5 s" in await owner.asks("trickle")
+    await mei.asks("something else")
+    assert not any(turn.text == "forbidden topic" for turn in world.models.calls[-1].turns)
+
+
+async def test_fragments_get_one_answer_and_commands_and_speakers_stay_apart(world):
+    await world.start()
+    mei, owner, group = world.qq.person(301, "Mei"), world.owner("qq"), world.qq.group(900)
+    release = hold(world, "first")
+    await mei.says("first", group=group, mention=True)
+    await until(lambda: world.models.calls)
+    pile = [(mei, "two"), (mei, "three"), (mei, "/whoami"), (mei, "four"), (owner, "five")]
+    for speaker, words in pile:
+        await speaker.says(words, group=group, mention=True)
+    release.set()
+    await world.settle()
+    endings = [message.text.split()[-1] for message in group.messages]
+    assert endings == ["first", "three", "会话：qq:group:900", "four", "five"]
+    _, joint, guests, owners = world.models.calls
+    assert joint.prompt.endswith("Mei: two\nMei: three")
+    assert set(guests.tools) < set(owners.tools)
+
+
+async def test_an_answer_streams_and_ends_as_one_message(world):
+    await world.start()
+    mei, release = world.telegram.person(401), hold(world, "story")
+    # The pause before the tool's result leaves the first words on show.
+    opening = Reply("Once upon a time", tools=[("read_agent_guidance", {"name": "soul.md"})])
+    world.models.on(lambda call: call.turns[-1].role == "user", opening)
+    await mei.says("story")
+    await until(lambda: "Once upon a time" in world.telegram.drafts[mei])
+    release.set()
+    await world.settle()
+    assert [message.text for message in mei.messages] == ["at last: story"]
+    assert mei not in world.telegram.previews
+    assert [call.output_tokens > 0 for call in world.rows(ModelCall)] == [True, True]
+
+
+async def test_a_kill_during_ten_model_calls_loses_and_repeats_nothing(world):
+    bot = await world.start()
+    people, release = [world.qq.person(300 + n) for n in range(10)], hold(world, "question")
+    said = [await person.says(f"question {person.id}") for person in people]
+    await until(lambda: len(world.models.calls) == 10)
+    said.append(await people[0].says("and a fragment"))
+    await until(lambda: len(world.qq.typing) >= 10, "each of them to see typing")
+    await bot.kill()
+    release.set()
+    await world.start()
+    for person in people:
+        await person.next_message()
+    for message in said:
+        await world.qq.deliver(message.raw)
+    await world.settle()
+    assert [len(person.messages) for person in people] == [1] * 10
+    assert all(person.id in person.messages[0] for person in people[1:])
+    assert any(call.prompt.endswith("question 300\nand a fragment") for call in world.models.calls)
+    assert len(world.models.calls) == len(world.rows(Message)) == 20
+
+
+async def test_a_group_keeps_its_history_when_it_becomes_a_supergroup(world):
+    await world.start()
+    mei, group = world.telegram.person(401), world.telegram.group(-900)
+    await mei.asks("we meet on Friday", group=group, mention=True)
+    release = hold(world, "cake")
+    await mei.says("bring cake", group=group, mention=True)
+    await until(lambda: len(world.models.calls) == 2)
+    supergroup = await world.telegram.upgrade(group, -100900, mei)
+    await until(lambda: world.rows(Message)[0].conversation_id == "telegram:group:-100900")
+    release.set()
+    assert "cake" in await supergroup.next_message()
+    await world.settle()
+    assert [row.conversation_id for row in world.rows(Message)] == ["telegram:group:-100900"] * 4
+
+
+async def test_the_terminal_keeps_a_conversation_going(world):
+    talk = await world.cli("chat", stdin="你好\r\n\n/whoami\nagain\n/exit\nunheard\n")
+    assert re.fullmatch(r"echo: 你好\n.*cli:operator.*echo: again\n", talk.stdout, re.DOTALL)
+    assert "你好" in world.models.calls[-1].text
+    world.configure(moonshot_api_key=None)
+    assert "GUGABOBO_MOONSHOT_API_KEY" in (await world.cli("chat", "你好")).stdout

@@ -1,0 +1,108 @@
+import json
+
+import pytest
+from pydantic import BaseModel
+
+from gugabobo import llm
+from gugabobo.config.environment import parse
+from gugabobo.llm.endpoints import endpoint
+from tests.fakes.models import FakeModels, Reply
+
+CLAUDE = "anthropic/claude-opus-4-8"
+MODELS = ["moonshot/kimi-k2.6", "deepseek/deepseek-v4-flash", "openai/gpt-5.6", CLAUDE]
+
+
+class Count(BaseModel):
+    lines: int
+
+
+class Meter(list):
+    async def admit(self):
+        pass
+
+    async def record(self, usage):
+        self.append(usage)
+
+
+async def read(path: str) -> str:
+    """Read a file."""
+    return f"the text of {path}"
+
+
+@pytest.fixture
+async def models():
+    await llm.load()
+    async with FakeModels() as fake:
+        yield fake
+    assert not fake.violations
+
+
+def at(models, model, timeout=60):
+    return endpoint(parse(models.env()), model, timeout)
+
+
+def ask(*chain, output=str, meter=None):
+    meter = Meter() if meter is None else meter
+    return llm.ask(chain, output, instructions="Count.", prompt="a.py", meter=meter, tools=[read])
+
+
+@pytest.mark.parametrize("model", MODELS)
+async def test_a_typed_answer_survives_a_tool_call_and_bad_tries(models, model):
+    script = iter([Reply.tool("read", wrong=1), Reply.tool("read", path="a.py"), "3", {"lines": 3}])
+    models.on("", lambda _call: next(script))
+    answer = await ask(at(models, model), output=Count, meter=(meter := Meter()))
+    assert answer.output == Count(lines=3)
+    assert "the text of a.py" in models.calls[-1].text
+    assert [usage.cost_usd > 0 for usage in meter] == [True] * 4
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize("model", MODELS)
+async def test_thinking_goes_back_with_a_tool_call_after_any_history(models, model, streamed):
+    from pydantic_ai import Agent
+
+    from gugabobo.llm.bridge import LiteLLMModel
+    from gugabobo.llm.wire import to_history
+
+    thinks = Reply(tools=[("read", {"path": "a.py"})], thinking="I should look", tokens=(70, 7))
+    models.on("", lambda call: Reply("three lines", tokens=(90, 9)) if call.results else thinks)
+    history, shown, meter = [], [], Meter()
+    for name in ("openai/gpt-5.6", model):
+        on_text = shown.append if streamed and history else None
+        bridge = LiteLLMModel(at(models, name), meter, history=history, on_text=on_text)
+        result = await Agent(bridge, tools=[read], instructions="Count.").run("a.py")
+        plain = to_history(result.new_messages())
+        history = [{k: v for k, v in part.items() if k != "reasoning_content"} for part in plain]
+    assert result.output == "three lines"
+    assert [(usage.input_tokens, usage.output_tokens) for usage in meter] == [(70, 7), (90, 9)] * 2
+    assert not streamed or (len(shown) > 1 and shown[-1] == "three lines")
+    body = json.dumps(models.calls[-1].body)
+    assert "I should look" in body
+    assert ('"signature"' in body, body.count("ephemeral")) == (
+        (True, 3) if model == CLAUDE else (False, 0)
+    )
+
+
+async def test_an_empty_answer_is_asked_again(models):
+    script = iter([Reply(thinking="hm"), "there"])
+    models.on("", lambda _call: next(script))
+    assert (await ask(at(models, MODELS[0]))).output == "there"
+
+
+async def test_only_a_timeout_moves_the_chain_on_and_a_trickle_cannot_put_it_off(models):
+    models.on(lambda call: call.model.startswith("claude"), Reply("late", trickle=200))
+    assert (await ask(at(models, CLAUDE, 0.5), at(models, MODELS[2]))).endpoint.provider == "openai"
+    for status, error in ((429, llm.ModelError), (500, llm.ModelError), (401, llm.ModelRefusal)):
+        models.calls.clear()
+        models.on("", Reply(status=status))
+        with pytest.raises(error):
+            await ask(at(models, MODELS[2]), at(models, MODELS[1]))
+        assert len(models.calls) == 1
+
+
+def test_a_server_of_ones_own_gets_the_chat_and_no_providers_key():
+    names = {"LLM_PROVIDER": "openai/qwen", "LLM_BASE_URL": "http://127.0.0.1:8080/v1"}
+    names["OPENAI_API_KEY"] = "for-reviews-only"
+    settings = parse({f"GUGABOBO_{name}": value for name, value in names.items()})
+    arguments = llm.chat_endpoint(settings).arguments
+    assert (arguments["api_base"], arguments["api_key"]) == (names["LLM_BASE_URL"], "none")
