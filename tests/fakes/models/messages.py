@@ -1,5 +1,6 @@
 """POST /v1/messages, as Anthropic and DeepSeek's compatible endpoint serve it."""
 
+import hashlib
 import json
 import uuid
 
@@ -12,6 +13,9 @@ def read(body):
     turns = []
     for message in body["messages"]:
         blocks = [] if isinstance(message["content"], str) else message["content"]
+        for block in blocks:
+            if block["type"] == "thinking" and block.get("signature") != _sign(block["thinking"]):
+                raise Rejected("Invalid `signature` in `thinking` block")
         results = [block for block in blocks if block["type"] == "tool_result"]
         turns += [Turn("tool", text_of(block.get("content"))) for block in results]
         if (text := text_of(message["content"])) or not results:
@@ -20,8 +24,14 @@ def read(body):
     return Call(body["model"], text_of(body.get("system")), turns, tools, body)
 
 
+def _sign(thinking):
+    return hashlib.sha256(thinking.encode()).hexdigest()
+
+
 def whole(call, reply):
-    content = [{"type": "text", "text": reply.text}] if reply.text else []
+    thought = {"type": "thinking", "thinking": reply.thinking, "signature": _sign(reply.thinking)}
+    content = [thought] if reply.thinking else []
+    content += [{"type": "text", "text": reply.text}] if reply.text else []
     content += [
         {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex[:20]}", "name": name, "input": given}
         for name, given in reply.tools
@@ -51,6 +61,10 @@ def events(call, reply):
         if block["type"] == "text":
             empty = block | {"text": ""}
             deltas = [{"type": "text_delta", "text": piece} for piece in pieces(block["text"])]
+        elif block["type"] == "thinking":
+            empty = block | {"thinking": "", "signature": ""}
+            deltas = [{"type": "thinking_delta", "thinking": x} for x in pieces(block["thinking"])]
+            deltas.append({"type": "signature_delta", "signature": block["signature"]})
         else:
             empty = block | {"input": {}}
             deltas = [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}]
