@@ -1,5 +1,6 @@
 """A Pydantic AI model that calls LiteLLM in this process: one attempt, under a true deadline."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ from gugabobo.llm.wire import Wire, parts_of, to_wire, tool_to_wire
 
 litellm.suppress_debug_info = True
 litellm.telemetry = False
+# Pydantic remarks on LiteLLM's own types as it builds them, in the middle of an answer.
+warnings.filterwarnings("ignore", message=".* using the `ReadOnly` qualifier")
 
 
 class LiteLLMModel(Model):
