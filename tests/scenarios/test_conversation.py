@@ -2,6 +2,8 @@ import base64
 import json
 import re
 
+import pytest
+
 from gugabobo.chat.memory.tables import Message
 from gugabobo.spend.tables import ModelCall
 from tests.fakes.models import Reply
@@ -27,7 +29,8 @@ async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
     assert picture == f"data:image/png;base64,{base64.b64encode(PNG).decode()}"
     assert "spoken words" in await mei.asks("", voice=b"spoken words")
     assert "base64" not in json.dumps(calls[-1].body)
-    assert [row.cost_usd > 0 for row in world.rows(ModelCall, ModelCall.model.like("%whisper%"))]
+    (listening,) = world.rows(ModelCall, ModelCall.model == "openai/whisper-1")
+    assert listening.cost_usd == pytest.approx(2 * 0.0001)
     for encoding in ("utf-8-sig", "utf-16", "gbk"):
         await mei.asks("", document=("notes.txt", "第一行\r\n第二行".encode(encoding)))
         assert '"第一行\\n第二行"' in calls[-1].prompt
