@@ -61,35 +61,41 @@ class CheckVerbs(Verbs):
         return await self._all(WorkflowRun, "/actions/runs", {"head_sha": sha}, key="workflow_runs")
 
     async def _check_runs(self, sha: str) -> list[Check]:
-        runs = await self._api.pages(f"{self._root}/commits/{sha}/check-runs", key="check_runs")
-        names = [run["name"] for run in runs if _app(run) == ACTIONS]
-        workflows = await self._workflows(sha) if len(set(names)) < len(names) else {}
-        newest = {
-            (run["name"], _app(run), workflows.get((run["check_suite"] or {}).get("id", 0))): run
-            for run in sorted(runs, key=lambda run: run["id"])
-        }
-        return [_check(run, is_job=_app(run) == ACTIONS) for run in newest.values()]
-
-    async def _workflows(self, sha: str) -> dict[int | None, int]:
-        """By check suite: only this tells a second run from another workflow's job of that name."""
+        items = await self._api.pages(f"{self._root}/commits/{sha}/check-runs", key="check_runs")
         try:
-            return {run.check_suite_id: run.workflow_id for run in await self._runs_of(sha)}
+            runs = await self._runs_of(sha)
         except Rejected:
-            return {}
+            runs = []
+        # Only the run tells a job's second go from another workflow's job of the same name.
+        jobs: dict[int | None, list[Any]] = {run.check_suite_id: [] for run in runs}
+        others = {}
+        for item in sorted(items, key=lambda item: item["id"]):
+            if (suite := (item["check_suite"] or {}).get("id", 0)) in jobs:
+                jobs[suite].append(item)
+            else:
+                others[item["name"], _app(item)] = _check(item, is_job=_app(item) == ACTIONS)
+        return [*others.values(), *_current([(run, jobs[run.check_suite_id]) for run in runs])]
 
     async def _jobs(self, sha: str) -> list[Check]:
-        runs = sorted(await self._runs_of(sha), key=lambda run: run.id)
-        newest: dict[tuple[int, str], Check] = {}
-        for run in runs:
-            jobs = await self._api.pages(f"{self._root}/actions/runs/{run.id}/jobs", key="jobs")
-            checks = [_check(job, is_job=True) for job in sorted(jobs, key=lambda job: job["id"])]
-            newest |= {(run.workflow_id, check.name): check for check in checks}
-            # A run that is queued, or could not start, has no job to say so.
-            whole = _check(run.model_dump(), is_job=False)
-            newest.pop((run.workflow_id, ""), None)
-            if whole.state in {"pending", "failure"} - {check.state for check in checks}:
-                newest[run.workflow_id, ""] = whole
-        return list(newest.values())
+        return _current(
+            [
+                (run, await self._api.pages(f"{self._root}/actions/runs/{run.id}/jobs", key="jobs"))
+                for run in await self._runs_of(sha)
+            ]
+        )
+
+
+def _current(runs: list[tuple[WorkflowRun, list[Any]]]) -> list[Check]:
+    newest: dict[tuple[int, str], Check] = {}
+    for run, jobs in sorted(runs, key=lambda pair: pair[0].id):
+        checks = [_check(job, is_job=True) for job in sorted(jobs, key=lambda job: job["id"])]
+        newest |= {(run.workflow_id, check.name): check for check in checks}
+        # A run that is queued, between jobs or unable to start has no job to say so.
+        whole = _check(run.model_dump(), is_job=False)
+        newest.pop((run.workflow_id, ""), None)
+        if whole.state in {"pending", "failure"} - {check.state for check in checks}:
+            newest[run.workflow_id, ""] = whole
+    return list(newest.values())
 
 
 def _app(run: dict[str, Any]) -> str:

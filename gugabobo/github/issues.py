@@ -12,6 +12,13 @@ from gugabobo.github.verbs import Verbs, timestamp
 
 Reactable = Literal["issue", "comment", "review_comment"]
 REACTABLE = {"issue": "issues", "comment": "issues/comments", "review_comment": "pulls/comments"}
+LAST_EDITED = """
+query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) {
+    ... on Issue { lastEditedAt }
+    ... on PullRequest { lastEditedAt }
+  } }
+}"""
 
 
 class IssueVerbs(Verbs):
@@ -89,6 +96,14 @@ class IssueVerbs(Verbs):
             if event.event == "labeled" and (event.label_name or "").casefold() == label.casefold():
                 return event
         return None
+
+    async def last_edited(self, number: int) -> datetime | None:
+        """When the body or the title was last changed. REST has an event only for the title."""
+        data = await self._api.graphql(LAST_EDITED, owner=self.owner, name=self.name, number=number)
+        edits = [item.created_at for item in await self.events(number) if item.event == "renamed"]
+        if moment := data["repository"]["issueOrPullRequest"]["lastEditedAt"]:
+            edits.append(datetime.fromisoformat(moment))
+        return max(edits, default=None)
 
     async def ensure_label(self, name: str, colour: str = "ededed", description: str = "") -> None:
         known = await self._api.pages(f"{self._root}/labels")
