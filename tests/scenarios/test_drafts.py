@@ -51,8 +51,8 @@ async def test_a_message_goes_once_and_only_on_its_authors_word(world, platform)
     assert [message.text for message in friend.messages] == [CONTENT]
 
 
-async def test_a_doubtful_or_refused_send_is_reported_and_not_repeated(world):
-    await world.start()
+async def test_a_doubtful_or_refused_send_is_reported_and_not_repeated(world, database_url):
+    await world.start(database_url=database_url)
     owner, friend, left = world.owner("telegram"), world.qq.person(20002), world.qq.group(30003)
 
     shown = await card(world, owner, friend)

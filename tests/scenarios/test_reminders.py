@@ -59,8 +59,8 @@ async def test_private_reminders_stay_private(world):
     assert "看医生" in await ming.asks("我的提醒")
 
 
-async def test_after_days_of_downtime_each_reminder_comes_once_with_no_model(world):
-    await world.start()
+async def test_after_days_of_downtime_each_reminder_comes_once_with_no_model(world, database_url):
+    await world.start(database_url=database_url)
     ming = world.qq.person(20002)
     await remind(world, ming, text="喝水", cron="0 0 1 1 *")
     await remind(world, ming, text="取快递", in_minutes=600)
