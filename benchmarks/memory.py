@@ -241,7 +241,7 @@ def speed_of(name, db, chat):
 
 
 def speed():
-    chats = [long_chat(400), long_chat(100_000)]
+    chats = [long_chat(size) for size in (400, 10_000, 100_000)]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with Postgres(port) as server:

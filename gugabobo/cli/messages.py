@@ -63,6 +63,7 @@ async def export(
     """Write messages as JSON Lines."""
     for line in archive.export(services.db, conversation):
         file.write(f"{line}\n".encode())
+    file.flush()
 
 
 @app.command("import")

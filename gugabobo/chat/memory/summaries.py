@@ -21,7 +21,6 @@ SUMMARISE = JobKind("memory.summarise", "memory", max_attempts=3)
 LONGEST = 8000
 MESSAGES_LEFT_BEHIND = 100
 """Short messages fill the window long before they reach the trigger in tokens."""
-RETRY_AFTER_MESSAGES = 20
 MOST_MESSAGES_READ = 2000
 MOST_TOKENS_READ = 48_000
 INSTRUCTIONS = """\
@@ -40,8 +39,10 @@ def _is_due(settings: Settings, state: Conversation) -> bool:
 
 
 def queue_if_due(tx: Tx, settings: Settings, state: Conversation) -> None:
+    """A try that came to nothing is repeated once the talk has moved on, not with every turn."""
     if _is_due(settings, state):
-        key = f"summary:{state.edition}:{state.summarised}:{state.size // RETRY_AFTER_MESSAGES}"
+        quarters = 4 * state.unsummarised_tokens // settings.llm_summary_trigger_tokens
+        key = f"summary:{state.edition}:{state.summarised}:{state.window_from}:{quarters}"
         enqueue(tx, SUMMARISE, {"conversation": state.id}, key=key, lane=f"summary:{state.id}")
 
 
