@@ -4,6 +4,7 @@ import asyncio
 import json
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import update
 
 from gugabobo.chat.memory.tables import Message
@@ -63,6 +64,7 @@ def never_load_aiogram():
     Connection.client = lambda _self: asyncio.Future()
 
 
+@pytest.mark.slow
 async def test_the_webhook_stores_updates_before_aiogram_has_loaded(world):
     ann = world.telegram.person(1)
     await world.start(telegram_webhook_secret=SECRET, prelude=never_load_aiogram)

@@ -11,6 +11,7 @@ from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Address, Document, Outbound, OutcomeUnknown, Undeliverable
 from gugabobo_telegram import create
 from tests.fakes.telegram import TOKEN, FakeTelegram
+from tests.fakes.telegram.rules import Refused
 from tests.waiting import until
 
 
@@ -153,6 +154,16 @@ async def test_a_slow_draft_does_not_outlive_the_answer(telegram, connect):
     await send(channel, at(ann), "Half and whole")
     assert telegram.drafts[ann]
     assert not telegram.previews
+
+
+async def test_drafts_pause_when_asked_to_and_the_answer_still_goes(telegram, connect):
+    ann, channel = telegram.person(1), connect()
+    flood = Refused(429, "Too Many Requests: retry after 600", retry_after=600)
+    telegram.fail("sendMessageDraft", status=429, json=flood.body)
+    for text in ("so", "so far"):
+        await channel.show_progress(at(ann), 1, text)
+    await send(channel, at(ann), "so far, so good")
+    assert (telegram.count("sendMessageDraft"), len(ann.messages)) == (1, 1)
 
 
 async def test_a_server_without_drafts_gets_typing(telegram, connect):
