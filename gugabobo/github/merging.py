@@ -89,8 +89,8 @@ class MergeVerbs(Verbs):
         except Rejected as error:
             if error.status == 401:
                 raise
-            now = _without_asking(await self._one(Pull, path), sha, base)
-            return now or _refusal(error.message)
+            pull = await self._one(Pull, path)
+            return _without_asking(pull, sha, base) or _refusal(pull, error.message)
 
     async def _merge_directly(self, path: str, body: dict[str, str]) -> MergeOutcome:
         try:
@@ -136,9 +136,9 @@ def _without_asking(pull: Pull, sha: str, base: str | None) -> MergeOutcome | No
     return Refused("conflict") if pull.mergeable is False else None
 
 
-def _refusal(message: str) -> MergeOutcome:
-    """Of a pull request that still looks mergeable at the given head."""
-    passing = ("branch was modified", "already in progress", "try again", "not mergeable")
-    if any(words in message.lower() for words in passing):
+def _refusal(pull: Pull, message: str) -> MergeOutcome:
+    words = message.lower()
+    undecided = pull.mergeable is None and "not mergeable" in words
+    if undecided or "branch was modified" in words or "already in progress" in words:
         return NotYet(message)
     return Refused("blocked", message)

@@ -34,11 +34,11 @@ HAZARD = re.compile(
 
 def marker(kind: str, value: object = "") -> str:
     """A hidden comment. Anyone can write one, so trust it only in the bot's own posts."""
-    return f"<!-- gugabobo:{kind} {quote(str(value), safe='/:=,@#').replace('--', '-%2D')} -->"
+    return f"<!-- gugabobo-{kind}:{quote(str(value), safe='/:=,@#').replace('--', '-%2D')} -->"
 
 
 def read_marker(body: str, kind: str) -> str | None:
-    found = re.findall(rf"<!-- gugabobo:{re.escape(kind)} (\S*) -->", body)
+    found = re.findall(rf"<!-- gugabobo-{re.escape(kind)}:(\S*) -->", body)
     return unquote(found[-1]) if found else None
 
 
