@@ -11,7 +11,7 @@ from yarl import URL
 
 from gugabobo.config import Settings
 from gugabobo.db import Json
-from gugabobo.errors import Refusal
+from gugabobo.errors import Later, Refusal
 from gugabobo.locales import Catalog
 from gugabobo.messaging import (
     Address,
@@ -115,7 +115,8 @@ class OneBot:
         except Failed as error:
             await self._check()
             if self._logged_out:
-                raise Unreachable(self.problem()) from None
+                # Signing in again takes a person, and may take hours.
+                raise Later(self._settings.napcat_check_seconds, "QQ is logged out") from None
             raise Undeliverable("qq.refused", reason=str(error)) from None
 
     async def edit(self, to: Address, message_id: str, message: Outbound) -> None:

@@ -10,7 +10,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from gugabobo.config.environment import parse
-from gugabobo.errors import Refusal
+from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Address, Document, Outbound, OutcomeUnknown, Quote, Undeliverable
 from gugabobo_onebot import create
 from gugabobo_onebot.api import Unreachable
@@ -169,7 +169,7 @@ async def test_sends_fail_by_what_the_caller_should_do(link):
     with pytest.raises(Undeliverable, match="无法获取用户信息"):
         await link.send(where, Outbound(text="x"))
     link.qq.online = False
-    with pytest.raises(Unreachable, match="logged out"):
+    with pytest.raises(Later, match="logged out"):
         await link.send(where, Outbound(text="x"))
 
 
