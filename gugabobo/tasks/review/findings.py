@@ -155,3 +155,8 @@ class Outcome(BaseModel):
     @property
     def unread(self) -> int:
         return self.unlisted + sum(reason in GAPS for reason in self.skipped.values())
+
+    @property
+    def is_news(self) -> bool:
+        """A rebase that changed nothing is not."""
+        return bool(self.read or self.fixed or self.unread or not self.since)

@@ -3,6 +3,7 @@
 from sqlalchemy import select
 
 from gugabobo.db import Json, Tx
+from gugabobo.github.models import Pull
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
@@ -16,9 +17,11 @@ from gugabobo.tasks.review.tables import (
 from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
 
 SCAN = JobKind("review.scan", "github", max_attempts=2)
+RESUME = JobKind("review.resume", "github")
 GIVE_UP = JobKind("review.failed")
 PULL = JobKind("review.pull", "github", max_attempts=3, on_failure=GIVE_UP)
 SCHEDULE = "review"
+FROM_SCAN = "review-scan"
 
 _TASK_STATUS = {
     RunStatus.FAILED: TaskStatus.FAILED,
@@ -80,6 +83,18 @@ def request_review(
     return run
 
 
+def request_for(tx: Tx, pull: Pull, *, source: str, request: str = "") -> CodeReviewRun:
+    commit = (pull.repository_id, pull.repository, pull.number, pull.head_sha)
+    return request_review(tx, *commit, pull.title, source=source, request=request)
+
+
+def request_by_hand(tx: Tx, actor: Actor, pull: Pull, *, again: bool = False) -> CodeReviewRun:
+    actor.require(Role.OWNER)
+    audit(tx, actor, "review.request", f"{pull.repository}#{pull.number}", sha=pull.head_sha)
+    request = f"again:{tx.now.timestamp()}" if again else ""
+    return request_for(tx, pull, source="manual", request=request)
+
+
 def queue(tx: Tx, run: CodeReviewRun) -> None:
     run.status = RunStatus.QUEUED
     tx.require(Task, run.task_id).status = TaskStatus.QUEUED
@@ -94,6 +109,10 @@ def start(tx: Tx, run_id: int) -> CodeReviewRun:
         run.attempt_count += 1
         records.start(tx, run.task_id)
     return run
+
+
+def mark_guest(tx: Tx, run_id: int) -> None:
+    tx.require(CodeReviewRun, run_id).guest = True
 
 
 def postpone(tx: Tx, run_id: int, cause: str) -> None:

@@ -39,6 +39,8 @@ class CodeReviewRun(Stamped):
     instructions: Mapped[str]
     requested_model: Mapped[str]
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"))
+    guest: Mapped[bool] = mapped_column(default=False)
+    """The author has no write access, so the owners' share of the budget cannot pay."""
     job_id: Mapped[int] = mapped_column(default=0)
     status: Mapped[RunStatus] = mapped_column(default=RunStatus.QUEUED)
     attempt_count: Mapped[int] = mapped_column(default=0)

@@ -1,3 +1,32 @@
-from gugabobo.services import Wiring
+from collections.abc import Iterator
 
-WIRING = Wiring()
+from gugabobo.jobs import Schedule
+from gugabobo.services import Services, Wiring
+from gugabobo.tasks.review import pull, runs, scan
+
+
+def schedules(services: Services) -> Iterator[Schedule]:
+    settings = services.settings
+    if not settings.github_configured:
+        return
+    every = settings.github_review_interval_seconds
+    if settings.github_review_enabled:
+        yield Schedule(runs.SCHEDULE, runs.SCAN, every)
+    else:
+        yield Schedule(
+            "review.resume",
+            runs.RESUME,
+            every,
+            when=lambda tx: bool(scan.resumable(tx, services.settings)),
+        )
+
+
+WIRING = Wiring(
+    {
+        runs.SCAN: scan.scan,
+        runs.RESUME: scan.resume,
+        runs.PULL: pull.review,
+        runs.GIVE_UP: pull.give_up,
+    },
+    schedules,
+)

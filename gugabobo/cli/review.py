@@ -1,0 +1,153 @@
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from sqlalchemy import select
+
+from gugabobo import llm
+from gugabobo.cli.support import AsJson, Limit, command, print_json, say, show, show_list
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs.tables import JobRow
+from gugabobo.people.roles import OPERATOR
+from gugabobo.services import Services
+from gugabobo.spend import Charge, Spending
+from gugabobo.tasks.review import runs
+from gugabobo.tasks.review.local import LocalSource
+from gugabobo.tasks.review.questions import Questions
+from gugabobo.tasks.review.reviewer import Reviewer
+from gugabobo.tasks.review.tables import REVIEWED, CodeReviewRun, RunStatus
+from gugabobo.tasks.review.wording import Wording
+
+app = typer.Typer()
+QUEUES = ("github", "control")
+_PULL = re.compile(r"(?:https?://[^/]+/)?([\w-]+/[\w.-]+)\s*(?:#|/pull/)(\d{1,9})(?:[/#?].*)?")
+
+
+@contextmanager
+def _progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda ended, total: bar.update(task, completed=ended, total=total)
+
+
+def _show_runs(services: Services, rows: list[CodeReviewRun], as_json: bool) -> None:
+    table = [
+        run.as_dict()
+        | {"pull": run.pull, "commit": run.head_sha[:7], "result": run.last_error or run.verdict}
+        for run in rows
+    ]
+    columns = ("id", "pull", "commit", "status", "model", "cost_usd", "result")
+    show_list(services, table, columns, as_json)
+
+
+def _runs_from(tx: Tx, job_id: int) -> list[CodeReviewRun]:
+    jobs = select(JobRow.id).where((JobRow.root_id == job_id) | (JobRow.id == job_id))
+    rows = select(CodeReviewRun).where(CodeReviewRun.job_id.in_(jobs))
+    return list(tx.scalars(rows.order_by(CodeReviewRun.id)))
+
+
+async def _print_review(services: Services, reviewer: Reviewer, as_json: bool) -> None:
+    try:
+        outcome = await reviewer.review()
+    except llm.ModelError as error:
+        raise Refusal("review.model_failed", detail=services.redact(str(error))) from error
+    if as_json:
+        return print_json(outcome.model_dump(mode="json"))
+    return say(Wording(outcome, services.text, inert=str).page())
+
+
+@app.command()
+@command
+async def scan(services: Services, as_json: AsJson = False) -> None:
+    """Review every open pull request whose latest commit has no review."""
+    from gugabobo.app import run_here
+
+    job_id = await services.db.write(runs.request_scan, OPERATOR)
+    with _progress_bar(services.text("review.scanning")) as progress:
+        totals = (await run_here(services, job_id, QUEUES, progress)).result or {}
+    rows = await services.db.read(_runs_from, job_id)
+    if as_json:
+        return print_json(totals | {"runs": rows})
+    if rows:
+        _show_runs(services, rows, as_json=False)
+    for name, error in totals["errors"].items():
+        say(f"{name}: {error}")
+    failed = sum(run.status == RunStatus.FAILED for run in rows)
+    return say(services.text("review.scanned", **totals, failed=failed))
+
+
+@app.command("list")
+@command
+async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
+    """The latest review runs."""
+    _show_runs(services, await services.db.read(runs.recent, limit), as_json)
+
+
+@app.command("show")
+@command
+async def show_(services: Services, run_id: int, as_json: AsJson = False) -> None:
+    """One run, and what became of its findings."""
+    detail = await services.db.read(runs.detail, run_id)
+    if not as_json:
+        rows = (f"\n  {f['state']} {f['path']}:{f['line']} {f['title']}" for f in detail["findings"])
+        detail["findings"] = "".join(rows)
+    show(services, detail, as_json)
+
+
+@app.command()
+@command
+async def pr(
+    services: Services,
+    name: Annotated[str, typer.Argument(metavar="OWNER/REPO#N", help="Or its address.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print it; post nothing.")] = False,
+    again: Annotated[bool, typer.Option("--again", help="Even if it has a review.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Review one pull request, draft or not."""
+    from gugabobo.app import run_here
+    from gugabobo.github import Unavailable
+    from gugabobo.tasks.review.pull import reviewer_for
+
+    if not (match := _PULL.fullmatch(unicodedata.normalize("NFKC", name).strip())):
+        raise Refusal("review.bad_name", name=name)
+    repo = services.github.repo(match[1])
+    try:
+        pull = await repo.pull(int(match[2]))
+        if dry_run:
+            reviewer = await reviewer_for(services, repo, pull, Charge("review"))
+            return await _print_review(services, reviewer, as_json)
+    except Unavailable as error:
+        raise Refusal("review.github_failed", detail=error) from error
+    if not pull.is_open:
+        raise Refusal("review.closed", name=name)
+    run = await services.db.write(runs.request_by_hand, OPERATOR, pull, again=again)
+    if run.status in REVIEWED:
+        typer.echo(services.text("review.already"), err=True)
+    else:
+        await run_here(services, run.job_id, QUEUES)
+    return _show_runs(services, await services.db.read(_runs_from, run.job_id), as_json)
+
+
+@app.command()
+@command
+async def local(
+    services: Services,
+    base: Annotated[str | None, typer.Argument(help="Unset, the default branch.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Review this checkout, uncommitted edits included, against where it left BASE."""
+    settings = services.settings
+    source = LocalSource(Path.cwd(), base)
+    meter = Spending(services.db, settings, Charge("review"))
+    questions = Questions(llm.code_chain(settings), meter, source, services.redact)
+    await _print_review(services, Reviewer(settings, questions, await source.change()), as_json)

@@ -1,0 +1,66 @@
+"""Publishes an outcome as one COMMENT review, and finds it again after a lost answer."""
+
+import hashlib
+from collections.abc import Sequence
+
+from gugabobo.github import Rejected, Repo
+from gugabobo.github.models import NewComment, Review
+from gugabobo.github.text import fit, marker, read_marker
+from gugabobo.services import Services
+from gugabobo.tasks.review import threads
+from gugabobo.tasks.review.findings import Finding, Outcome
+from gugabobo.tasks.review.tables import CodeReviewRun
+from gugabobo.tasks.review.wording import Wording
+
+MOST_INLINE = 30
+"""GitHub cuts a request off at ten seconds, and each comment takes a share."""
+BAD_ANCHOR = 422
+
+
+def _request_mark(run: CodeReviewRun) -> str | None:
+    return hashlib.sha256(run.request.encode()).hexdigest()[:16] if run.request else None
+
+
+async def find(services: Services, repo: Repo, run: CodeReviewRun) -> Review | None:
+    me = await services.github.identity()
+    for review in await repo.reviews(run.pr_number):
+        if (
+            me.is_me(review.author)
+            and review.state != "PENDING"
+            and read_marker(review.body, "code-review") == run.head_sha
+            and read_marker(review.body, "review-request") == _request_mark(run)
+        ):
+            return review
+    return None
+
+
+async def post(services: Services, repo: Repo, run: CodeReviewRun, outcome: Outcome) -> Review:
+    wording = Wording(outcome, services.text)
+    marks = marker("code-review", run.head_sha)
+    if request := _request_mark(run):
+        marks = f"{marker('review-request', request)}\n{marks}"
+
+    def body(findings: Sequence[Finding]) -> str:
+        return fit(wording.body(findings), marks)
+
+    inline = [finding for finding in outcome.findings if finding.anchored][:MOST_INLINE]
+    comments = [
+        NewComment(
+            path=finding.path,
+            line=finding.last_line,
+            start_line=finding.line,
+            side="LEFT" if finding.removed else "RIGHT",
+            body=fit(wording.comment(finding), marker(threads.MARKER, finding.key)),
+        )
+        for finding in inline
+    ]
+    rest = [finding for finding in outcome.findings if finding not in inline]
+    try:
+        return await repo.create_review(run.pr_number, run.head_sha, body(rest), comments)
+    except Rejected as error:
+        if error.status != BAD_ANCHOR or not comments:
+            raise
+    # GitHub does not say which anchor it refused, and sometimes keeps the body all the same.
+    if leftover := await find(services, repo, run):
+        return await repo.edit_review(run.pr_number, leftover.id, body(outcome.findings))
+    return await repo.create_review(run.pr_number, run.head_sha, body(outcome.findings))

@@ -1,0 +1,110 @@
+"""The job that finds the pull requests whose latest commit has no review."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from gugabobo import llm
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.errors import Later, Refusal
+from gugabobo.github import Unavailable
+from gugabobo.github.models import Pull, Repository
+from gugabobo.jobs import Job
+from gugabobo.services import Services
+from gugabobo.spend.ledger import remaining
+from gugabobo.tasks import repositories
+from gugabobo.tasks.review import history, runs, threads
+from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
+
+log = logging.getLogger(__name__)
+SIDE_BY_SIDE = 4
+"""Few, so that the reviews which it starts get their turn at GitHub."""
+RETRY_AFTER = timedelta(hours=1)
+MOST_ATTEMPTS = 6
+
+
+async def scan(services: Services, job: Job) -> None:
+    settings, by_hand = services.settings, bool(job.args.get("by_hand"))
+    if await services.db.read(repositories.is_paused, settings):
+        if by_hand:
+            raise Refusal("review.paused")
+        return
+    llm.code_chain(settings)
+    found = await repositories.to_scan(services)
+    totals = {"repositories": len(found), "pulls": 0, "queued": 0}
+    errors: dict[str, str] = {}
+    room = asyncio.Semaphore(SIDE_BY_SIDE)
+
+    async def visit(repository: Repository) -> None:
+        async with room:
+            try:
+                pulls = await services.github.repo(repository.full_name).open_pulls()
+                ready = [p for p in pulls if settings.github_review_drafts or not p.draft]
+                if due := ready and await services.db.read(_due, repository.id, ready, by_hand):
+                    await job.save(_request, due)
+                totals["pulls"] += len(pulls)
+                totals["queued"] += len(due)
+                await _forget_closed(services, repository, pulls)
+            except (Refusal, Unavailable, ValueError) as error:
+                log.warning("Cannot scan %s: %s", repository.full_name, error)
+                errors[repository.full_name] = services.redact(str(error))
+
+    # A rate limit ends every visit at its next request, and the scan then starts over later.
+    ended = await asyncio.gather(*map(visit, found), return_exceptions=True)
+    if faults := [result for result in ended if result]:
+        raise next((fault for fault in faults if isinstance(fault, Later)), faults[0])
+    job.result = {**totals, "errors": errors}
+    await job.commit(resume_postponed, settings)
+
+
+def _due(tx: Tx, repository_id: int, pulls: Sequence[Pull], by_hand: bool) -> list[Pull]:
+    known = select(CodeReviewRun).filter_by(repository_id=repository_id, request="")
+    known = known.where(CodeReviewRun.pr_number.in_([pull.number for pull in pulls]))
+    by_commit = {(run.pr_number, run.head_sha): run for run in tx.scalars(known)}
+
+    def wanted(run: CodeReviewRun | None) -> bool:
+        if run is None or run.status == RunStatus.SUPERSEDED:
+            return True
+        rested = run.finished_at is not None and tx.now - run.finished_at > RETRY_AFTER
+        again = by_hand or (rested and run.attempt_count < MOST_ATTEMPTS)
+        return run.status == RunStatus.FAILED and again
+
+    return [pull for pull in pulls if wanted(by_commit.get((pull.number, pull.head_sha)))]
+
+
+def _request(tx: Tx, pulls: Sequence[Pull]) -> None:
+    for pull in pulls:
+        runs.request_for(tx, pull, source=runs.FROM_SCAN)
+
+
+async def _forget_closed(services: Services, repository: Repository, pulls: Sequence[Pull]) -> None:
+    def look(tx: Tx) -> tuple[set[int], list[int]]:
+        closed = history.remembered_pulls(tx, repository.id) - {pull.number for pull in pulls}
+        return closed, history.pulls_with_open_findings(tx, repository.id) if closed else []
+
+    closed, with_findings = await services.db.read(look)
+    repo = services.github.repo(repository.full_name)
+    for number in closed:
+        if number in with_findings:
+            await threads.learn(services, repo, repository.id, number)
+        await services.db.write(history.forget, repository.id, number)
+
+
+def resumable(tx: Tx, settings: Settings) -> list[CodeReviewRun]:
+    if repositories.is_paused(tx, settings):
+        return []
+    postponed = tx.scalars(select(CodeReviewRun).filter_by(status=RunStatus.POSTPONED)).all()
+    return [run for run in postponed if remaining(tx, settings, guest=run.guest) > 0]
+
+
+def resume_postponed(tx: Tx, settings: Settings) -> None:
+    for run in resumable(tx, settings):
+        runs.queue(tx, run)
+
+
+async def resume(services: Services, job: Job) -> None:
+    await job.commit(resume_postponed, services.settings)

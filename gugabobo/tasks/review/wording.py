@@ -1,0 +1,126 @@
+"""An outcome in words: the verdict, the review's body and each inline comment."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from gugabobo.config.redaction import MASK
+from gugabobo.github.text import defuse, fit
+from gugabobo.locales import Catalog
+from gugabobo.tasks.review.batches import label
+from gugabobo.tasks.review.findings import SEVERITIES, Finding, Outcome
+from gugabobo.tasks.review.skips import GAPS, Reason
+
+LONGEST_TITLE = 200
+LONGEST_TEXT = 4000
+ROOM_FOR_FINDINGS = 36_000
+MOST_NAMED = 40
+
+
+def verdict(outcome: Outcome, text: Catalog) -> str:
+    """About the whole change as it stands, so findings that are still open count."""
+    counts = Counter(finding.severity for finding in (*outcome.findings, *outcome.carried))
+    parts = (text(f"review.count_{name}", n=counts[name]) for name in SEVERITIES if counts[name])
+    found = text("review.findings", counts=text("review.comma").join(parts)) if counts else ""
+    if outcome.unread:
+        return f"{text('review.partial', n=outcome.unread)} {found}".strip()
+    looked = outcome.read or Reason.UNCHANGED in outcome.skipped.values()
+    return found or text("review.clean" if looked else "review.nothing_to_read")
+
+
+def _fence(content: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", content))])
+
+
+def code(content: str) -> str:
+    content = label(content[:300]).replace("<!--", "<!- -")
+    fence = _fence(content, 1)
+    pad = " " if "`" in content else ""
+    return f"{fence}{pad}{content}{pad}{fence}"
+
+
+def title_of(finding: Finding) -> str:
+    return " ".join(finding.title.split())[:LONGEST_TITLE]
+
+
+def _place(finding: Finding) -> str:
+    end = f"-{finding.last_line}" if finding.last_line > finding.line else ""
+    return code(f"{finding.path}:{finding.line}{end}")
+
+
+@dataclass(frozen=True)
+class Wording:
+    outcome: Outcome
+    text: Catalog
+    inert: Callable[[str], str] = defuse
+    """Applied to all that the model wrote."""
+
+    def _prose(self, words: str, limit: int = LONGEST_TEXT) -> str:
+        return fit(self.inert(words[: 2 * limit].strip()), limit=limit)
+
+    def _headline(self, finding: Finding) -> str:
+        severity = self.text(f"review.{finding.severity}")
+        doubt = "" if finding.verified else f" {self.text('review.unverified')}"
+        return f"**{severity}**{doubt} · {self.inert(title_of(finding))}"
+
+    def comment(self, finding: Finding) -> str:
+        parts = [self._headline(finding), self._prose(finding.scenario)]
+        fix = (finding.suggestion or "").removesuffix("\n")
+        # GitHub would replace exactly the anchored lines with it, so a cut one is worse than none.
+        exact = finding.anchored and not finding.removed and len(fix) <= LONGEST_TEXT
+        if fix and exact and MASK not in fix and "gugabobo-" not in fix:
+            parts.append(f"{_fence(fix, 3)}suggestion\n{fix}\n{_fence(fix, 3)}")
+        return "\n\n".join(parts)
+
+    def body(self, in_body: Sequence[Finding]) -> str:
+        room = min(LONGEST_TEXT, max(ROOM_FOR_FINDINGS // (len(in_body) or 1), 300))
+        return self._around(
+            f"{_place(f)} {self._headline(f)}\n\n{self._prose(f.scenario, room)}" for f in in_body
+        )
+
+    def page(self) -> str:
+        """The body and the comments together, for a terminal."""
+        return self._around(f"{_place(f)} {self.comment(f)}" for f in self.outcome.findings)
+
+    def _around(self, findings: Iterable[str]) -> str:
+        """What matters most comes first, in case the end must be cut."""
+        outcome, text = self.outcome, self.text
+        parts = [
+            f"### {verdict(outcome, text)}",
+            self._coverage(),
+            self._prose(outcome.summary),
+            *findings,
+            self._list("review.still_open", outcome.carried),
+            self._list("review.fixed", outcome.fixed),
+            "\n".join(self._skipped()),
+            text("review.footer", models=", ".join(outcome.models)) if outcome.models else "",
+        ]
+        return "\n\n".join(part for part in parts if part)
+
+    def _coverage(self) -> str:
+        outcome = self.outcome
+        total = len(outcome.read) + len(outcome.skipped) + outcome.unlisted
+        parts = [self.text("review.coverage", read=len(outcome.read), total=total)]
+        if outcome.since:
+            parts.append(self.text("review.since", sha=outcome.since[:7]))
+        if outcome.refuted:
+            parts.append(self.text("review.refuted", n=outcome.refuted))
+        return " ".join(parts)
+
+    def _list(self, key: str, findings: Sequence[Finding]) -> str:
+        rows = [f"- {_place(finding)} {self._headline(finding)}" for finding in findings]
+        return "\n".join([self.text(key), *rows]) if rows else ""
+
+    def _skipped(self) -> Iterator[str]:
+        groups = defaultdict(list)
+        for path, reason in self.outcome.skipped.items():
+            groups[reason].append(path)
+        if self.outcome.unlisted:
+            yield f"- {self.text('review.unlisted', n=self.outcome.unlisted)}"
+        for reason in sorted(groups, key=lambda reason: reason not in GAPS):
+            paths = groups[reason]
+            named = [] if reason == Reason.UNCHANGED else [*map(code, paths[:MOST_NAMED])]
+            more = ["…"] if named and len(paths) > MOST_NAMED else []
+            heading = self.text(f"review.skipped_{reason}", n=len(paths))
+            yield f"- {heading} {', '.join(named + more)}".rstrip()
