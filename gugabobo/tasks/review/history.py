@@ -11,6 +11,7 @@ from gugabobo.tasks.review.skips import GAPS, Reason
 from gugabobo.tasks.review.source import Change
 from gugabobo.tasks.review.tables import (
     REVIEWED,
+    UNDER_WAY,
     CodeReviewRun,
     FindingState,
     PublishedFinding,
@@ -103,8 +104,10 @@ def pulls_with_open_findings(tx: Tx, repository_id: int) -> list[int]:
 
 
 def remembered_pulls(tx: Tx, repository_id: int) -> set[int]:
+    """Less those under review, which may be newer than the caller's list of open ones."""
     numbers = select(CodeReviewRun.pr_number).filter_by(repository_id=repository_id)
-    return set(tx.scalars(numbers.join(SavedWork)))
+    busy = numbers.where(CodeReviewRun.status.in_(UNDER_WAY))
+    return set(tx.scalars(numbers.join(SavedWork))) - set(tx.scalars(busy))
 
 
 def forget(tx: Tx, repository_id: int, number: int) -> None:

@@ -144,7 +144,7 @@ def _store(
         run.findings_count, run.model = len(outcome.findings), ", ".join(outcome.models)
         history.publish(tx, run, outcome)
         if critical := [f for f in outcome.findings if f.severity == "critical"]:
-            titles = "\n".join(f"- {wording.code(wording.title_of(f))}" for f in critical[:5])
+            titles = "\n".join(f"- {wording.title_of(f)}" for f in critical[:5])
             alarm = text("review.alarm", pull=run.pull, titles=titles, url=run.url)
             outbox.notify_owners(tx, settings, alarm, topic=f"review:{run.id}")
     runs.end(tx, run.id, RunStatus.PARTIAL if outcome and outcome.unread else RunStatus.COMPLETED)

@@ -10,6 +10,7 @@ from gugabobo.people import Actor, Role, audit
 from gugabobo.tasks import records
 from gugabobo.tasks.review.tables import (
     REVIEWED,
+    UNDER_WAY,
     CodeReviewRun,
     PublishedFinding,
     RunStatus,
@@ -65,7 +66,7 @@ def request_review(
     owner, _, name = repo.partition("/")
     if run := tx.scalar(select(CodeReviewRun).filter_by(**identity)):
         run.github_owner, run.github_repo = owner, name
-        if run.status not in (*REVIEWED, RunStatus.QUEUED, RunStatus.RUNNING):
+        if run.status not in (*REVIEWED, *UNDER_WAY):
             queue(tx, run)
         return run
     task = records.create(

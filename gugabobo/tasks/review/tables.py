@@ -18,6 +18,7 @@ class RunStatus(StrEnum):
     CANCELLED = "cancelled"
 
 
+UNDER_WAY = (RunStatus.QUEUED, RunStatus.RUNNING)
 REVIEWED = (RunStatus.COMPLETED, RunStatus.PARTIAL)
 
 
