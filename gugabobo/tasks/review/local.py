@@ -16,6 +16,7 @@ USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
 # These undo whatever the user's configuration would change in the output.
 _DIFF = (
+    *("-c", "diff.autoRefreshIndex=true"),
     *("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative"),
     *("--find-renames", "--submodule=short", "--diff-filter=u"),
 )
