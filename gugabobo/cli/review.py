@@ -148,6 +148,11 @@ async def local(
     """Review this checkout, uncommitted edits included, against where it left BASE."""
     settings = services.settings
     source = LocalSource(Path.cwd(), base)
+    # A branch under review could otherwise name the server that gets the reviewer's key.
+    if await source.tracks(env := services.source.path) and b"GUGABOBO_" in env.read_bytes().upper():
+        raise Refusal("review.tracked_settings")
+    if not (ignore := settings.data_dir / ".gitignore").exists():
+        ignore.write_text("*\n")
     meter = Spending(services.db, settings, Charge("review"))
     questions = Questions(llm.code_chain(settings), meter, source, services.redact)
     await _print_review(services, Reviewer(settings, questions, await source.change()), as_json)

@@ -85,6 +85,9 @@ class LocalSource:
     async def _git(self, *arguments: str) -> str:
         return await asyncio.to_thread(_git, self._root, *arguments)
 
+    async def tracks(self, file: Path) -> bool:
+        return file.is_file() and bool(await self._git("ls-files", "--", f":(icase){file}"))
+
     async def change(self) -> Change:
         names = await self._git(*_DIFF, "--name-status", "-z", self._base)
         patches = await self._git(*_DIFF, "--unified=3", self._base)
