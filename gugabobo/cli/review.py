@@ -63,7 +63,7 @@ async def _print_review(services: Services, reviewer: Reviewer, as_json: bool) -
         raise Refusal("review.model_failed", detail=services.redact(str(error))) from error
     if as_json:
         return print_json(outcome.model_dump(mode="json"))
-    return say(Wording(outcome, services.text, inert=str).page())
+    return say(Wording(outcome, services.text, for_github=False).page())
 
 
 @app.command()

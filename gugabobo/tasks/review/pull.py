@@ -44,7 +44,7 @@ async def review(services: Services, job: Job) -> None:
     if run.status in REVIEWED:
         return
     if await services.db.read(repositories.is_paused, services.settings):
-        await job.commit(runs.postpone, run.id, services.text("review.paused"))
+        await job.commit(_postpone, services.settings, run, services.text("review.paused"))
         return
     repo = services.github.repo(run.repo)
     work = await services.db.read(history.saved, run.id)
@@ -59,7 +59,7 @@ async def review(services: Services, job: Job) -> None:
             await job.commit(_supersede, run, await repo.pull(run.pr_number))
             return
         except BudgetSpent as spent:
-            await job.commit(runs.postpone, run.id, spent.render(services.text))
+            await job.commit(_postpone, services.settings, run, spent.render(services.text))
             return
         if outcome.is_news:
             posted = await posting.post(services, repo, run, outcome)
@@ -109,6 +109,15 @@ async def _learn_dismissals(services: Services, repo: Repo, run: CodeReviewRun) 
     return (await threads.learn(services, repo, run.repository_id, run.pr_number)).resolved
 
 
+def _tell_card(tx: Tx, settings: Settings, run: CodeReviewRun, verdict: str) -> None:
+    cards.note_review(tx, settings, run.repository_id, run.pr_number, run.head_sha, verdict)
+
+
+def _postpone(tx: Tx, settings: Settings, run: CodeReviewRun, cause: str) -> None:
+    runs.postpone(tx, run.id, cause)
+    _tell_card(tx, settings, run, Catalog(settings.language)("review.not_reviewed"))
+
+
 def _supersede(tx: Tx, run: CodeReviewRun, pull: Pull) -> None:
     """An asked-for review follows the head. The scan has rules of its own, and looks again."""
     task = tx.require(Task, run.task_id)
@@ -148,7 +157,7 @@ def _store(
             alarm = text("review.alarm", pull=run.pull, titles=titles, url=run.url)
             outbox.notify_owners(tx, settings, alarm, topic=f"review:{run.id}")
     runs.end(tx, run.id, RunStatus.PARTIAL if outcome and outcome.unread else RunStatus.COMPLETED)
-    cards.note_review(tx, settings, run.repository_id, run.pr_number, run.head_sha, run.verdict)
+    _tell_card(tx, settings, run, run.verdict)
 
 
 async def give_up(services: Services, job: Job) -> None:
@@ -157,6 +166,8 @@ async def give_up(services: Services, job: Job) -> None:
 
     def end(tx: Tx) -> None:
         if tx.require(CodeReviewRun, job.args["run_id"]).status not in REVIEWED:
-            runs.end(tx, job.args["run_id"], status, failure["error"])
+            run = runs.end(tx, job.args["run_id"], status, failure["error"])
+            if not runs.of_commit(tx, run.repository_id, run.pr_number, run.head_sha):
+                _tell_card(tx, services.settings, run, services.text("review.not_reviewed"))
 
     await job.commit(end)

@@ -1,20 +1,22 @@
 """A pull request as the source of a change."""
 
 import asyncio
-import io
 import re
 import zipfile
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gugabobo.errors import Refusal
-from gugabobo.github import Rejected, Repo, models
+from gugabobo.github import Rejected, Repo, Unavailable, models
 from gugabobo.tasks.review.diff import ChangedFile
 from gugabobo.tasks.review.prompts import GUIDANCE_FILES
 from gugabobo.tasks.review.source import LARGEST_FILE, Change, Tree, as_text, read_from
 
 FETCHED_SINGLY = 25
 """For more files than this, one download of the whole commit costs less."""
+MOST_DOWNLOADED = 100_000_000
 MOST_UNPACKED = 300_000_000
 MOST_ISSUES = 3
 EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
@@ -29,8 +31,8 @@ class Moved(Refusal):
 class Archive:
     """GitHub's zip of a commit. Its one top folder is no part of any path."""
 
-    def __init__(self, content: bytes) -> None:
-        self._zip = zipfile.ZipFile(io.BytesIO(content))
+    def __init__(self, file: Path) -> None:
+        self._zip = zipfile.ZipFile(file)
         self._entries = {
             entry.filename.partition("/")[2]: entry
             for entry in self._zip.infolist()
@@ -113,9 +115,16 @@ class PullSource:
     async def tree(self) -> Tree | None:
         async with self._downloading:
             if not self._downloaded:
-                with suppress(Refusal, zipfile.BadZipFile):
-                    content = await self._repo.archive(self._pull.head_sha)
-                    archive = await asyncio.to_thread(Archive, content)
-                    self._archive = archive if archive.size <= MOST_UNPACKED else None
+                with suppress(Refusal, Unavailable, zipfile.BadZipFile):
+                    self._archive = await self._download()
                 self._downloaded = True
         return self._archive
+
+    async def _download(self) -> Archive | None:
+        # The open file outlives its name, so that not even a crash leaves a copy on disk.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            file = Path(folder, "commit.zip")
+            if not await self._repo.archive(self._pull.head_sha, file, MOST_DOWNLOADED):
+                return None
+            archive = await asyncio.to_thread(Archive, file)
+        return archive if archive.size <= MOST_UNPACKED else None

@@ -55,7 +55,7 @@ class Lookups:
         if self._used_up():
             return _USED_UP
         if (tree := await self._source.tree()) is None:
-            return "This repository is too large to search. Use read_file."
+            return "This repository cannot be searched. Use read_file."
         matches = islice(_matches(tree, text, folder), MOST_MATCHES)
         found: list[str] = await asyncio.to_thread(lambda: list(matches))
         more = ["(there may be more)"] if len(found) == MOST_MATCHES else []

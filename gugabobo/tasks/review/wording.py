@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gugabobo.config.redaction import MASK
-from gugabobo.github.text import defuse, fit
+from gugabobo.github.text import MARKER_START, defuse, fit
 from gugabobo.locales import Catalog
 from gugabobo.tasks.review.batches import label
 from gugabobo.tasks.review.findings import SEVERITIES, Finding, Outcome
@@ -53,23 +53,25 @@ def _place(finding: Finding) -> str:
 class Wording:
     outcome: Outcome
     text: Catalog
-    inert: Callable[[str], str] = defuse
-    """Applied to all that the model wrote."""
+    for_github: bool = True
+
+    def _inert(self, words: str, *, markdown: bool) -> str:
+        return defuse(words, markdown=markdown) if self.for_github else words
 
     def _prose(self, words: str, limit: int = LONGEST_TEXT) -> str:
-        return fit(self.inert(words[: 2 * limit].strip()), limit=limit)
+        return fit(self._inert(words[: 2 * limit].strip(), markdown=True), limit=limit)
 
     def _headline(self, finding: Finding) -> str:
         severity = self.text(f"review.{finding.severity}")
         doubt = "" if finding.verified else f" {self.text('review.unverified')}"
-        return f"**{severity}**{doubt} · {self.inert(title_of(finding))}"
+        return f"**{severity}**{doubt} · {self._inert(title_of(finding), markdown=False)}"
 
     def comment(self, finding: Finding) -> str:
         parts = [self._headline(finding), self._prose(finding.scenario)]
         fix = (finding.suggestion or "").removesuffix("\n")
         # GitHub would replace exactly the anchored lines with it, so a cut one is worse than none.
         exact = finding.anchored and not finding.removed and len(fix) <= LONGEST_TEXT
-        if fix and exact and MASK not in fix and "gugabobo-" not in fix:
+        if fix and exact and MASK not in fix and not MARKER_START.search(fix):
             parts.append(f"{_fence(fix, 3)}suggestion\n{fix}\n{_fence(fix, 3)}")
         return "\n\n".join(parts)
 
