@@ -35,7 +35,9 @@ async def main(services: Services) -> None:
 
     async def review(case: cases.Case, folder: Path) -> tuple[cases.Case, list[dict[str, Any]]]:
         async with room:
-            source = LocalSource(checkouts.make(folder, case.before, case.after, case.title), "main")
+            source = LocalSource(
+                checkouts.make(folder, case.before, case.after, case.title), "main"
+            )
             questions = Questions(chain, meter, source, services.redact)
             try:
                 outcome = await Reviewer(settings, questions, await source.change()).review()

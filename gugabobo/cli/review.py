@@ -25,7 +25,6 @@ from gugabobo.tasks.review.wording import Wording
 
 app = typer.Typer()
 QUEUES = ("github", "control")
-_PULL = re.compile(r"(?:https?://[^/]+/)?([\w-]+/[\w.-]+)\s*(?:#|/pull/)(\d{1,9})(?:[/#?].*)?")
 
 
 @contextmanager
@@ -35,7 +34,9 @@ def _progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task(title, total=None)
         yield lambda ended, total: bar.update(task, completed=ended, total=total)
 
@@ -99,7 +100,9 @@ async def show_(services: Services, run_id: int, as_json: AsJson = False) -> Non
     """One run, and what became of its findings."""
     detail = await services.db.read(runs.detail, run_id)
     if not as_json:
-        rows = (f"\n  {f['state']} {f['path']}:{f['line']} {f['title']}" for f in detail["findings"])
+        rows = (
+            f"\n  {f['state']} {f['path']}:{f['line']} {f['title']}" for f in detail["findings"]
+        )
         detail["findings"] = "".join(rows)
     show(services, detail, as_json)
 
@@ -116,13 +119,15 @@ async def pr(
     """Review one pull request, draft or not."""
     from gugabobo.app import run_here
     from gugabobo.github import Unavailable
+    from gugabobo.releases.references import Reference
     from gugabobo.tasks.review.pull import reviewer_for
 
-    if not (match := _PULL.fullmatch(unicodedata.normalize("NFKC", name).strip())):
+    without_tab = re.sub(r"(/pull/\d+).*", r"\1", unicodedata.normalize("NFKC", name))
+    if not (reference := Reference.parse(without_tab)).repo:
         raise Refusal("review.bad_name", name=name)
-    repo = services.github.repo(match[1])
+    repo = services.github.repo(reference.repo)
     try:
-        pull = await repo.pull(int(match[2]))
+        pull = await repo.pull(reference.number)
         if dry_run:
             reviewer = await reviewer_for(services, repo, pull, Charge("review"))
             return await _print_review(services, reviewer, as_json)
@@ -149,7 +154,10 @@ async def local(
     settings = services.settings
     source = LocalSource(Path.cwd(), base)
     # A branch under review could otherwise name the server that gets the reviewer's key.
-    if await source.tracks(env := services.source.path) and b"GUGABOBO_" in env.read_bytes().upper():
+    if (
+        await source.tracks(env := services.source.path)
+        and b"GUGABOBO_" in env.read_bytes().upper()
+    ):
         raise Refusal("review.tracked_settings")
     if not (ignore := settings.data_dir / ".gitignore").exists():
         ignore.write_text("*\n")

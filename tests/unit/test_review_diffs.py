@@ -52,7 +52,9 @@ def test_every_changed_line_reaches_a_batch_under_its_true_number(before, after,
 @given(texts, texts, texts)
 def test_a_follow_up_shows_every_line_that_the_last_review_did_not_see(base, first, second):
     old, new = changed(base, first), changed(base, second)
-    seen, now = (Counter((ln.sign, ln.text) for ln in f.lines() if ln.sign != " ") for f in (old, new))
+    seen, now = (
+        Counter((ln.sign, ln.text) for ln in f.lines() if ln.sign != " ") for f in (old, new)
+    )
     fresh = Counter((ln.sign, ln.text) for hunk in fresh_hunks(new, old.patch) for ln in hunk.lines)
     assert now - seen <= fresh
 

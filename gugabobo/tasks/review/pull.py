@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gugabobo import llm, policy
+from gugabobo import llm, maintenance, policy
 from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
 from gugabobo.github import Repo
@@ -14,7 +14,7 @@ from gugabobo.messaging import outbox
 from gugabobo.releases import cards
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
-from gugabobo.tasks import records, repositories
+from gugabobo.tasks import records
 from gugabobo.tasks.review import history, posting, runs, threads, wording
 from gugabobo.tasks.review.findings import Outcome
 from gugabobo.tasks.review.pull_source import Moved, PullSource
@@ -43,7 +43,7 @@ async def review(services: Services, job: Job) -> None:
     run = await job.save(runs.start, job.args["run_id"])
     if run.status in REVIEWED:
         return
-    if await services.db.read(repositories.is_paused, services.settings):
+    if await services.db.read(maintenance.paused, services.settings):
         await job.commit(_postpone, services.settings, run, services.text("review.paused"))
         return
     repo = services.github.repo(run.repo)

@@ -20,7 +20,9 @@ MOST_DOWNLOADED = 100_000_000
 MOST_UNPACKED = 300_000_000
 MOST_ISSUES = 3
 EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
-_CLOSES = r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:{0}#|\S*/{0}/issues/|#)(\d{{1,9}})"
+_CLOSES = (
+    r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:{0}#|\S*/{0}/issues/|#)(\d{{1,9}})"
+)
 
 
 class Moved(Refusal):

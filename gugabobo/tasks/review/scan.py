@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from gugabobo import llm
+from gugabobo import llm, maintenance
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
@@ -16,7 +16,6 @@ from gugabobo.github.models import Pull, Repository
 from gugabobo.jobs import Job
 from gugabobo.services import Services
 from gugabobo.spend.ledger import remaining
-from gugabobo.tasks import repositories
 from gugabobo.tasks.review import history, runs, threads
 from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
 
@@ -29,12 +28,15 @@ MOST_ATTEMPTS = 6
 
 async def scan(services: Services, job: Job) -> None:
     settings, by_hand = services.settings, bool(job.args.get("by_hand"))
-    if await services.db.read(repositories.is_paused, settings):
+    if await services.db.read(maintenance.paused, settings):
         if by_hand:
             raise Refusal("review.paused")
         return
-    llm.code_chain(settings)
-    found = await repositories.to_scan(services)
+    if not settings.github_organization:
+        raise Refusal("review.no_organization")
+    llm.code_chain(settings)  # refuses once, and not for every pull request, if there is no key
+    visible = await services.github.repositories(settings.github_organization)
+    found = [repo for repo in visible if not (repo.archived or repo.disabled)]
     totals = {"repositories": len(found), "pulls": 0, "queued": 0}
     errors: dict[str, str] = {}
     room = asyncio.Semaphore(SIDE_BY_SIDE)
@@ -95,7 +97,7 @@ async def _forget_closed(services: Services, repository: Repository, pulls: Sequ
 
 
 def resumable(tx: Tx, settings: Settings) -> list[CodeReviewRun]:
-    if repositories.is_paused(tx, settings):
+    if maintenance.paused(tx, settings):
         return []
     postponed = tx.scalars(select(CodeReviewRun).filter_by(status=RunStatus.POSTPONED)).all()
     return [run for run in postponed if remaining(tx, settings, guest=run.guest) > 0]

@@ -60,9 +60,7 @@ async def read(services: Services, repo: Repo, number: int) -> Threads:
         if me.is_me(thread.comments[0].author)
         and (key := read_marker(thread.comments[0].body, MARKER))
     }
-    people = {
-        login for t in ours.values() for login in (*_objectors(t), t.resolved_by) if login
-    }
+    people = {login for t in ours.values() for login in (*_objectors(t), t.resolved_by) if login}
     maintainers = {login for login in people if await is_maintainer(repo, login)}
     for key, thread in ours.items():
         if _objectors(thread) & maintainers:

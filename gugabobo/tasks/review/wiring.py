@@ -10,7 +10,7 @@ def schedules(services: Services) -> Iterator[Schedule]:
     if not settings.github_configured:
         return
     every = settings.github_review_interval_seconds
-    if settings.github_review_enabled:
+    if settings.github_review_enabled and settings.github_organization:
         yield Schedule(runs.SCHEDULE, runs.SCAN, every)
     else:
         yield Schedule(
