@@ -128,7 +128,8 @@ def test_a_graver_fault_on_a_line_that_has_a_finding_is_not_taken_for_a_repeat()
 def test_skip_rules_follow_gitattributes_from_the_root_down(path, reason):
     attributes = {
         "api/by-hand/.gitattributes": "*.ts linguist-generated=false",
-        ".gitattributes": "\ufeffapi/** linguist-generated\r\n# c\r\nvendor/ours/** -linguist-vendored",
+        ".gitattributes": "\ufeffapi/** linguist-generated\r\n# A comment\r\n"
+        "vendor/ours/** -linguist-vendored",
     }
     assert SkipRules(attributes, ["docs/"]).reason(changed([], ["x"], path)) == reason
 

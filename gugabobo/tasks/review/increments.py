@@ -7,8 +7,7 @@ merge of the base branch brings nothing new by itself.
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 
 from gugabobo.tasks.review.diff import ADDED, KEPT, ChangedFile, Hunk, Line, parse
 
@@ -19,9 +18,13 @@ MOST_COMPARED = 4000
 """Matching is quadratic at worst. A longer stretch of differences is read again whole."""
 
 
+def _alike_for(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
 def _edits(before: list[str], after: list[str]) -> Iterator[tuple[slice, slice]]:
-    start = len(commonprefix([before, after]))
-    tail = len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    start = _alike_for(before, after)
+    tail = _alike_for(before[start:][::-1], after[start:][::-1])
     old, new = before[start : len(before) - tail], after[start : len(after) - tail]
     if max(len(old), len(new)) > MOST_COMPARED:
         yield slice(start, start + len(old)), slice(start, start + len(new))

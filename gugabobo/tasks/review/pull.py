@@ -44,7 +44,7 @@ async def review(services: Services, job: Job) -> None:
     if run.status in REVIEWED:
         return
     if await services.db.read(maintenance.paused, services.settings):
-        await job.commit(_postpone, services.settings, run, services.text("review.paused"))
+        await job.commit(_postpone, services.settings, run, services.text("tasks.paused"))
         return
     repo = services.github.repo(run.repo)
     work = await services.db.read(history.saved, run.id)

@@ -28,9 +28,9 @@ MOST_ATTEMPTS = 6
 
 async def scan(services: Services, job: Job) -> None:
     settings, by_hand = services.settings, bool(job.args.get("by_hand"))
-    if await services.db.read(maintenance.paused, settings):
-        if by_hand:
-            raise Refusal("review.paused")
+    if by_hand:
+        await services.db.read(maintenance.require_running, settings)
+    elif await services.db.read(maintenance.paused, settings):
         return
     if not settings.github_organization:
         raise Refusal("review.no_organization")
