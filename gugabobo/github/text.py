@@ -15,6 +15,7 @@ ELLIPSIS = "\n\n…"
 BREAK = "\u200b"
 PROBE = "\ue000"
 MARKER_START = re.compile(r"<(?=!--\s*gugabobo)", re.IGNORECASE)
+BLOCK_START = re.compile(r"[\r\n][ \t>]*[<\[]\Z")
 _ISSUE = r"(?:[\w.-]{1,100}/[\w.-]{1,100})?\\?#\d|gh-\d|https?://\S{1,300}/(?:issues|pull)/\d|&\#"
 # The break goes at the end of each match.
 HAZARD = re.compile(
@@ -71,13 +72,12 @@ def fit(text: str, marker: str = "", limit: int = BODY_LIMIT) -> str:
 
 
 def _cut(text: str) -> str:
-    if closing := _closing_fence(text):
-        return text + closing
-    # The cut may have opened a code span, or fallen inside a tag or comment.
-    kept, gap, last = text.rpartition("\n\n")
-    if "```" in last or "~~~" in last:
-        return kept + gap + defuse(last)
-    return kept + gap + defuse(last, markdown=False)
+    blocks = [(token.type, token.map[0]) for token in _parser().parse(text) if token.map]
+    if not blocks or blocks[-1][0] == "fence":
+        return text + _closing_fence(text)
+    # The cut may have undone a code span in the last block, or fallen inside a tag.
+    lines, first = re.split(r"\r\n?|\n", text), blocks[-1][1]
+    return "\n".join([*lines[:first], defuse("\n".join(lines[first:]), markdown=False)])
 
 
 @cache
@@ -94,8 +94,14 @@ def _breaks_in_code(pieces: list[str]) -> set[int]:
         for index, piece in enumerate(pieces, -1)
     )
     tokens = [inner for outer in _parser().parse(probed) for inner in outer.children or [outer]]
-    code = "".join(token.content for token in tokens if token.type in ("fence", "code_inline"))
-    return {int(index) for index in code.split(PROBE)[1::2]}
+
+    def inside(kind: str) -> set[int]:
+        code = "".join(token.content for token in tokens if token.type == kind)
+        return {int(index) for index in code.split(PROBE)[1::2]}
+
+    # At the start of a line these open a block, even in the middle of a code span.
+    spanned = {index for index in inside("code_inline") if not BLOCK_START.search(pieces[index])}
+    return inside("fence") | spanned
 
 
 def _closing_fence(text: str) -> str:

@@ -14,7 +14,9 @@ render = MarkdownIt("commonmark").enable("table").render
 def hazards(markdown):
     """What GitHub would act on, in the rendered text outside code."""
     html = re.sub(r"<code.*?</code>", " ", render(markdown), flags=re.DOTALL)
-    return re.findall(r"(?i)(?<![a-z])@team|<img|<!--|\b(?:closes|fixed)\W+\S*(?:#|issues/)1", html)
+    return re.findall(
+        r"(?i)(?<![a-z0-9])@team|<img|<!--|\b(?:closes|fixed)\W+\S*(?:#|issues/)1", html
+    )
 
 
 @pytest.mark.parametrize(
@@ -29,6 +31,7 @@ def hazards(markdown):
         "\\`@team`",
         "a | b\n-|-\n`x | @team`",
         "- ```\n@team\n```",
+        "`a span\n<!-- that is none\nafter all`",
         "<div>\n`@team`",
         MARKER,
     ],
@@ -68,6 +71,12 @@ def test_a_long_body_keeps_its_marker_outside_the_fence():
     assert BODY_LIMIT - 100 < len(body) <= BODY_LIMIT
     assert render(body).endswith(f"</pre>\n<p>…</p>\n{MARKER}")
     assert fit("Short", MARKER) == f"Short\n\n{MARKER}"
+
+
+def test_a_cut_just_after_a_fence_opens_no_other_and_frees_no_mention():
+    body = fit("```\na\n\nb\n```\nSee `@team " + "word " * 50 + "`", MARKER, 100)
+    assert hazards(body) == ["<!--"]
+    assert render(body).endswith(MARKER)
 
 
 PIECES = ["@team", "![a](b)", "<img ", "<!--", "closes #1", "`", "``", "```", "~~~", "\n", "\n\n"]
