@@ -73,7 +73,7 @@ async def import_(
     file: Annotated[typer.FileBinaryRead, typer.Argument(help="JSON Lines, or - for stdin.")],
 ) -> None:
     """Add messages from a file: all of them or, if a line is bad, none. Repeats are skipped."""
-    lines = archive.parse(services.settings, file)
+    lines = archive.parse(services.settings, file.read().splitlines())
     added = await services.db.write(archive.store, services.settings, OPERATOR, lines)
     index.clear_backlog(services.db)
     say(services.text("memory.imported", added=added, skipped=len(lines) - added))

@@ -4,10 +4,19 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from gugabobo.chat.memory import archive, context, history, index, memories, search, summaries
+from gugabobo.chat.memory import (
+    archive,
+    context,
+    history,
+    index,
+    memories,
+    search,
+    secrets,
+    summaries,
+)
 from gugabobo.chat.memory.merge import merge
 from gugabobo.config.environment import parse
-from gugabobo.errors import Forbidden, NotFound, Refusal
+from gugabobo.errors import Forbidden, NotFound
 from gugabobo.people import Actor, Role
 from gugabobo.people.roles import OPERATOR
 from tests.needs import need_outside_data
@@ -176,8 +185,7 @@ def test_importing_twice_adds_nothing_but_true_repeats_are_kept(db):
     ],
 )
 def test_a_secret_is_not_a_memory(secret):
-    with pytest.raises(Refusal, match="will not keep"):
-        memories._checked(SETTINGS, secret, "note", 5)
+    assert secrets.are_in(SETTINGS, secret)
 
 
 def test_who_may_keep_and_forget(db):

@@ -11,10 +11,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from sqlalchemy import select
 
 from gugabobo.chat.conversations import resolve, resolve_or_create
-from gugabobo.chat.memory import history, merge, window
+from gugabobo.chat.memory import history, merge, secrets, window
 from gugabobo.chat.memory.tables import Conversation, Message
 from gugabobo.config import Settings
-from gugabobo.config.redaction import Redactor
 from gugabobo.db import Database, Tx
 from gugabobo.errors import Refusal
 from gugabobo.people import Actor, Role, audit
@@ -26,7 +25,7 @@ PAGE = 5000
 
 
 def _tidy(value: object) -> object:
-    return value.strip() if isinstance(value, str) else value
+    return value.replace("\0", "").strip() if isinstance(value, str) else value
 
 
 def _role(value: object) -> object:
@@ -40,7 +39,7 @@ class Line(BaseModel):
         str, Field(min_length=1, max_length=LONGEST_NAME), BeforeValidator(_tidy)
     ]
     role: Annotated[Literal["user", "assistant"], BeforeValidator(_role)]
-    name: str | None = Field(None, max_length=LONGEST_NAME)
+    name: Annotated[str | None, Field(max_length=LONGEST_NAME), BeforeValidator(_tidy)] = None
     content: str = Field(max_length=LONGEST_CONTENT)
     created_at: datetime | None = None
 
@@ -74,7 +73,7 @@ def export(db: Database, conversation: str | None) -> Iterator[str]:
 
 def parse(settings: Settings, lines: Iterable[bytes]) -> list[Line]:
     """Every line, checked and without secrets, before anything is written."""
-    redact = Redactor(settings)
+    redact = secrets.masker(settings)
     parsed = []
     for number, raw in enumerate(lines, 1):
         try:

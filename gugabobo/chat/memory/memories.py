@@ -1,6 +1,5 @@
 """Long-term memories: what someone has asked to be kept, for one conversation or for all."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,11 +7,10 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, func, select
 
 from gugabobo.chat.conversations import resolve, resolve_or_create
-from gugabobo.chat.memory import terms
+from gugabobo.chat.memory import secrets, terms
 from gugabobo.chat.memory.ranking import WEIGHTS, Query, rarity
 from gugabobo.chat.memory.tables import Memory
 from gugabobo.config import Settings
-from gugabobo.config.redaction import MASK, Redactor
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.people import Actor, Role, audit
@@ -24,13 +22,6 @@ MOST_A_SUBJECT = 2000
 IMPORTANCE = range(1, 11)
 USUAL_IMPORTANCE = 5
 USUAL_TYPE = "note"
-# The redactor knows keys by their shape. A password has none, but is introduced as one.
-_IS = r"\s{0,3}(?:is\b|是|为|[:=])[\s:'\"“「]{0,3}"
-_CREDENTIAL = re.compile(
-    rf"(?:密码|口令|[密秘]钥|令牌|pass(?:word|code|phrase)|api[ _-]?key|token|secret key){_IS}"
-    r"(?=[!-~]{4})[!-~]{0,60}[0-9_@#$%&*]"
-    rf"|(?:密码|password){_IS}[!-~]{{6,200}}\W{{0,3}}$"
-)
 _KNOWN = (
     select(Memory.id, Memory.content)
     .where(Memory.subject.in_([bindparam("subject"), GLOBAL]))
@@ -50,7 +41,7 @@ def _subject(tx: Tx, name: str) -> str:
 def _checked(settings: Settings, content: str, memory_type: str, importance: int) -> str:
     if not 0 < len(content := content.strip()) <= LONGEST:
         raise Refusal("memory.length", most=LONGEST)
-    if MASK in Redactor(settings)(content) or _CREDENTIAL.search(terms.fold(content)):
+    if secrets.are_in(settings, content):
         raise Refusal("memory.secret")
     if importance not in IMPORTANCE:
         raise Refusal("memory.importance", least=IMPORTANCE[0], most=IMPORTANCE[-1])

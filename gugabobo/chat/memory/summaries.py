@@ -4,11 +4,10 @@ from sqlalchemy import select
 
 from gugabobo import llm
 from gugabobo.chat.conversations import resolve, resolve_or_create
-from gugabobo.chat.memory import window
+from gugabobo.chat.memory import secrets, window
 from gugabobo.chat.memory.tables import Conversation, Message
 from gugabobo.chat.memory.transcript import line
 from gugabobo.config import Settings
-from gugabobo.config.redaction import Redactor
 from gugabobo.db import Json, Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.jobs import Job, JobKind, enqueue
@@ -131,7 +130,7 @@ def put(tx: Tx, settings: Settings, actor: Actor, conversation: str, summary: st
     if not 0 < len(summary := summary.strip()) <= LONGEST:
         raise Refusal("memory.summary_length", most=LONGEST)
     state = window.state_of(tx, resolve_or_create(tx, settings, conversation))
-    state.summary, state.summary_updated_at = Redactor(settings)(summary), tx.now
+    state.summary, state.summary_updated_at = secrets.masker(settings)(summary), tx.now
     audit(tx, actor, "summary.set", state.id)
     return _shown(state)
 
