@@ -1,0 +1,1 @@
+"""What to work on next: projects on a schedule, and work that people hand over."""

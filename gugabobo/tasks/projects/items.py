@@ -1,0 +1,145 @@
+"""Plans for issues and pull requests: whose word counts, and which text the agent gets."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import func, select
+
+from gugabobo.db import Tx
+from gugabobo.github.models import Comment, Issue, IssueEvent
+from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.plan import Plan
+from gugabobo.tasks.tables import Task, TaskAction
+
+MOST_COMMENTS = 30
+COMMENT_CHARS = 8_000
+DIFF_CHARS = 60_000
+OUR_MARKERS = "<!-- gugabobo-"
+ISSUE_GOAL = (
+    "Work on the issue. If you may publish code and the issue calls for a change, make it."
+    " Otherwise investigate, and report what you found."
+)
+PULL_GOAL = "Examine the pull request, and report what you found."
+
+
+def subject(look: Look, number: int) -> str:
+    return f"{look.name}#{number}"
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}\n[{len(text) - most} characters left out]"
+
+
+def last(events: Sequence[IssueEvent], kind: str, *labels: str) -> IssueEvent | None:
+    names = {label.casefold() for label in labels}
+    fitting = (e for e in events if e.event == kind and (e.label_name or "").casefold() in names)
+    return max(fitting, key=lambda event: event.id, default=None)
+
+
+def _done_by_an_agent(tx: Tx, repo: str, number: int, action: str, ref: str | None) -> bool:
+    done = select(TaskAction.id).join(Task).where(func.lower(Task.repo) == repo)
+    done = done.where(TaskAction.number == number, TaskAction.action == action)
+    if ref is not None:
+        done = done.where(func.lower(TaskAction.ref) == ref.lower())
+    return tx.scalar(done.where(TaskAction.refusal.is_(None)).limit(1)) is not None
+
+
+async def speaks_for_us(look: Look, login: str, number: int, action: str, ref: str | None) -> bool:
+    """Whether an act was that of a person with write access.
+
+    The bot may share its account with one. What an agent did through it never counts.
+    """
+    if (await look.services.github.identity()).is_me(login) and await look.services.db.read(
+        _done_by_an_agent, look.name, number, action, ref
+    ):
+        return False
+    return await look.repo.can_write(login)
+
+
+async def by_a_writer(look: Look, comment: Comment) -> bool:
+    me = await look.services.github.identity()
+    if me.is_me(comment.author) and OUR_MARKERS in comment.body:
+        return False
+    return await speaks_for_us(look, comment.author, comment.number, "comment", str(comment.id))
+
+
+async def trusted(look: Look, issue: Issue, vouched_at: datetime | None) -> bool:
+    """A writer wrote it, or gave the trigger and the text has not changed since."""
+    if await speaks_for_us(look, issue.author, issue.number, "open-issue", None):
+        return True
+    if vouched_at is None:
+        return False
+    events = await look.repo.events(issue.number)
+    changes = [event.created_at for event in events if event.event == "renamed"]
+    changes.append(await look.repo.last_edited(issue.number) or vouched_at)
+    return max(changes) <= vouched_at
+
+
+async def plan(look: Look, issue: Issue, *, request: Comment | None = None, **fields: Any) -> Plan:
+    kind = "Pull request" if issue.is_pull else "Issue"
+    material = {f"{kind} #{issue.number} by {issue.author}": f"{issue.title}\n\n{issue.body}"}
+    comments = await look.repo.comments(issue.number) if issue.comments else []
+    for comment in comments[-MOST_COMMENTS:]:
+        if not (request and request.id == comment.id) and await by_a_writer(look, comment):
+            material[f"Comment {comment.id} by {comment.author}"] = clip(comment.body, COMMENT_CHARS)
+    goal = PULL_GOAL if issue.is_pull else ISSUE_GOAL
+    if request:
+        material[f"The request, by {request.author}"] = clip(request.body, COMMENT_CHARS)
+        goal += " A maintainer's request, among the material, may narrow the task."
+    if issue.is_pull:
+        fields["head_sha"] = (await look.repo.pull(issue.number)).head_sha
+        if not fields.get("review"):
+            material["Its diff"] = clip(await look.repo.diff(issue.number), DIFF_CHARS)
+    return await look.plan(
+        number=issue.number,
+        title=issue.title,
+        url=issue.html_url,
+        subject=subject(look, issue.number),
+        goal=goal,
+        material=material,
+        **fields,
+    )
+
+
+async def labelled(
+    look: Look, issue: Issue, label: str, blockers: Sequence[str], **fields: Any
+) -> Plan | None:
+    """The plan that a label asks for. Clearing one of `blockers` asks again."""
+    events = await look.repo.events(issue.number)
+    given, cancel = last(events, "labeled", label), look.policy.rules.labels.cancel
+    stop = last(events, "labeled", cancel) if issue.has_label(cancel) else None
+    if stop and (not given or stop.id > given.id):
+        look.note("has_label", number=issue.number, label=cancel)
+        return None
+    if not (key := await fresh_key(look, issue, given, last(events, "unlabeled", *blockers))):
+        return None
+    vouched = given and await speaks_for_us(look, given.actor_login, issue.number, "label", label)
+    return await plan(
+        look,
+        issue,
+        key=key,
+        label=label,
+        user=given.actor_login if given else "",
+        trusted=await trusted(look, issue, given.created_at if given and vouched else None),
+        **fields,
+    )
+
+
+async def fresh_key(look: Look, issue: Issue, *events: IssueEvent | None) -> str | None:
+    latest = max((event.id for event in events if event), default=0)
+    key = f"{subject(look, issue.number)}:event:{latest}"
+    if await look.handled(key):
+        look.note("handled", number=issue.number)
+        return None
+    return key
+
+
+async def is_free(look: Look, issue: Issue, blockers: Sequence[str] = ()) -> bool:
+    if await look.under_way(subject(look, issue.number)):
+        return False
+    for label in (*blockers, look.policy.rules.labels.running):
+        if issue.has_label(label):
+            look.note("has_label", number=issue.number, label=label)
+            return False
+    return True

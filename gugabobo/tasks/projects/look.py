@@ -1,0 +1,77 @@
+"""One look for work in one repository: what a source may read, and where it gives its reasons."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import func, select
+
+from gugabobo.config.policy import DEFAULT, Policy, Project
+from gugabobo.config.policy.choices import Choices, layered
+from gugabobo.db import Json, Tx
+from gugabobo.errors import Refusal
+from gugabobo.github import Repo
+from gugabobo.services import Services
+from gugabobo.tasks.projects.plan import Plan
+from gugabobo.tasks.projects.tables import Assignment, CommentCursor, HandledTrigger, Stage
+from gugabobo.tasks.tables import OPEN, Task, TaskKind
+
+MOST_NOTES = 50
+
+
+def open_task(tx: Tx, subject: str) -> int | None:
+    """The unfinished task on a subject, whichever part of the bot started it."""
+    assigned = select(Assignment.task_id).where(
+        Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)), Assignment.subject == subject
+    )
+    repo, _, number = subject.partition("#")
+    if (task_id := tx.scalar(assigned.limit(1))) or not number:
+        return task_id
+    others = select(Task.id).where(Task.status.in_(OPEN), Task.kind == TaskKind.CODE)
+    return tx.scalar(others.where(func.lower(Task.repo) == repo, Task.number == int(number)))
+
+
+@dataclass
+class Look:
+    services: Services
+    policy: Policy
+    name: str
+    """The repository, in lower case."""
+    project: Project | None = None
+    source: str = ""
+    notes: list[Json] = field(default_factory=list)
+    cursor: CommentCursor | None = None
+    """Stored together with what the look found."""
+
+    @property
+    def repo(self) -> Repo:
+        return self.services.github.repo(self.name)
+
+    def note(self, reason: str, **values: str | int) -> None:
+        if len(self.notes) < MOST_NOTES or reason == "chosen":
+            self.notes.append({"source": self.source, "reason": reason, **values})
+
+    def refused(self, refusal: Refusal) -> None:
+        self.note("refused", cause=self.services.redact(refusal.render(self.services.text)))
+
+    def choices(self, *layers: Choices) -> Choices:
+        """A project starts from `comment` alone. Work handed over starts from its profile."""
+        return layered(*((Choices(grant=DEFAULT), self.project) if self.project else ()), *layers)
+
+    async def handled(self, key: str) -> bool:
+        return await self.services.db.read(lambda tx: tx.get(HandledTrigger, key) is not None)
+
+    async def under_way(self, subject: str) -> bool:
+        if task_id := await self.services.db.read(open_task, subject):
+            self.note("under_way", subject=subject, task=task_id)
+        return task_id is not None
+
+    async def plan(self, **fields: Any) -> Plan:
+        info = await self.repo.info()
+        # The policy's limits are kept by name, so under a new name they would not hold.
+        if info.full_name.lower() != self.name:
+            raise Refusal("projects.renamed", repo=self.name, name=info.full_name)
+        if info.archived:
+            raise Refusal("projects.archived", repo=info.full_name)
+        project = self.project.id if self.project else ""
+        where = {"repo": info.full_name, "repository_id": info.id, "project": project}
+        return Plan(source=self.source, **where, **fields)

@@ -1,0 +1,84 @@
+"""What a target needs from outside. The host gathers it, as the runner has no network."""
+
+import re
+from datetime import UTC, datetime
+from html.parser import HTMLParser
+
+from gugabobo.config.policy.sources import MATERIAL, ProactiveSource, Query
+from gugabobo.services import Services
+from gugabobo.tasks.projects import grafana
+from gugabobo.tasks.projects.fetching import fetch
+from gugabobo.tasks.projects.items import clip
+
+MOST_CHARS = 40_000
+"""For one target, shared among its queries or pages."""
+LINE_CHARS = 500
+PAGE_CHARS = 2_000_000
+
+
+async def gather(services: Services, config: ProactiveSource, target: str) -> dict[str, str]:
+    match MATERIAL.get(target):
+        case "logs":
+            found = {f"Logs: {q.query}": await _logs(services, q, config.hours) for q in config.logs}
+        case "metrics":
+            found = {
+                f"Metrics: {q.query}": await _metrics(services, q, config.hours)
+                for q in config.metrics
+            }
+        case "competitors":
+            found = {f"Page: {url}": await _page(services, url) for url in config.competitors}
+        case _:
+            return {}
+    share = MOST_CHARS // len(found)
+    return {name: clip(services.redact(text), share) or "(empty)" for name, text in found.items()}
+
+
+def _time(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+async def _logs(services: Services, query: Query, hours: float) -> str:
+    streams = await grafana.logs(services, query, hours)
+    entries = [(value, stream) for stream in streams for value in stream.values]
+    lines = (
+        # A LogQL query that counts gives a matrix, which is timed in seconds.
+        f"{_time(float(value[0]) / (1e9 if stream.stream else 1))} {value[1]}"
+        for value, stream in entries
+    )
+    return "\n".join(sorted((services.redact(line)[:LINE_CHARS] for line in lines), reverse=True))
+
+
+async def _metrics(services: Services, query: Query, hours: float) -> str:
+    return "\n".join(
+        f"{series.metric} from {_time(series.values[0][0])} to {_time(series.values[-1][0])}: "
+        + " ".join(f"{float(value[1]):.5g}" for value in series.values)
+        for series in await grafana.metrics(services, query, hours)
+        if series.values
+    )
+
+
+class _Words(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self._hidden = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._hidden = tag in ("script", "style")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._hidden = False
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self.parts.append(data)
+
+
+async def _page(services: Services, url: str) -> str:
+    response = await fetch(services, url)
+    if "html" not in response.headers["Content-Type"]:
+        return response.text[:PAGE_CHARS]
+    words = _Words()
+    words.feed(response.text[:PAGE_CHARS])
+    words.close()
+    return re.sub(r"\s+", " ", " ".join(words.parts)).strip()

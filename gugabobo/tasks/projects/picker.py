@@ -1,0 +1,68 @@
+"""Which work comes next. It only reads, so a dry run is the same code."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from gugabobo.config.policy import Project
+from gugabobo.config.policy.sources import ProactiveSource
+from gugabobo.errors import Refusal
+from gugabobo.tasks.projects import sources
+from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.plan import Plan, terms
+
+MOST_PLANS = 50
+MOST_CARDS = 5
+
+
+async def pick(look: Look, project: Project, *, early: bool = False) -> list[Plan]:
+    """From the first source that has work. What needs an owner's approval holds up nothing.
+
+    A tick that was brought forward is `early`, and leaves suggestions to the schedule.
+    """
+    plans: list[Plan] = []
+    for config in project.sources:
+        proactive = isinstance(config, ProactiveSource)
+        if proactive and early:
+            continue
+        take = 1 if isinstance(config, ProactiveSource) or config.take == "first" else MOST_PLANS
+        async with aclosing(_admitted(look, config.type, config)) as found:
+            async for plan in found:
+                waiting = [other for other in plans if not other.trusted]
+                if plan.trusted or len(waiting) < MOST_CARDS:
+                    plans.append(_noted(look, plan))
+                if sum(other.trusted for other in plans) == take:
+                    break
+        if any(plan.trusted for plan in plans):
+            break
+    return plans
+
+
+async def handed_over(look: Look) -> list[Plan]:
+    """All that people have asked for in a repository."""
+    plans: list[Plan] = []
+    for name in sources.HANDED_OVER:
+        plans += [_noted(look, plan) async for plan in _admitted(look, name, None)]
+    return plans
+
+
+def _noted(look: Look, plan: Plan) -> Plan:
+    look.note("chosen" if plan.trusted else "needs_approval", name=plan.name, title=plan.title)
+    return plan
+
+
+async def _admitted(look: Look, name: str, config: object) -> AsyncGenerator[Plan, None]:
+    """A source's plans that the allowlists admit. One source's fault does not stop the next."""
+    look.source, notes = name, len(look.notes)
+    try:
+        async with aclosing(sources.source(name).find(look, config)) as found:
+            async for plan in found:
+                try:
+                    terms(look.policy, look.services.settings, plan.repo, plan.choices)
+                except Refusal as refusal:
+                    look.refused(refusal)
+                else:
+                    yield plan
+    except Refusal as refusal:
+        look.refused(refusal)
+    if look.project and len(look.notes) == notes:
+        look.note("nothing")

@@ -1,0 +1,85 @@
+"""A task as a source found it, with its text frozen; and what the policy makes of it."""
+
+import hashlib
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gugabobo.config import Settings
+from gugabobo.config.policy import ALL, DEFAULT, Agent, Grant, Policy
+from gugabobo.config.policy.base import nearest
+from gugabobo.config.policy.choices import Choices
+from gugabobo.errors import Refusal
+
+WRITES_CODE = frozenset({Grant.PUSH, Grant.OPEN_PR})
+
+
+class Plan(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    source: str
+    project: str = ""
+    repo: str
+    repository_id: int
+    number: int | None = None
+    title: str
+    url: str = ""
+    head_sha: str = ""
+    """Set for a pull request."""
+    subject: str
+    """What it is about. Two tasks on one subject never run together."""
+    key: str = ""
+    """The act that asked for it, the same for every install. A key is acted on once."""
+    user: str = ""
+    trigger_url: str = ""
+    label: str = ""
+    """The label that asked for it. Removing it cancels the task."""
+    done_label: str = ""
+    failed_label: str = ""
+    review: bool = False
+    """It goes to the reviewer, not to the runner."""
+    trusted: bool = True
+    """If not, it waits for an owner's approval."""
+    choices: Choices = Field(default_factory=Choices)
+    goal: str
+    """Trusted: it comes from the code and the policy alone."""
+    material: dict[str, str] = Field(default_factory=dict)
+    """Untrusted text, by heading."""
+    issue_labels: tuple[str, ...] = ()
+    """For the issues that it opens."""
+    detail: dict[str, str] = Field(default_factory=dict)
+    """Whatever its source needs later."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.repo}#{self.number}" if self.number else self.repo
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Terms:
+    agent: Agent | None
+    """None where only the auto-fix allowlist admits the repository."""
+    grant: frozenset[Grant]
+
+
+def terms(policy: Policy, settings: Settings, repo: str, choices: Choices) -> Terms:
+    """Who does the work and what it may publish. Refuses what the allowlists do not admit."""
+    cap = policy.repo(repo).allowed_operations
+    allowed = {agent.id: agent for agent in policy.agents_for(repo)}
+    if not allowed and not choices.agent:
+        if repo.lower() not in map(str.lower, settings.github_issue_auto_fix_repositories):
+            raise Refusal("projects.repo_not_allowed", repo=repo)
+        return Terms(None, (DEFAULT | WRITES_CODE) & cap)
+    name = choices.agent or next(iter(allowed))
+    if name not in policy.agents:
+        near = nearest(name, policy.agents) or ", ".join(policy.agents) or "-"
+        raise Refusal("projects.unknown_agent", name=name, near=near)
+    if name not in allowed:
+        raise Refusal("policy.not_allowed", agent=name, repo=repo)
+    own = allowed[name].allowed_operations
+    asked = next(grant for grant in (choices.grant, own, DEFAULT) if grant is not None)
+    return Terms(allowed[name], asked & (ALL if own is None else own) & cap)

@@ -1,0 +1,134 @@
+"""Firing Grafana alerts. An open issue with the rule's label is what "already tracked" means."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gugabobo.config.policy.sources import AlertSource
+from gugabobo.github.models import Issue
+from gugabobo.github.text import defuse, fit, marker, read_marker
+from gugabobo.tasks.projects import grafana, items
+from gugabobo.tasks.projects.fetching import Unreachable
+from gugabobo.tasks.projects.grafana import Alert
+from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.sources import Plans, Source
+
+LONGEST_LABEL = 50
+MOST_INSTANCES = 20
+RECENT_COMMITS = 20
+GOAL = (
+    "A production alert is firing, and the issue tracks it. Look in the code and the recent commits"
+    " for the likely cause, and report your findings with the evidence. Change code only if you may"
+    " publish it and the fix is clear."
+)
+
+
+def label_of(look: Look, rule: str) -> str:
+    """GitHub takes 50 characters, and a comma would split the label in a query."""
+    label = look.policy.rules.labels.alert + rule
+    if len(label) <= LONGEST_LABEL and "," not in label:
+        return label
+    return f"{label.replace(',', ' ')[: LONGEST_LABEL - 9]}-{digest(rule)[:8]}"
+
+
+def _rank(config: AlertSource, alert: Alert) -> int:
+    order = [severity.casefold() for severity in config.severities]
+    severity = alert.labels.get(config.severity_label, "").casefold()
+    return order.index(severity) if severity in order else len(order)
+
+
+def _describe(instances: Sequence[Alert]) -> str:
+    lines = []
+    for alert in instances[:MOST_INSTANCES]:
+        lines.append(f"{alert.name}, since {alert.starts_at.isoformat()}")
+        facts = sorted((alert.labels | alert.annotations).items())
+        lines += [f"  {key}: {value}" for key, value in facts if not key.startswith("__")]
+    if len(instances) > MOST_INSTANCES:
+        lines.append(f"[{len(instances) - MOST_INSTANCES} more instances]")
+    return items.clip("\n".join(lines), 20_000)
+
+
+class Alerts(Source[AlertSource]):
+    async def find(self, look: Look, config: AlertSource) -> Plans:
+        firing = [
+            alert
+            for alert in await grafana.alerts(look.services)
+            if alert.state == "active" and config.match.items() <= alert.labels.items()
+        ]
+        rules: dict[str, list[Alert]] = {}
+        for alert in sorted(firing, key=lambda a: (_rank(config, a), a.starts_at, a.rule)):
+            rules.setdefault(alert.rule, []).append(alert)
+        for rule, instances in rules.items():
+            label, subject = label_of(look, rule), f"{look.name}:alert:{digest(rule)}"
+            if tracking := await look.repo.issues(labels=[label]):
+                look.note("already_tracking", number=tracking[0].number)
+            elif not await look.under_way(subject):
+                yield await _plan(look, config, instances, label, subject)
+
+    async def prepare(self, look: Look, plan: Plan, token: str) -> Plan | None:
+        """The issue comes first, so that an agent which keeps failing is not run on every tick."""
+        label = plan.detail["label"]
+        tracking = await look.repo.issues(labels=[label])
+        if not tracking:
+            await look.repo.ensure_label(label, "d93f0b")
+            facts = plan.material["The alert"]
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", facts))])
+            body = f"{look.services.text('projects.alert_body')}\n\n{fence}\n{facts}\n{fence}"
+            made = await look.repo.create_issue(
+                defuse(plan.title), fit(body, marker("alert", token)), [label]
+            )
+            tracking = [*await look.repo.issues(labels=[label]), made]
+        first = min(tracking, key=lambda issue: issue.number)
+        ours = {issue.number for issue in tracking if read_marker(issue.body, "alert") == token}
+        for number in ours - {first.number}:
+            await look.repo.update_issue(number, state="closed", reason="not_planned")
+        if first.number not in ours:
+            return None
+        return plan.model_copy(update={"number": first.number, "url": first.html_url})
+
+    async def tend(self, look: Look, config: AlertSource) -> None:
+        me, prefix = await look.services.github.identity(), look.policy.rules.labels.alert
+        opened = await look.repo.issues(creator=me.login)
+        tracking = [issue for issue in opened if read_marker(issue.body, "alert")]
+        if not tracking:
+            return
+        # With no answer from Grafana, nothing is known to have cleared.
+        with suppress(Unreachable):
+            live = {label_of(look, a.rule).casefold() for a in await grafana.alerts(look.services)}
+            for issue in tracking:
+                labels = {label.casefold() for label in issue.labels}
+                if any(name.startswith(prefix.casefold()) for name in labels) and not labels & live:
+                    await _say_cleared(look, issue)
+
+
+async def _plan(
+    look: Look, config: AlertSource, instances: list[Alert], label: str, subject: str
+) -> Plan:
+    choices, services = look.choices(config), look.services
+    commits = await look.repo.history(limit=RECENT_COMMITS)
+    history = (f"{c.sha[:10]} {c.date} {c.message.partition(chr(10))[0]}" for c in commits)
+    return await look.plan(
+        title=services.redact(services.text("projects.alert_title", name=instances[0].name[:200])),
+        subject=subject,
+        choices=choices,
+        goal=GOAL,
+        material={
+            "The alert": services.redact(_describe(instances)),
+            "Recent commits": "\n".join(history),
+        },
+        detail={"label": label},
+    )
+
+
+async def _say_cleared(look: Look, issue: Issue) -> None:
+    me = await look.services.github.identity()
+    for comment in await look.repo.comments(issue.number):
+        if me.is_me(comment.author) and read_marker(comment.body, "alert-cleared"):
+            return
+    words = look.services.text("projects.alert_cleared")
+    await look.repo.comment(issue.number, fit(words, marker("alert-cleared", str(issue.number))))
+    look.note("cleared", number=issue.number)
+
+
+SOURCE = Alerts()

@@ -1,0 +1,96 @@
+"""Reads the policy from its folder or repository, and stores it if it is valid."""
+
+import asyncio
+import re
+
+from gugabobo.config.policy import Policy, files
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import Job
+from gugabobo.messaging import outbox
+from gugabobo.people import Actor, Role, audit
+from gugabobo.people.roles import BOT
+from gugabobo.policy import current, keeper
+from gugabobo.services import Services
+from gugabobo.tasks.projects.plan import digest
+
+_PLACE = re.compile(r"github:([\w-]+/[\w.-]+)(?:@(\S+))?", re.ASCII)
+LINK = "120000"
+
+
+def config_repository(source: str) -> str | None:
+    return place[1].lower() if (place := _PLACE.fullmatch(source)) else None
+
+
+async def _read(services: Services, known: str | None) -> tuple[keeper.Files | None, str]:
+    """The files and their revision. None for those of a commit that is `known`."""
+    source = services.settings.policy
+    if not source:
+        raise Refusal("policy.not_set")
+    if not source.startswith(keeper.GITHUB):
+        return await asyncio.to_thread(keeper.read_folder, source)
+    if not (place := _PLACE.fullmatch(source)):
+        raise Refusal("policy.bad_source", source=source)
+    repo = services.github.repo(place[1])
+    sha = (await repo.commit(place[2] or (await repo.info()).default_branch)).sha
+    if sha == known:
+        return None, sha
+    tree = await repo.tree(sha)
+    entries = [entry for entry in tree.files if files.belongs(entry.path)]
+    files.check_size({entry.path: entry.size for entry in entries})
+    if tree.truncated:
+        raise Refusal("policy.huge_repository", repo=place[1])
+    if link := next((entry for entry in entries if entry.mode == LINK), None):
+        raise Refusal("policy.link", path=link.path)
+    contents = await asyncio.gather(*(repo.file(entry.path, sha) for entry in entries))
+    return {e.path: content or b"" for e, content in zip(entries, contents, strict=True)}, sha
+
+
+def _store(tx: Tx, actor: Actor, source: str, contents: keeper.Files, revision: str) -> None:
+    if keeper.stored_revision(tx, source) != revision:
+        keeper.store(tx, source, contents, revision)
+        audit(tx, actor, "policy.loaded", source, revision=revision)
+
+
+async def _sync(services: Services, actor: Actor, *, always: bool) -> None:
+    source = services.settings.policy
+    known = None if always else await services.db.read(keeper.stored_revision, source)
+    contents, revision = await _read(services, known)
+    if contents is not None and revision != known:
+        await asyncio.to_thread(keeper.load, services, contents, revision)
+        await services.db.write(_store, actor, source, contents, revision)
+        services.shared(keeper.Keeper).expire()
+
+
+async def sync(services: Services, actor: Actor) -> Policy:
+    """Refuses with the mistakes, and then the last good policy stays in force."""
+    actor.require(Role.OWNER)
+    await _sync(services, actor, always=True)
+    return current(services)
+
+
+async def ready(services: Services) -> Policy:
+    """For a command, which stores nothing: the policy as it is written now."""
+    if not (source := services.settings.policy):
+        return Policy()
+    known = await services.db.read(keeper.stored_revision, source)
+    contents, revision = await _read(services, known)
+    policy = current(services) if contents is None else keeper.load(services, contents, revision)
+    return policy
+
+
+async def follow(services: Services, job: Job) -> None:
+    settings, warning = services.settings, ""
+    try:
+        await _sync(services, BOT, always=False)
+    except Refusal as refusal:
+        warning = services.redact(refusal.render(services.text))
+
+    def tell(tx: Tx) -> None:
+        if warning:
+            kept = keeper.stored_revision(tx, settings.policy)
+            key = "policy.keeping" if kept else "policy.stopped"
+            words = services.text(key, cause=warning, revision=(kept or "")[:12])
+            outbox.notify_owners_once(tx, settings, words, topic=f"policy:{digest(words)}")
+
+    await job.commit(tell)
