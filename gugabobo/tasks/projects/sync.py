@@ -75,8 +75,7 @@ async def ready(services: Services) -> Policy:
         return Policy()
     known = await services.db.read(keeper.stored_revision, source)
     contents, revision = await _read(services, known)
-    policy = current(services) if contents is None else keeper.load(services, contents, revision)
-    return policy
+    return current(services) if contents is None else keeper.load(services, contents, revision)
 
 
 async def follow(services: Services, job: Job) -> None:

@@ -1,0 +1,138 @@
+"""From a plan to a task, and when that task may start: project locks and profile limits."""
+
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from gugabobo.config.policy import Grant, Policy
+from gugabobo.db import Json, Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import enqueue, switches
+from gugabobo.services import Services
+from gugabobo.tasks import records
+from gugabobo.tasks.projects import kinds
+from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.tables import Assignment, Stage
+from gugabobo.tasks.review.runs import request_review
+from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
+
+
+def is_paused(tx: Tx, services: Services) -> bool:
+    return services.settings.disabled or switches.is_off(tx, switches.MAINTENANCE)
+
+
+def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
+    """Gives the task's id. `dispatch` starts it."""
+    allowed = terms(policy, services.settings, plan.repo, plan.choices)
+    agent = allowed.agent.id if allowed.agent else ""
+    if plan.review:
+        return _review(tx, policy, plan, agent, allowed.grant)
+    task = records.create(
+        tx,
+        TaskKind.CODE,
+        plan.repo,
+        plan.number,
+        plan.title,
+        source=plan.source,
+        project=plan.project,
+        agent=agent,
+        on_finish=kinds.ENDED,
+    )
+    tx.insert(
+        Assignment(
+            task_id=task.id,
+            project=plan.project,
+            subject=plan.subject,
+            plan=plan.model_dump(mode="json"),
+            token=secrets.token_hex(8),
+        )
+    )
+    records.note(tx, task.id, "picked", source=plan.source, by=plan.user, policy=policy.revision)
+    return task.id
+
+
+def _review(tx: Tx, policy: Policy, plan: Plan, agent: str, grant: frozenset[Grant]) -> int:
+    if Grant.COMMENT not in grant:
+        raise Refusal("projects.may_not_review", agent=agent, repo=plan.repo)
+    profile = policy.agents[agent]
+    skills = (policy.skills[name].files["SKILL.md"].decode() for name in profile.skills)
+    words = (profile.instructions, plan.choices.instructions, *skills)
+    model = plan.choices.model or profile.model
+    return request_review(
+        tx,
+        plan.repository_id,
+        plan.repo,
+        plan.number or 0,
+        plan.head_sha,
+        plan.title,
+        source=plan.source,
+        request=plan.key.split(":", 1)[1],
+        instructions="\n\n".join(filter(None, words)),
+        # A bare name is one that a coding CLI knows. The reviewer needs a provider as well.
+        model=model if "/" in model else "",
+        agent=agent,
+    ).task_id
+
+
+def unsettled(tx: Tx) -> Sequence[tuple[Assignment, Task]]:
+    rows = select(Assignment, Task).join(Task).order_by(Assignment.task_id)
+    return tx.execute(rows.where(Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)))).tuples().all()
+
+
+def _is_working(assignment: Assignment, task: Task) -> bool:
+    """A task that waits for a person holds neither its project nor its agent."""
+    return assignment.stage == Stage.ACTIVE and task.status != TaskStatus.WAITING
+
+
+def locks(tx: Tx) -> list[Json]:
+    return [
+        {
+            "project": assignment.project,
+            "task_id": task.id,
+            "agent": task.agent,
+            "since": task.started_at or task.created_at,
+            "title": task.title,
+        }
+        for assignment, task in unsettled(tx)
+        if assignment.project and _is_working(assignment, task)
+    ]
+
+
+def busy_with(tx: Tx, project: str) -> int | None:
+    """The task that a project is running, or has yet to start."""
+    for assignment, task in unsettled(tx):
+        if assignment.project == project and task.status != TaskStatus.WAITING:
+            return task.id
+    return None
+
+
+def dispatch(tx: Tx, services: Services, policy: Policy) -> None:
+    """Starts, oldest first, each task whose project, agent and subject are free."""
+    if is_paused(tx, services):
+        return
+    rows = unsettled(tx)
+    projects = {a.project for a, task in rows if _is_working(a, task)}
+    running = Counter(task.agent for a, task in rows if _is_working(a, task))
+    subjects = {a.subject for a, _ in rows if a.stage == Stage.ACTIVE}
+    for assignment, task in rows:
+        if assignment.stage != Stage.PENDING or task.status != TaskStatus.QUEUED:
+            continue
+        profile = policy.agents.get(task.agent)
+        if (
+            (assignment.project and assignment.project in projects)
+            or (profile and running[task.agent] >= profile.limits.max_concurrent_tasks)
+            or assignment.subject in subjects
+        ):
+            continue
+        assignment.stage = Stage.ACTIVE
+        projects.add(assignment.project)
+        subjects.add(assignment.subject)
+        running[task.agent] += 1
+        enqueue(tx, kinds.CLAIM, {"task_id": task.id}, lane=kinds.lane(task.id))
+
+
+def load(tx: Tx, task_id: int) -> tuple[Assignment, Task, Plan]:
+    assignment = tx.require(Assignment, task_id)
+    return assignment, tx.require(Task, task_id), Plan.model_validate(assignment.plan)

@@ -1,0 +1,96 @@
+"""What an owner can ask for: a tick now, an agent on one item, a pause, a lock's release."""
+
+import re
+import unicodedata
+
+from gugabobo.config.policy import Policy, Project
+from gugabobo.config.policy.base import nearest
+from gugabobo.config.policy.choices import Choices
+from gugabobo.db import Tx
+from gugabobo.errors import NotFound, Refusal
+from gugabobo.jobs import switches
+from gugabobo.jobs.queue import ensure
+from gugabobo.people import Actor, Role, audit
+from gugabobo.services import Services
+from gugabobo.tasks.projects import assignments, ending, items, kinds
+from gugabobo.tasks.projects.look import Look, open_task
+from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.tables import Assignment, Stage
+
+_ITEM = re.compile(
+    r"(?:https?://[^/\s]+/)?([\w-]+/[\w.-]+?)(?:\s*#\s*|/issues/|/pull/)([1-9]\d{0,8})/?", re.ASCII
+)
+
+
+def item_named(words: str) -> tuple[str, int]:
+    """`owner/repo#12`, or the address of its page."""
+    if not (found := _ITEM.fullmatch(unicodedata.normalize("NFKC", words).strip())):
+        raise Refusal("projects.bad_item", name=words)
+    return found[1].lower(), int(found[2])
+
+
+def project_named(policy: Policy, name: str) -> Project:
+    if project := policy.projects.get(name.lower()):
+        return project
+    near = nearest(name, policy.projects) or ", ".join(policy.projects) or "-"
+    raise NotFound("projects.unknown_project", name=name, near=near)
+
+
+def request_tick(tx: Tx, actor: Actor, policy: Policy, name: str) -> int:
+    """Gives the job's id. Its result has the `tick_id`."""
+    actor.require(Role.OWNER)
+    if not (project := project_named(policy, name)).enabled:
+        raise Refusal("projects.disabled", name=project.id)
+    audit(tx, actor, "project.run", project.id)
+    return ensure(tx, kinds.TICK, {"project": project.id}, lane=f"schedule:project:{project.id}")
+
+
+async def plan_item(
+    services: Services, policy: Policy, actor: Actor, words: str, agent: str | None
+) -> Plan:
+    """Only reads. The text is frozen here."""
+    actor.require(Role.OWNER)
+    repo, number = item_named(words)
+    choices = Choices.model_construct(agent=agent.lower() if agent else None)
+    terms(policy, services.settings, repo, choices)
+    look = Look(services, policy, repo, source="owner")
+    if not (issue := await look.repo.issue(number)).is_open:
+        raise Refusal("projects.note_closed", number=number)
+    return await items.plan(look, issue, user=actor.label, choices=choices)
+
+
+def check_free(tx: Tx, services: Services, plan: Plan) -> None:
+    if assignments.is_paused(tx, services):
+        raise Refusal("projects.is_paused")
+    if task_id := open_task(tx, plan.subject):
+        raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
+
+
+def hand_over(tx: Tx, services: Services, policy: Policy, actor: Actor, plan: Plan) -> int:
+    """Gives the task's id."""
+    actor.require(Role.OWNER)
+    check_free(tx, services, plan)
+    task_id = assignments.accept(tx, services, policy, plan)
+    audit(tx, actor, "task.requested", plan.name, task_id=task_id)
+    assignments.dispatch(tx, services, policy)
+    return task_id
+
+
+def set_paused(tx: Tx, actor: Actor, *, paused: bool) -> None:
+    """Nothing new starts. What is running goes on to its end."""
+    actor.require(Role.OWNER)
+    switches.turn(tx, switches.MAINTENANCE, on=not paused)
+    audit(tx, actor, "maintenance.paused" if paused else "maintenance.resumed", "all")
+
+
+def release(tx: Tx, services: Services, actor: Actor, project: str) -> int:
+    """Cancels the task that holds the lock, so that two never run together. Gives its id."""
+    actor.require(Role.OWNER)
+    held = (lock for lock in assignments.locks(tx) if lock["project"] == project.lower())
+    if not (lock := next(held, None)):
+        raise NotFound("projects.not_locked", name=project)
+    task_id: int = lock["task_id"]
+    ending.cancel(tx, task_id, services.text("projects.stop_released"))
+    tx.require(Assignment, task_id).stage = Stage.SETTLED
+    audit(tx, actor, "project.released", lock["project"], task_id=task_id)
+    return task_id

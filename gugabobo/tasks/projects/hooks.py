@@ -1,0 +1,60 @@
+"""What a webhook event brings forward. It starts no task: a scan still reads GitHub and decides."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from gugabobo.config.policy.sources import LabelSource
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import Schedule
+from gugabobo.jobs.queue import ensure
+from gugabobo.policy import current
+from gugabobo.services import Services
+from gugabobo.tasks.projects import assignments, kinds
+from gugabobo.tasks.projects.sync import config_repository
+
+SCANS = {
+    "issues": ("handovers:{repo}", "assignments", "issues"),
+    "issue_comment": ("handovers:{repo}", "assignments"),
+    "pull_request": ("handovers:{repo}", "assignments", "review"),
+}
+"""The schedules that each event concerns."""
+
+
+def bring_forward(
+    tx: Tx, services: Services, schedules: Iterable[Schedule], event: str, payload: Any
+) -> list[str]:
+    """Gives the names of the schedules."""
+    repo = _text(payload, "repository", "full_name").lower()
+    wanted = {name.format(repo=repo) for name in SCANS.get(event, ())}
+    if event == "push" and repo == config_repository(services.settings.policy):
+        wanted.add("policy")
+    if assignments.is_paused(tx, services):
+        wanted &= {"policy", "assignments"}
+    elif _text(payload, "action") == "labeled":
+        wanted |= _projects_with(services, repo, _text(payload, "label", "name"))
+    chosen = [s for s in schedules if s.name in wanted and (not s.when or s.when(tx))]
+    for schedule in chosen:
+        early = {"early": True} if schedule.kind == kinds.TICK else {}
+        ensure(tx, schedule.kind, schedule.args | early, lane=f"schedule:{schedule.name}")
+    return [schedule.name for schedule in chosen]
+
+
+def _text(payload: Any, *path: str) -> str:
+    for key in path:
+        payload = payload.get(key) if isinstance(payload, dict) else None
+    return payload if isinstance(payload, str) else ""
+
+
+def _projects_with(services: Services, repo: str, label: str) -> set[str]:
+    """Only a label that a project lists is reason to leave its schedule."""
+    with suppress(Refusal):
+        return {
+            f"project:{project.id}"
+            for project in current(services).projects.values()
+            for source in project.sources
+            if project.repo == repo and isinstance(source, LabelSource)
+            if any(rule.label.casefold() == label.casefold() for rule in source.labels)
+        }
+    return set()
