@@ -23,10 +23,10 @@ Files = Mapping[str, bytes]
 def load(services: Services, contents: Files, revision: str) -> Policy:
     from gugabobo.config.policy import loader
 
-    return loader.load(contents, services.text, _check_schedule, revision)
+    return loader.load(contents, services.text, check_schedule, revision)
 
 
-def _check_schedule(line: str) -> None:
+def check_schedule(line: str) -> None:
     from gugabobo.jobs.cron import cron_trigger
 
     cron_trigger(line, UTC)

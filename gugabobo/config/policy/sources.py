@@ -67,6 +67,13 @@ class BoardSource(Source):
     failed_status: Text | None = None
     """Unset, an item that failed stays in `running_status`."""
 
+    @model_validator(mode="after")
+    def _items_leave_the_status(self) -> Self:
+        later = (self.running_status, self.done_status, self.failed_status or "")
+        if self.status.casefold() in map(str.casefold, later):
+            raise Mistake("policy.same_status")
+        return self
+
 
 class AlertSource(Source):
     """Grafana alerts that are firing."""

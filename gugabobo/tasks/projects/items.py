@@ -79,7 +79,7 @@ async def trusted(look: Look, issue: Issue, vouched_at: datetime | None) -> bool
 async def plan(look: Look, issue: Issue, *, request: Comment | None = None, **fields: Any) -> Plan:
     kind = "Pull request" if issue.is_pull else "Issue"
     material = {f"{kind} #{issue.number} by {issue.author}": f"{issue.title}\n\n{issue.body}"}
-    comments = await look.repo.comments(issue.number) if issue.comments else []
+    comments = await look.repo.comments(issue.number) if issue.comments or request else []
     for comment in comments[-MOST_COMMENTS:]:
         if not (request and request.id == comment.id) and await by_a_writer(look, comment):
             material[f"Comment {comment.id} by {comment.author}"] = clip(comment.body, COMMENT_CHARS)
@@ -97,6 +97,9 @@ async def plan(look: Look, issue: Issue, *, request: Comment | None = None, **fi
         url=issue.html_url,
         subject=subject(look, issue.number),
         goal=goal,
+        comment_id=request.id if request else 0,
+        last_comment_id=request.id if request else max((c.id for c in comments), default=0),
+        had_cancel_label=issue.has_label(look.policy.rules.labels.cancel),
         material=material,
         **fields,
     )

@@ -34,6 +34,11 @@ class Plan(BaseModel):
     trigger_url: str = ""
     label: str = ""
     """The label that asked for it. Removing it cancels the task."""
+    comment_id: int = 0
+    """The comment that asked for it. Deleting it cancels the task."""
+    last_comment_id: int = 0
+    had_cancel_label: bool = False
+    """With `last_comment_id`: a signal to stop that is older than the request does not count."""
     done_label: str = ""
     failed_label: str = ""
     review: bool = False

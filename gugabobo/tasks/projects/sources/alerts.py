@@ -1,6 +1,5 @@
 """Firing Grafana alerts. An open issue with the rule's label is what "already tracked" means."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,6 +10,7 @@ from gugabobo.tasks.projects import grafana, items
 from gugabobo.tasks.projects.fetching import Unreachable
 from gugabobo.tasks.projects.grafana import Alert
 from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.mirror import fenced
 from gugabobo.tasks.projects.plan import Plan, digest
 from gugabobo.tasks.projects.sources import Plans, Source
 
@@ -72,9 +72,8 @@ class Alerts(Source[AlertSource]):
         tracking = await look.repo.issues(labels=[label])
         if not tracking:
             await look.repo.ensure_label(label, "d93f0b")
-            facts = plan.material["The alert"]
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", facts))])
-            body = f"{look.services.text('projects.alert_body')}\n\n{fence}\n{facts}\n{fence}"
+            facts = fenced(plan.material["The alert"])
+            body = f"{look.services.text('projects.alert_body')}\n\n{facts}"
             made = await look.repo.create_issue(
                 defuse(plan.title), fit(body, marker("alert", token)), [label]
             )

@@ -53,7 +53,7 @@ async def _plan(look: Look, config: LabelSource, issue: Issue, rule: Rule) -> Pl
     cleared = items.last(await look.repo.events(issue.number), "unlabeled", *blockers)
     if not (key := await items.fresh_key(look, issue, cleared)):
         return None
-    return await items.plan(look, issue, request=None, key=key, user=issue.author, **fields)
+    return await items.plan(look, issue, key=key, user=issue.author, **fields)
 
 
 SOURCE = Labels()

@@ -1,0 +1,30 @@
+"""The ways in which people on GitHub call a task off."""
+
+from gugabobo.github import Missing
+from gugabobo.tasks.projects import items, phrases
+from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.plan import Plan
+
+
+async def to_stop(look: Look, plan: Plan, *, claimed: bool) -> str | None:
+    """The reason, in words."""
+    rules, text = look.policy.rules, look.services.text
+    try:
+        issue = await look.repo.issue(plan.number or 0)
+        comments = await look.repo.comments(issue.number)
+    except Missing:
+        return text("projects.stop_gone")
+    if not issue.is_open and (rules.cancel_on_close or not claimed):
+        return text("projects.stop_closed")
+    # The claim takes away a label that an earlier task left.
+    if issue.has_label(rules.labels.cancel) and (claimed or not plan.had_cancel_label):
+        return text("projects.stop_label", label=rules.labels.cancel)
+    if plan.label and not issue.has_label(plan.label):
+        return text("projects.stop_unlabelled", label=plan.label)
+    if plan.comment_id and all(comment.id != plan.comment_id for comment in comments):
+        return text("projects.stop_deleted")
+    for comment in comments:
+        asks = comment.id > plan.last_comment_id and phrases.cancels(comment.body)
+        if asks and await items.by_a_writer(look, comment):
+            return text("projects.stop_comment", user=comment.author)
+    return None

@@ -1,0 +1,94 @@
+"""A task's turn has come: claim it on GitHub, then hand it to the pipeline."""
+
+from gugabobo.config.policy.grants import names
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import Job
+from gugabobo.messaging import outbox
+from gugabobo.policy import current
+from gugabobo.services import Services
+from gugabobo.tasks import records
+from gugabobo.tasks.brief import Brief
+from gugabobo.tasks.projects import assignments, briefs, claims, mirror, signals
+from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.sources import source
+from gugabobo.tasks.tables import OPEN, TaskStatus
+
+
+async def claim(services: Services, job: Job) -> None:
+    run = await services.db.read(mirror.read, task_id := job.args["task_id"])
+    look, token = Look(services, current(services), run.plan.repo.lower()), run.assignment.token
+    if not run.is_open:
+        return await job.commit(lambda _tx: None)
+    project = look.policy.projects.get(run.plan.project)
+    if run.plan.project and not (project and project.enabled):
+        raise Refusal("projects.disabled", name=run.plan.project)
+    # A refusal by the allowlists, which may have changed since the pick, comes before any write.
+    await briefs.build(look, run.plan)
+    if not (plan := await source(run.plan.source).prepare(look, run.plan, token)):
+        return await job.commit(_drop, task_id, "withdrawn", services.text("projects.stop_moved"))
+    if plan != run.plan:
+        run = await job.save(_opened, task_id, plan)
+    if plan.number:
+        if cause := await signals.to_stop(look, plan, claimed=False):
+            return await job.commit(_drop, task_id, "withdrawn", cause)
+        comment = await claims.win(look, plan, token, body := mirror.claim(look, run), run.now)
+        if not comment:
+            cause = services.text("projects.stop_elsewhere")
+            return await job.commit(_drop, task_id, "claimed_elsewhere", cause)
+        await job.save(_won, task_id, comment.id, digest(body))
+        await _label_running(look, plan)
+    await source(plan.source).claimed(look, plan)
+    return await job.commit(_start, task_id, await briefs.build(look, plan))
+
+
+async def _label_running(look: Look, plan: Plan) -> None:
+    labels, issue = look.policy.rules.labels, await look.repo.issue(plan.number or 0)
+    await look.repo.ensure_label(labels.running, "fbca04")
+    await look.repo.add_labels(issue.number, labels.running)
+    earlier = {labels.done, labels.failed, *([labels.cancel] if plan.had_cancel_label else [])}
+    for label in sorted(filter(issue.has_label, earlier - {plan.label})):
+        await look.repo.remove_label(issue.number, label)
+
+
+def _opened(tx: Tx, task_id: int, plan: Plan) -> mirror.Run:
+    """The source has opened the issue that the task is about."""
+    assignment, task, _ = assignments.load(tx, task_id)
+    assignment.plan, task.number = plan.model_dump(mode="json"), plan.number
+    records.acted(tx, task_id, "open-issue", number=plan.number, url=plan.url)
+    return mirror.read(tx, task_id)
+
+
+def _won(tx: Tx, task_id: int, comment_id: int, shown: str) -> None:
+    assignment, _, _ = assignments.load(tx, task_id)
+    assignment.comment_id, assignment.shown = comment_id, shown
+
+
+def _start(tx: Tx, task_id: int, brief: Brief) -> None:
+    _, task, _ = assignments.load(tx, task_id)
+    if task.status in OPEN:
+        records.note(tx, task_id, "claimed", grant=",".join(names(brief.grant)))
+        briefs.start(tx, task_id, brief)
+
+
+def _drop(tx: Tx, task_id: int, outcome: str, cause: str) -> None:
+    _, task, _ = assignments.load(tx, task_id)
+    if task.status in OPEN:
+        records.note(tx, task_id, "stopping", cause=cause)
+        records.finish(tx, task_id, TaskStatus.CANCELLED, outcome=outcome, summary=cause)
+
+
+async def give_up(services: Services, job: Job) -> None:
+    """There may be no sign of it on GitHub, so the owner is told."""
+
+    def end(tx: Tx) -> None:
+        _, task, plan = assignments.load(tx, job.args["task_id"])
+        if task.status in OPEN:
+            records.give_up(tx, task.id, job.args["failure"])
+        if task.status == TaskStatus.FAILED:
+            words = services.text("projects.not_started", name=plan.name, cause=task.summary)
+            topic = f"claim:{tx.now.date()}:{digest(words)}"
+            outbox.notify_owners_once(tx, services.settings, words, topic=topic)
+
+    await job.commit(end)

@@ -1,0 +1,53 @@
+"""While a task is open: look for a signal to stop, and keep its comment current."""
+
+from contextlib import suppress
+
+from gugabobo.db import Tx
+from gugabobo.github import Missing, Unavailable
+from gugabobo.jobs import Job
+from gugabobo.jobs.queue import ensure
+from gugabobo.policy import current
+from gugabobo.services import Services
+from gugabobo.tasks.projects import assignments, ending, kinds, mirror, signals
+from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.plan import digest
+from gugabobo.tasks.projects.tables import Assignment
+from gugabobo.tasks.tables import OPEN
+
+
+def look_in(tx: Tx, task_id: int) -> None:
+    assignment, task, _ = assignments.load(tx, task_id)
+    if assignment.comment_id and task.status in OPEN:
+        ensure(tx, kinds.WATCH, {"task_id": task_id}, lane=kinds.lane(task_id))
+
+
+async def sweep(services: Services, job: Job) -> None:
+    """Also starts what a pause, or a task that now waits for a person, was holding up."""
+    policy = current(services)
+
+    def work(tx: Tx) -> None:
+        for _, task in assignments.unsettled(tx):
+            look_in(tx, task.id)
+        assignments.dispatch(tx, services, policy)
+
+    await job.commit(work)
+
+
+async def watch(services: Services, job: Job) -> None:
+    run = await services.db.read(mirror.read, task_id := job.args["task_id"])
+    look = Look(services, current(services), run.plan.repo.lower())
+    cause, shown = None, run.assignment.shown
+    # Another look comes soon, and someone may have deleted the comment.
+    with suppress(Unavailable, Missing):
+        if run.is_open and not (cause := await signals.to_stop(look, run.plan, claimed=True)):
+            body = mirror.claim(look, run)
+            if digest(body) != shown:
+                await look.repo.edit_comment(run.assignment.comment_id or 0, body)
+                shown = digest(body)
+
+    def finish(tx: Tx) -> None:
+        tx.require(Assignment, task_id).shown = shown
+        if cause:
+            ending.cancel(tx, task_id, cause)
+
+    await job.commit(finish)
