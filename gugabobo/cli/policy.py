@@ -33,7 +33,7 @@ async def sync(services: Services) -> None:
 @command
 async def list_agents(services: Services, as_json: AsJson = False) -> None:
     """Each profile, with where it may work and what it may publish."""
-    policy = await syncing.ready(services)
+    policy = await syncing.preview(services)
     rows = [
         agent.model_dump(mode="json")
         | {
@@ -51,7 +51,7 @@ async def list_agents(services: Services, as_json: AsJson = False) -> None:
 @command
 async def list_skills(services: Services, as_json: AsJson = False) -> None:
     """Each skill, with the profiles that carry it."""
-    policy = await syncing.ready(services)
+    policy = await syncing.preview(services)
     rows = [
         {
             "name": skill.name,
@@ -68,7 +68,7 @@ async def list_skills(services: Services, as_json: AsJson = False) -> None:
 @command
 async def list_repos(services: Services, as_json: AsJson = False) -> None:
     """The repository allowlist, with each one's agents and projects."""
-    policy = await syncing.ready(services)
+    policy = await syncing.preview(services)
     rows = [
         {"name": name}
         | policy.repo(name).model_dump(mode="json")

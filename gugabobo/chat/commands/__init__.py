@@ -2,7 +2,16 @@
 
 import re
 
-from gugabobo.chat.commands import approvals, basics, drafts, linking, memory, reminders, work
+from gugabobo.chat.commands import (
+    approvals,
+    basics,
+    drafts,
+    linking,
+    memory,
+    projects,
+    reminders,
+    work,
+)
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase, after_wake_word, narrow
@@ -12,6 +21,7 @@ from gugabobo.services import Services
 COMMANDS: list[Command] = [
     *approvals.COMMANDS,
     *work.COMMANDS,
+    *projects.COMMANDS,
     *memory.COMMANDS,
     *drafts.COMMANDS,
     *reminders.COMMANDS,

@@ -8,7 +8,7 @@ from gugabobo.config.policy.base import nearest
 from gugabobo.config.policy.choices import Choices
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
-from gugabobo.jobs import switches
+from gugabobo.jobs import enqueue, switches
 from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
@@ -66,21 +66,22 @@ def check_free(tx: Tx, services: Services, plan: Plan) -> None:
         raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
 
 
-def hand_over(tx: Tx, services: Services, policy: Policy, actor: Actor, plan: Plan) -> int:
-    """Gives the task's id."""
+def hand_over(tx: Tx, services: Services, policy: Policy, actor: Actor, plan: Plan) -> tuple[int, int]:
+    """Gives the ids of the task, and of the job that starts it if its agent is free."""
     actor.require(Role.OWNER)
     check_free(tx, services, plan)
     task_id = assignments.accept(tx, services, policy, plan)
     audit(tx, actor, "task.requested", plan.name, task_id=task_id)
-    assignments.dispatch(tx, services, policy)
-    return task_id
+    return task_id, enqueue(tx, kinds.SWEEP) or 0
 
 
-def set_paused(tx: Tx, actor: Actor, *, paused: bool) -> None:
-    """Nothing new starts. What is running goes on to its end."""
+def set_paused(tx: Tx, services: Services, actor: Actor, *, paused: bool) -> str:
+    """Nothing new starts; what is running goes on to its end. Gives what to tell the owner."""
     actor.require(Role.OWNER)
     switches.turn(tx, switches.MAINTENANCE, on=not paused)
     audit(tx, actor, "maintenance.paused" if paused else "maintenance.resumed", "all")
+    state = "paused" if paused else "still_disabled" if services.settings.disabled else "resumed"
+    return services.text(f"projects.{state}")
 
 
 def release(tx: Tx, services: Services, actor: Actor, project: str) -> int:

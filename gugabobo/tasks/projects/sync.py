@@ -69,8 +69,8 @@ async def sync(services: Services, actor: Actor) -> Policy:
     return current(services)
 
 
-async def ready(services: Services) -> Policy:
-    """For a command, which stores nothing: the policy as it is written now."""
+async def preview(services: Services) -> Policy:
+    """The policy as it is written now. Nothing is stored."""
     if not (source := services.settings.policy):
         return Policy()
     known = await services.db.read(keeper.stored_revision, source)

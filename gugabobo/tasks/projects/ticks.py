@@ -28,14 +28,14 @@ async def tick(services: Services, job: Job) -> None:
         return await job.commit(lambda _tx: None)
     look = Look(services, policy, project.repo, project)
     plans: list[Plan] = []
-    obstacle = await services.db.read(_obstacle, services, project)
-    if not obstacle or obstacle[0] != TickOutcome.PAUSED:
+    held = await services.db.read(obstacle, services, project)
+    if not held or held[0] != TickOutcome.PAUSED:
         await _tend(look, project)
-    if not obstacle:
+    if not held:
         plans = await picker.pick(look, project, early=job.args.get("early", False))
 
     def finish(tx: Tx) -> None:
-        if skip := obstacle or _obstacle(tx, services, project):
+        if skip := held or obstacle(tx, services, project):
             upkeep = [note for note in look.notes if note["reason"] == "cleared"]
             row = _record(tx, project.id, skip[0], [*upkeep, skip[1]])
         else:
@@ -52,7 +52,7 @@ async def scan(services: Services, job: Job) -> None:
     await job.commit(_take, look, look.name, plans, always=False)
 
 
-def _obstacle(tx: Tx, services: Services, project: Project) -> tuple[TickOutcome, Json] | None:
+def obstacle(tx: Tx, services: Services, project: Project) -> tuple[TickOutcome, Json] | None:
     if assignments.is_paused(tx, services):
         return TickOutcome.PAUSED, {"source": "", "reason": "paused"}
     if task_id := assignments.busy_with(tx, project.id):

@@ -15,10 +15,10 @@ from gugabobo.tasks.projects.tables import Assignment
 from gugabobo.tasks.tables import OPEN
 
 
-def look_in(tx: Tx, task_id: int) -> None:
-    assignment, task, _ = assignments.load(tx, task_id)
-    if assignment.comment_id and task.status in OPEN:
-        ensure(tx, kinds.WATCH, {"task_id": task_id}, lane=kinds.lane(task_id))
+def look_in(tx: Tx) -> None:
+    for assignment, task in assignments.unsettled(tx):
+        if assignment.comment_id and task.status in OPEN:
+            ensure(tx, kinds.WATCH, {"task_id": task.id}, lane=kinds.lane(task.id))
 
 
 async def sweep(services: Services, job: Job) -> None:
@@ -26,8 +26,7 @@ async def sweep(services: Services, job: Job) -> None:
     policy = current(services)
 
     def work(tx: Tx) -> None:
-        for _, task in assignments.unsettled(tx):
-            look_in(tx, task.id)
+        look_in(tx)
         assignments.dispatch(tx, services, policy)
 
     await job.commit(work)

@@ -1,0 +1,160 @@
+"""Running a project or one issue from the terminal; locks; pause."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from gugabobo import app
+from gugabobo.cli.support import AsJson, command, print_json, say, show, show_list
+from gugabobo.config.policy import Policy
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.people.roles import OPERATOR
+from gugabobo.policy import current
+from gugabobo.services import Services
+from gugabobo.tasks import records
+from gugabobo.tasks.projects import assignments, briefs, control, picker, sync, ticks, watching
+from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.tables import ProjectTick
+from gugabobo.tasks.tables import OPEN, TaskStatus
+
+locks = typer.Typer()
+Agent = Annotated[str | None, typer.Option(help="A profile. Unset, the repository's first.")]
+QUEUES = ("control", *app.MAINTENANCE_QUEUES)
+SHOWN = ("id", "repo", "number", "title", "status", "outcome", "summary", "turns", "cost_usd")
+
+
+@command
+async def run(
+    services: Services,
+    target: Annotated[str, typer.Argument(help="A project, or owner/repo#N.")],
+    agent: Agent = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the task, config and prompt; change nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run a project's next task, or an agent on one issue or pull request, and wait for it."""
+    is_item = "/" in target
+    if agent and not is_item:
+        raise Refusal("projects.agent_needs_item")
+    if dry_run:
+        return await _dry_run(services, target, agent, as_json)
+    if is_item:
+        return await _run_item(services, target, agent, QUEUES, as_json)
+    policy = await _in_force(services)
+    job_id = await services.db.write(control.request_tick, OPERATOR, policy, target)
+    result = await _follow(services, job_id, QUEUES)
+    tick = await services.db.read(Tx.require, ProjectTick, result["tick_id"])
+    if not as_json:
+        say("\n".join(ticks.explain(services.text, note) for note in tick.notes))
+    if tick.task_id:
+        return await _show_task(services, tick.task_id, as_json)
+    return print_json(tick) if as_json else None
+
+
+@command
+async def claim(
+    services: Services,
+    item: Annotated[str, typer.Argument(help="owner/repo#N")],
+    agent: Agent = None,
+    wait: Annotated[bool, typer.Option(help="Run it here, or leave it to the server.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Claim an issue on GitHub for an agent, and run it."""
+    await _run_item(services, item, agent, QUEUES if wait else ("control", "github"), as_json)
+
+
+async def _in_force(services: Services) -> Policy:
+    return await sync.sync(services, OPERATOR) if services.settings.policy else current(services)
+
+
+async def _run_item(
+    services: Services, item: str, agent: str | None, queues: tuple[str, ...], as_json: bool
+) -> None:
+    policy = await _in_force(services)
+    plan = await control.plan_item(services, policy, OPERATOR, item, agent)
+    task_id, job_id = await services.db.write(control.hand_over, services, policy, OPERATOR, plan)
+    await _follow(services, job_id, queues)
+    await _show_task(services, task_id, as_json)
+
+
+async def _follow(services: Services, job_id: int, queues: tuple[str, ...]) -> dict[str, int]:
+    """With no server running, nothing else would look for a signal to stop."""
+
+    def look_in(tx: Tx) -> None:
+        tx.root_job = job_id
+        watching.look_in(tx)
+
+    async def watch() -> None:
+        while True:
+            await asyncio.sleep(services.settings.cancel_poll_seconds)
+            await services.db.write(look_in)
+
+    watcher = asyncio.create_task(watch())
+    try:
+        return (await app.run_here(services, job_id, queues)).result or {}
+    finally:
+        watcher.cancel()
+
+
+async def _show_task(services: Services, task_id: int, as_json: bool) -> None:
+    task = await services.db.read(records.detail, task_id)
+    show(services, task if as_json else {name: task[name] for name in SHOWN}, as_json)
+    if not as_json and task["actions"]:
+        show_list(services, task["actions"], ("action", "number", "refusal", "url"), as_json)
+    if task["status"] not in (*OPEN, TaskStatus.DONE):
+        raise typer.Exit(1)
+    if task["status"] in OPEN and not as_json:
+        say(services.text("projects.run_open", id=task_id, status=task["status"]))
+
+
+async def _dry_run(services: Services, target: str, agent: str | None, as_json: bool) -> None:
+    policy, text = await sync.preview(services), services.text
+    if "/" in target:
+        plans = [await control.plan_item(services, policy, OPERATOR, target, agent)]
+        look = Look(services, policy, plans[0].repo.lower())
+    else:
+        project = control.project_named(policy, target)
+        look = Look(services, policy, project.repo, project)
+        if obstacle := await services.db.read(ticks.obstacle, services, project):
+            look.notes.append(obstacle[1])
+        plans = [plan for plan in await picker.pick(look, project) if plan.trusted]
+    shown = await briefs.preview(look, plans[0]) if plans else {}
+    if as_json:
+        return print_json({"notes": look.notes, **shown})
+    for note in look.notes:
+        say(ticks.explain(text, note))
+    if shown:
+        for part in ("task", "config"):
+            say(text(f"projects.dry_{part}"))
+            show(services, shown[part], as_json)
+        say(f"{text('projects.dry_prompt')}\n{shown['prompt']}")
+    return None
+
+
+@locks.command("list")
+@command
+async def list_locks(services: Services, as_json: AsJson = False) -> None:
+    """Each project that is running a task."""
+    held = await services.db.read(assignments.locks)
+    show_list(services, held, ("project", "task_id", "agent", "since", "title"), as_json)
+
+
+@locks.command("release")
+@command
+async def release(services: Services, project: str) -> None:
+    """Cancel the task that holds a project."""
+    task_id = await services.db.write(control.release, services, OPERATOR, project)
+    say(services.text("projects.released", name=project, id=task_id))
+
+
+@command
+async def pause(services: Services) -> None:
+    say(await services.db.write(control.set_paused, services, OPERATOR, paused=True))
+
+
+@command
+async def resume(services: Services) -> None:
+    say(await services.db.write(control.set_paused, services, OPERATOR, paused=False))

@@ -1,0 +1,83 @@
+"""Work that starts only on an owner's word. The card holds the very text that would be run."""
+
+from datetime import timedelta
+
+from gugabobo import approvals
+from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.config.policy import Policy
+from gugabobo.config.policy.grants import names
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import Job
+from gugabobo.messaging import Button, Document, Outbound, outbox
+from gugabobo.policy import current
+from gugabobo.services import Services
+from gugabobo.tasks.projects import assignments, kinds
+from gugabobo.tasks.projects.look import open_task
+from gugabobo.tasks.projects.plan import Plan, digest, terms
+
+SHOWN_CHARS = 1500
+
+
+def request(
+    tx: Tx, services: Services, policy: Policy, plan: Plan, lasts: timedelta | None = None
+) -> tuple[Approval, Outbound]:
+    text, allowed = services.text, terms(policy, services.settings, plan.repo, plan.choices)
+    agent = allowed.agent.id if allowed.agent else None
+    # A later policy may narrow what was shown, but never widen it.
+    shown = plan.choices.model_copy(update={"agent": agent, "grant": allowed.grant})
+    plan = plan.model_copy(update={"choices": shown})
+    approval = approvals.request(
+        tx,
+        services.settings,
+        kinds.CARD,
+        plan.subject,
+        fingerprint=digest(plan.model_dump_json()),
+        summary=services.redact(f"{plan.name} {plan.title}"),
+        payload=plan.model_dump(mode="json"),
+        lasts=lasts,
+    )
+    whole = services.redact("\n\n".join(f"[{name}]\n{words}" for name, words in plan.material.items()))
+    long = len(whole) > SHOWN_CHARS
+    words = text(
+        "projects.card_asked" if plan.trusted else "projects.card_unvouched",
+        name=plan.name,
+        url=plan.url,
+        agent=agent or "gugabobo",
+        grant=", ".join(names(allowed.grant)) or "-",
+    )
+    excerpt = whole[:SHOWN_CHARS] + (text("projects.card_attached") if long else "")
+    return approval, Outbound(
+        text=f"{words}\n\n{excerpt}\n\n{text('approvals.hint', id=approval.id)}",
+        buttons=(
+            Button(label=text("approvals.button_yes"), data=f"/approve {approval.id}"),
+            Button(label=text("approvals.button_no"), data=f"/deny {approval.id}"),
+        ),
+        document=Document(name=f"{plan.number}.txt", text=whole) if long else None,
+    )
+
+
+def ask_owners(tx: Tx, services: Services, policy: Policy, plan: Plan) -> None:
+    approval, card = request(tx, services, policy, plan)
+    outbox.notify_owners(tx, services.settings, card, topic=approval.topic)
+
+
+async def decided(services: Services, job: Job) -> None:
+    policy = current(services)
+
+    def start(tx: Tx) -> None:
+        approval = tx.require(Approval, job.args["approval_id"])
+        if approval.status != ApprovalStatus.APPROVED:
+            return
+        approval.status, plan = ApprovalStatus.USED, Plan.model_validate(approval.payload)
+        try:
+            if task_id := open_task(tx, plan.subject):
+                raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
+            assignments.accept(tx, services, policy, plan)
+            assignments.dispatch(tx, services, policy)
+        except Refusal as refusal:
+            cause = refusal.render(services.text)
+            words = services.text("projects.not_started", name=plan.name, cause=cause)
+            outbox.notify_owners(tx, services.settings, words, topic=f"handover:{approval.id}")
+
+    await job.commit(start)
