@@ -6,6 +6,7 @@ import pytest
 
 from tests.postgres import Postgres
 from tests.runner_image import runner_image  # noqa: F401
+from tests.world.workshop import desk, shop  # noqa: F401
 
 # No test, and no process that one starts, may see a credential or a setting of the machine.
 for _name in list(os.environ):

@@ -16,6 +16,7 @@ from gugabobo.chat import intake
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Channel
 from gugabobo.services import Services
+from gugabobo.web import github_hook
 
 
 class _Server(uvicorn.Server):
@@ -51,6 +52,7 @@ def create(services: Services, channels: Collection[Channel]) -> FastAPI:
 
     for channel in channels:
         gateway.include_router(channel.routes(partial(intake.accept, services)))
+    gateway.include_router(github_hook.routes(services))
     gateway.mount("/", _OnFirstUse(services))
     return gateway
 

@@ -64,7 +64,9 @@ class FakeGrafana(FakeServer):
     async def _alerts(self, request):
         self._admit(request)
         hide = request.query.get("silenced") == "false"
-        return web.json_response([a for a in self.alerts if not (hide and a["status"]["silencedBy"])])
+        return web.json_response(
+            [a for a in self.alerts if not (hide and a["status"]["silencedBy"])]
+        )
 
     @staticmethod
     def _result(kind, result):

@@ -23,7 +23,10 @@ COMMENT, PUSH, OPEN_PR = Grant.COMMENT, Grant.PUSH, Grant.OPEN_PR
 
 
 def load(changes=None, base=STARTER, language="en"):
-    changed = {path: text.encode() if isinstance(text, str) else text for path, text in (changes or {}).items()}
+    changed = {
+        path: text.encode() if isinstance(text, str) else text
+        for path, text in (changes or {}).items()
+    }
     return loader.load({**base, **changed}, Catalog(language), check_schedule)
 
 
@@ -37,7 +40,10 @@ def test_the_published_schemas_are_current_and_accept_the_starter_policy():
         assert (ROOT / "docs/schema" / name).read_text() == text
     for path in (ROOT / "examples/policy").rglob("*.yaml"):
         named = path.read_text().splitlines()[0].partition("$schema=")[2]
-        schema, data = json.loads((path.parent / named).read_text()), yaml.safe_load(path.read_text())
+        schema, data = (
+            json.loads((path.parent / named).read_text()),
+            yaml.safe_load(path.read_text()),
+        )
         jsonschema.validate(data, schema)
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(data | {"shedule": 1}, schema)
@@ -65,7 +71,9 @@ def test_long_spellings_of_grants_load_as_the_short_ones():
     ids=["bom", "crlf", "notepad", "case"],
 )
 def test_a_policy_is_the_same_however_it_was_saved(saved):
-    chinese = edited("agents/engineer.yaml", "Change only", "只改需要改的：别的不动。\n  Change only")
+    chinese = edited(
+        "agents/engineer.yaml", "Change only", "只改需要改的：别的不动。\n  Change only"
+    )
     clean = {**STARTER, **{path: text.encode() for path, text in chinese.items()}}
     policy = load({path: saved(text) for path, text in clean.items()})
     assert policy == load(clean)
@@ -94,15 +102,24 @@ LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" fo
         (edited(WEB, "agent: engineer", "agent: enginer"), ["agent:", "mean engineer?"]),
         (edited(WEB, "agent: engineer", "agent: reviewer"), ["sources[0]:", "Add open-issue"]),
         (edited(WEB, "acme/web", "acme/wbe"), [f"{WEB}: repo:", "allowlist", "mean acme/web?"]),
-        (edited(ENGINEER, "allowed_repos: [acme/web, acme/api]", ""), ["allowed_repos:", "required"]),
-        (edited(ENGINEER, "acme/web, ", ""), [f"{WEB}: agent:", "engineer may not work on acme/web"]),
+        (
+            edited(ENGINEER, "allowed_repos: [acme/web, acme/api]", ""),
+            ["allowed_repos:", "required"],
+        ),
+        (
+            edited(ENGINEER, "acme/web, ", ""),
+            [f"{WEB}: agent:", "engineer may not work on acme/web"],
+        ),
         (edited(ENGINEER, "migration", "migrate"), [f"{ENGINEER}: skills:", "mean migration?"]),
         (edited(ENGINEER, "runtime: claude", "runtime: command"), [ENGINEER, "go together"]),
         (edited(REPOS, "acme/api", "ACME/web"), [REPOS, "repeats ACME/web"]),
         (edited(REPOS, "acme/api", "api"), [REPOS, "owner/repo"]),
         (edited(TRIGGERS, '"@engineer"', "@engineer"), [TRIGGERS, "Line 3", "quote"]),
         (edited(TRIGGERS, "agent: reviewer", "agent: review"), [TRIGGERS, "mean reviewer?"]),
-        ({"policies/more.yaml": "reporting: verbose"}, ["more.yaml: reporting: gugabobo.yaml already"]),
+        (
+            {"policies/more.yaml": "reporting: verbose"},
+            ["more.yaml: reporting: gugabobo.yaml already"],
+        ),
         ({"policies/more.yaml": "repos：{}"}, ["policies/more.yaml", "colon"]),
         ({"policies/more.yaml": "# 中文".encode("gbk")}, ["policies/more.yaml", "UTF-8"]),
         ({"policies/more.yaml": LAUGHS}, ["policies/more.yaml", "expands"]),

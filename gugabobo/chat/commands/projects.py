@@ -49,6 +49,8 @@ COMMANDS = [
         Role.OWNER,
         "projects.help_fix",
     ),
-    Command(Phrase("/pause|暂停维护"), partial(switch, paused=True), Role.OWNER, "projects.help_pause"),
+    Command(
+        Phrase("/pause|暂停维护"), partial(switch, paused=True), Role.OWNER, "projects.help_pause"
+    ),
     Command(Phrase("/resume|恢复维护"), partial(switch, paused=False), Role.OWNER),
 ]

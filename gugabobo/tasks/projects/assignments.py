@@ -78,7 +78,9 @@ def _review(tx: Tx, policy: Policy, plan: Plan, agent: str, grant: frozenset[Gra
 
 def unsettled(tx: Tx) -> Sequence[tuple[Assignment, Task]]:
     rows = select(Assignment, Task).join(Task).order_by(Assignment.task_id)
-    return tx.execute(rows.where(Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)))).tuples().all()
+    return (
+        tx.execute(rows.where(Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)))).tuples().all()
+    )
 
 
 def _is_working(assignment: Assignment, task: Task) -> bool:

@@ -37,7 +37,9 @@ def request(
         payload=plan.model_dump(mode="json"),
         lasts=lasts,
     )
-    whole = services.redact("\n\n".join(f"[{name}]\n{words}" for name, words in plan.material.items()))
+    whole = services.redact(
+        "\n\n".join(f"[{name}]\n{words}" for name, words in plan.material.items())
+    )
     long = len(whole) > SHOWN_CHARS
     words = text(
         "projects.card_asked" if plan.trusted else "projects.card_unvouched",

@@ -66,7 +66,9 @@ def check_free(tx: Tx, services: Services, plan: Plan) -> None:
         raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
 
 
-def hand_over(tx: Tx, services: Services, policy: Policy, actor: Actor, plan: Plan) -> tuple[int, int]:
+def hand_over(
+    tx: Tx, services: Services, policy: Policy, actor: Actor, plan: Plan
+) -> tuple[int, int]:
     """Gives the ids of the task, and of the job that starts it if its agent is free."""
     actor.require(Role.OWNER)
     check_free(tx, services, plan)

@@ -79,7 +79,9 @@ async def _comment(look: Look, run: mirror.Run, claim: Comment | None) -> Commen
             return claim
     me = await look.services.github.identity()
     for comment in await look.repo.comments(number):
-        if me.is_me(comment.author) and read_marker(comment.body, "result") == mirror.result_id(run):
+        if me.is_me(comment.author) and read_marker(comment.body, "result") == mirror.result_id(
+            run
+        ):
             return comment
     return await look.repo.comment(number, mirror.result(look, run))
 

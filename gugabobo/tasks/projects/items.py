@@ -82,7 +82,9 @@ async def plan(look: Look, issue: Issue, *, request: Comment | None = None, **fi
     comments = await look.repo.comments(issue.number) if issue.comments or request else []
     for comment in comments[-MOST_COMMENTS:]:
         if not (request and request.id == comment.id) and await by_a_writer(look, comment):
-            material[f"Comment {comment.id} by {comment.author}"] = clip(comment.body, COMMENT_CHARS)
+            material[f"Comment {comment.id} by {comment.author}"] = clip(
+                comment.body, COMMENT_CHARS
+            )
     goal = PULL_GOAL if issue.is_pull else ISSUE_GOAL
     if request:
         material[f"The request, by {request.author}"] = clip(request.body, COMMENT_CHARS)

@@ -19,7 +19,9 @@ PAGE_CHARS = 2_000_000
 async def gather(services: Services, config: ProactiveSource, target: str) -> dict[str, str]:
     match MATERIAL.get(target):
         case "logs":
-            found = {f"Logs: {q.query}": await _logs(services, q, config.hours) for q in config.logs}
+            found = {
+                f"Logs: {q.query}": await _logs(services, q, config.hours) for q in config.logs
+            }
         case "metrics":
             found = {
                 f"Metrics: {q.query}": await _metrics(services, q, config.hours)

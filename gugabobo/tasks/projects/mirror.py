@@ -92,9 +92,7 @@ def result(look: Look, run: Run) -> str:
 def _result(look: Look, run: Run) -> str:
     services, task = look.services, run.task
     lines = [
-        services.text(
-            f"projects.result_{task.status}", id=task.id, agent=task.agent or "gugabobo"
-        )
+        services.text(f"projects.result_{task.status}", id=task.id, agent=task.agent or "gugabobo")
     ]
     may_speak = Grant.COMMENT in run.detail("claimed", "grant").split(",")
     if words := run.detail("stopping", "cause") or (task.summary if may_speak else ""):
@@ -106,7 +104,9 @@ def _result(look: Look, run: Run) -> str:
 
 
 def _worth_listing(run: Run, action: TaskAction) -> bool:
-    about_this_page = action.action in ("comment", "open-issue") and action.number == run.task.number
+    about_this_page = (
+        action.action in ("comment", "open-issue") and action.number == run.task.number
+    )
     return bool(action.refusal) or not about_this_page
 
 

@@ -48,7 +48,9 @@ async def tick(services: Services, job: Job) -> None:
 async def scan(services: Services, job: Job) -> None:
     look = Look(services, current(services), job.args["repo"])
     paused = await services.db.read(assignments.is_paused, services)
-    plans = [] if paused or not look.policy.agents_for(look.name) else await picker.handed_over(look)
+    plans = (
+        [] if paused or not look.policy.agents_for(look.name) else await picker.handed_over(look)
+    )
     await job.commit(_take, look, look.name, plans, always=False)
 
 
@@ -116,7 +118,9 @@ def _tell_faults(tx: Tx, services: Services, name: str, notes: list[Json]) -> No
             outbox.notify_owners_once(tx, services.settings, words, topic=topic)
 
 
-def recent(tx: Tx, limit: int, project: str | None = None, *, skips: bool = False) -> list[ProjectTick]:
+def recent(
+    tx: Tx, limit: int, project: str | None = None, *, skips: bool = False
+) -> list[ProjectTick]:
     rows = select(ProjectTick).order_by(ProjectTick.id.desc()).limit(limit)
     if project:
         rows = rows.filter_by(project=project.lower())

@@ -40,7 +40,9 @@ class Proactive(Source[ProactiveSource]):
         label = look.policy.rules.labels.suggestion
         suggestions = await look.repo.issues(labels=[label])
         if len(suggestions) >= config.max_open_suggestions:
-            look.note("enough_suggestions", count=len(suggestions), most=config.max_open_suggestions)
+            look.note(
+                "enough_suggestions", count=len(suggestions), most=config.max_open_suggestions
+            )
             return
         targets, gathered = await _targets(look, config)
         if not targets:
