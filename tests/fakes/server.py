@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from tests.waiting import until
+
 
 @dataclass
 class Fault:
@@ -18,6 +20,8 @@ class Fault:
     drop: str | None = None
     """Closes the connection "before" or "after" the request takes effect."""
     stall: float = 0
+    held_until: object = None
+    """A condition for which the request waits."""
     status: int | None = None
     json: object = None
     body: bytes = b""
@@ -69,6 +73,8 @@ class FakeServer:
         if wait := self.latency + fault.stall:
             await request.read()
             await asyncio.sleep(wait)
+        if fault.held_until:
+            await until(fault.held_until, f"the hold on {line} to end")
         if fault.status:
             if fault.json is not None:
                 return web.json_response(fault.json, status=fault.status, headers=fault.headers)

@@ -186,8 +186,8 @@ async def test_two_installs_that_race_for_one_issue_run_it_once(shop):
     issue.comment(forged, by="stranger")
     shop.does(files=FIXED)
     # Neither claim is stored until both installs have read the issue and found it free.
-    both_asked = lambda: github.count("POST .*/issues/1/comments") >= 2  # noqa: E731
-    github.hold("POST .*/issues/1/comments", both_asked)
+    claim = "POST .*/issues/1/comments"
+    github.fail(claim, times=2, held_until=lambda: github.count(claim) >= 2)
     for name in ("first", "second"):
         world.configure(data_dir=world.home / name)
         await world.spawn("daemon")

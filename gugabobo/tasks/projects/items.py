@@ -15,7 +15,7 @@ from gugabobo.tasks.tables import Task, TaskAction
 MOST_COMMENTS = 30
 COMMENT_CHARS = 8_000
 DIFF_CHARS = 60_000
-OUR_MARKERS = "<!-- gugabobo"
+OUR_MARKERS = "<!-- gugabobo-"
 ISSUE_GOAL = (
     "Work on the issue. If you may publish code and the issue calls for a change, make it."
     " Otherwise investigate, and report what you found."
