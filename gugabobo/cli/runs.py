@@ -7,7 +7,7 @@ import typer
 from gugabobo.cli.support import AsJson, Limit, command, print_json, say, show, show_list
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.projects import briefs, ticks
+from gugabobo.tasks.projects import ticks, transcripts
 
 app = typer.Typer()
 Project = Annotated[str | None, typer.Option(help="A project, or owner/repo.")]
@@ -38,7 +38,7 @@ async def list_runs(
 async def show_run(services: Services, run_id: int, as_json: AsJson = False) -> None:
     """One run, with its events and the actions that were taken or refused."""
     run = await services.db.read(records.detail, run_id)
-    run["files"] = [str(path) for path in briefs.files(services, run_id)]
+    run["files"] = [str(path) for path in transcripts.files(services, run_id)]
     if as_json:
         return print_json(run)
     events, actions, files = run.pop("events"), run.pop("actions"), run.pop("files")

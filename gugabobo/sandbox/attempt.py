@@ -40,7 +40,7 @@ async def attempt(containers: Containers, folder: Path, request: AgentRequest) -
         raise Refusal("sandbox.unknown_runtime", runtime=name, known=", ".join(RUNTIMES))
     if endpoint.provider not in runtime.PROVIDERS:
         raise Refusal("sandbox.wrong_model", runtime=name, model=endpoint.model)
-    request = replace(request, instructions=request.instructions + _named(request.skills))
+    request = replace(request, instructions=request.instructions + skills_note(request.skills))
     token = f"relay-{secrets.token_hex(24)}"
     redact = Redactor(settings, token, endpoint.key.get_secret_value())
     launch = runtime.launch(request, settings, token)
@@ -79,7 +79,7 @@ async def attempt(containers: Containers, folder: Path, request: AgentRequest) -
     return AgentResult(ending, said, len(relay.calls), relay.cost_usd, name, endpoint.model)
 
 
-def _named(skills: Sequence[Skill]) -> str:
+def skills_note(skills: Sequence[Skill]) -> str:
     """Locked down, a CLI loads no skills by itself."""
     lines = [f"- {s.name} ({SKILLS_FOLDER}/{s.name}/SKILL.md): {s.description}" for s in skills]
     heading = "\n\nSkills. Read the file of each one that bears on the task, and follow it:\n"

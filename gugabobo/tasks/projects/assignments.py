@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from gugabobo.config.policy import Grant, Policy
+from gugabobo import maintenance
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
-from gugabobo.jobs import enqueue, switches
+from gugabobo.jobs import enqueue
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.projects import kinds
@@ -17,10 +18,6 @@ from gugabobo.tasks.projects.plan import Plan, terms
 from gugabobo.tasks.projects.tables import Assignment, Stage
 from gugabobo.tasks.review.runs import request_review
 from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
-
-
-def is_paused(tx: Tx, services: Services) -> bool:
-    return services.settings.disabled or switches.is_off(tx, switches.MAINTENANCE)
 
 
 def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
@@ -112,7 +109,7 @@ def busy_with(tx: Tx, project: str) -> int | None:
 
 def dispatch(tx: Tx, services: Services, policy: Policy) -> None:
     """Starts, oldest first, each task whose project, agent and subject are free."""
-    if is_paused(tx, services):
+    if maintenance.paused(tx, services.settings):
         return
     rows = unsettled(tx)
     projects = {a.project for a, task in rows if _is_working(a, task)}

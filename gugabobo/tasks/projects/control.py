@@ -6,11 +6,13 @@ import unicodedata
 from gugabobo.config.policy import Policy, Project
 from gugabobo.config.policy.base import nearest
 from gugabobo.config.policy.choices import Choices
+from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.jobs import enqueue, switches
 from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
+from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, ending, items, kinds
 from gugabobo.tasks.projects.look import Look, open_task
@@ -42,7 +44,8 @@ def request_tick(tx: Tx, actor: Actor, policy: Policy, name: str) -> int:
     if not (project := project_named(policy, name)).enabled:
         raise Refusal("projects.disabled", name=project.id)
     audit(tx, actor, "project.run", project.id)
-    return ensure(tx, kinds.TICK, {"project": project.id}, lane=f"schedule:project:{project.id}")
+    args = {"project": project.id, "by_hand": actor == OPERATOR}
+    return ensure(tx, kinds.TICK, args, lane=f"schedule:project:{project.id}")
 
 
 async def plan_item(
@@ -56,12 +59,14 @@ async def plan_item(
     look = Look(services, policy, repo, source="owner")
     if not (issue := await look.repo.issue(number)).is_open:
         raise Refusal("projects.note_closed", number=number)
-    return await items.plan(look, issue, user=actor.label, choices=choices)
+    waits = actor == OPERATOR
+    return await items.plan(
+        look, issue, user=actor.label, choices=choices, by_hand=waits, announce=not waits
+    )
 
 
 def check_free(tx: Tx, services: Services, plan: Plan) -> None:
-    if assignments.is_paused(tx, services):
-        raise Refusal("projects.is_paused")
+    maintenance.require_running(tx, services.settings)
     if task_id := open_task(tx, plan.subject):
         raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
 
@@ -93,7 +98,7 @@ def release(tx: Tx, services: Services, actor: Actor, project: str) -> int:
     if not (lock := next(held, None)):
         raise NotFound("projects.not_locked", name=project)
     task_id: int = lock["task_id"]
-    ending.cancel(tx, task_id, services.text("projects.stop_released"))
+    ending.cancel(tx, services, task_id, services.text("projects.stop_released"))
     tx.require(Assignment, task_id).stage = Stage.SETTLED
     audit(tx, actor, "project.released", lock["project"], task_id=task_id)
     return task_id

@@ -8,22 +8,21 @@ from gugabobo.messaging import outbox
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.projects import assignments, briefs, claims, kinds, mirror
+from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.projects import assignments, claims, kinds, mirror
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import Assignment, Stage
 from gugabobo.tasks.tables import TaskStatus
 
 
-def cancel(tx: Tx, task_id: int, cause: str) -> None:
+def cancel(tx: Tx, services: Services, task_id: int, cause: str) -> None:
     run = mirror.read(tx, task_id)
-    if not run.is_open or run.detail("stopping", "cause"):
+    if not run.is_open:
         return
     records.note(tx, task_id, "stopping", cause=cause)
-    if any(event.name == "claimed" for event in run.events):
-        briefs.cancel(tx, task_id)
-    else:
-        records.finish(tx, task_id, TaskStatus.CANCELLED, summary=cause)
+    run.task.summary = cause
+    improvements.cancel(tx, services.settings, task_id)
 
 
 async def ended(services: Services, job: Job) -> None:

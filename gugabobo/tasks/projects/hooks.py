@@ -5,13 +5,14 @@ from contextlib import suppress
 from typing import Any
 
 from gugabobo.config.policy.sources import LabelSource
+from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Schedule
 from gugabobo.jobs.queue import ensure
 from gugabobo.policy import current
 from gugabobo.services import Services
-from gugabobo.tasks.projects import assignments, kinds
+from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.projects.sync import config_repository
 
 SCANS = {
@@ -30,7 +31,7 @@ def bring_forward(
     wanted = {name.format(repo=repo) for name in SCANS.get(event, ())}
     if event == "push" and repo == config_repository(services.settings.policy):
         wanted.add("policy")
-    if assignments.is_paused(tx, services):
+    if maintenance.paused(tx, services.settings):
         wanted &= {"policy", "assignments"}
     elif _text(payload, "action") == "labeled":
         wanted |= _projects_with(services, repo, _text(payload, "label", "name"))

@@ -4,13 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, select
-
-from gugabobo.db import Tx
 from gugabobo.github.models import Comment, Issue, IssueEvent
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan
-from gugabobo.tasks.tables import Task, TaskAction
 
 MOST_COMMENTS = 30
 COMMENT_CHARS = 8_000
@@ -37,36 +33,17 @@ def last(events: Sequence[IssueEvent], kind: str, *labels: str) -> IssueEvent | 
     return max(fitting, key=lambda event: event.id, default=None)
 
 
-def _done_by_an_agent(tx: Tx, repo: str, number: int, action: str, ref: str | None) -> bool:
-    done = select(TaskAction.id).join(Task).where(func.lower(Task.repo) == repo)
-    done = done.where(TaskAction.number == number, TaskAction.action == action)
-    if ref is not None:
-        done = done.where(func.lower(TaskAction.ref) == ref.lower())
-    return tx.scalar(done.where(TaskAction.refusal.is_(None)).limit(1)) is not None
-
-
-async def speaks_for_us(look: Look, login: str, number: int, action: str, ref: str | None) -> bool:
-    """Whether an act was that of a person with write access.
-
-    The bot may share its account with one. What an agent did through it never counts.
-    """
-    if (await look.services.github.identity()).is_me(login) and await look.services.db.read(
-        _done_by_an_agent, look.name, number, action, ref
-    ):
-        return False
-    return await look.repo.can_write(login)
-
-
-async def by_a_writer(look: Look, comment: Comment) -> bool:
+async def by_a_writer(look: Look, post: Comment | Issue) -> bool:
+    """The bot may share its account with a person. What it posted itself never counts."""
     me = await look.services.github.identity()
-    if me.is_me(comment.author) and OUR_MARKERS in comment.body:
+    if me.is_me(post.author) and OUR_MARKERS in post.body:
         return False
-    return await speaks_for_us(look, comment.author, comment.number, "comment", str(comment.id))
+    return await look.repo.can_write(post.author)
 
 
 async def trusted(look: Look, issue: Issue, vouched_at: datetime | None) -> bool:
     """A writer wrote it, or gave the trigger and the text has not changed since."""
-    if await speaks_for_us(look, issue.author, issue.number, "open-issue", None):
+    if await by_a_writer(look, issue):
         return True
     if vouched_at is None:
         return False
@@ -119,7 +96,7 @@ async def labelled(
         return None
     if not (key := await fresh_key(look, issue, given, last(events, "unlabeled", *blockers))):
         return None
-    vouched = given and await speaks_for_us(look, given.actor_login, issue.number, "label", label)
+    vouched = given and await look.repo.can_write(given.actor_login)
     return await plan(
         look,
         issue,

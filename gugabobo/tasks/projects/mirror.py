@@ -11,11 +11,11 @@ from sqlalchemy import select
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.github.text import defuse, fit, marker
-from gugabobo.tasks.projects import assignments, briefs, claims
+from gugabobo.tasks.projects import assignments, claims, transcripts
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.tables import Assignment
-from gugabobo.tasks.tables import OPEN, Task, TaskAction, TaskEvent
+from gugabobo.tasks.tables import OPEN, Task, TaskAction, TaskEvent, TaskStatus
 
 MOST_STEPS = 20
 LOG_CHARS = 20_000
@@ -67,7 +67,7 @@ def claim(look: Look, run: Run) -> str:
             at=f"{task.created_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC",
         )
         parts = [header] if level == "minimal" else [header, _progress(look, run)]
-    if level == "verbose" and (log := briefs.log(look.services, task.id)):
+    if level == "verbose" and (log := transcripts.log(look.services, task.id)):
         tail = fenced(look.services.redact(log)[-LOG_CHARS:])
         parts.append(f"<details><summary>{text('projects.log')}</summary>\n\n{tail}\n\n</details>")
     state = claims.State.RUNNING if run.is_open else claims.State.ENDED
@@ -95,7 +95,8 @@ def _result(look: Look, run: Run) -> str:
         services.text(f"projects.result_{task.status}", id=task.id, agent=task.agent or "gugabobo")
     ]
     may_speak = Grant.COMMENT in run.detail("claimed", "grant").split(",")
-    if words := run.detail("stopping", "cause") or (task.summary if may_speak else ""):
+    stopped = run.detail("stopping", "cause") if task.status == TaskStatus.CANCELLED else ""
+    if words := stopped or (task.summary if may_speak else ""):
         lines += ["", defuse(services.redact(words))]
     lines += ["", *(_action(look, action) for action in run.actions if _worth_listing(run, action))]
     if task.outcome != task.status:
@@ -113,6 +114,9 @@ def _worth_listing(run: Run, action: TaskAction) -> bool:
 def _action(look: Look, action: TaskAction) -> str:
     text = look.services.text
     if action.refusal:
-        return text("projects.result_refused", action=action.action, cause=defuse(action.refusal))
+        # The name of a refused action is whatever the agent wrote.
+        name = re.sub(r"[^\w-]", "", action.action)
+        cause = defuse(action.refusal, markdown=False)
+        return text("projects.result_refused", action=name, cause=cause)
     made = action.action in ("open-pr", "open-issue")
-    return f"- `{action.action}` {f'#{action.number}' if made else defuse(action.ref)}"
+    return f"- `{action.action}` {f'#{action.number}' if made else defuse(action.ref, markdown=False)}"

@@ -45,6 +45,10 @@ class Plan(BaseModel):
     """It goes to the reviewer, not to the runner."""
     trusted: bool = True
     """If not, it waits for an owner's approval."""
+    by_hand: bool = False
+    """Someone is waiting for it at a terminal."""
+    announce: bool = False
+    """Someone asked for it in chat, and should hear there how it ended."""
     choices: Choices = Field(default_factory=Choices)
     goal: str
     """Trusted: it comes from the code and the policy alone."""

@@ -9,6 +9,7 @@ from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief
+from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.projects import assignments, briefs, claims, mirror, signals
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan, digest
@@ -25,7 +26,7 @@ async def claim(services: Services, job: Job) -> None:
     if run.plan.project and not (project and project.enabled):
         raise Refusal("projects.disabled", name=run.plan.project)
     # A refusal by the allowlists, which may have changed since the pick, comes before any write.
-    await briefs.build(look, run.plan)
+    briefs.build(look, run.plan)
     if not (plan := await source(run.plan.source).prepare(look, run.plan, token)):
         return await job.commit(_drop, task_id, "withdrawn", services.text("projects.stop_moved"))
     if plan != run.plan:
@@ -40,7 +41,7 @@ async def claim(services: Services, job: Job) -> None:
         await job.save(_won, task_id, comment.id, digest(body))
         await _label_running(look, plan)
     await source(plan.source).claimed(look, plan)
-    return await job.commit(_start, task_id, await briefs.build(look, plan))
+    return await job.commit(_start, task_id, briefs.build(look, plan))
 
 
 async def _label_running(look: Look, plan: Plan) -> None:
@@ -69,7 +70,7 @@ def _start(tx: Tx, task_id: int, brief: Brief) -> None:
     _, task, _ = assignments.load(tx, task_id)
     if task.status in OPEN:
         records.note(tx, task_id, "claimed", grant=",".join(names(brief.grant)))
-        briefs.start(tx, task_id, brief)
+        improvements.start(tx, task, brief)
 
 
 def _drop(tx: Tx, task_id: int, outcome: str, cause: str) -> None:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 
 from gugabobo.config.policy import Project
+from gugabobo import maintenance
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
@@ -33,6 +34,7 @@ async def tick(services: Services, job: Job) -> None:
         await _tend(look, project)
     if not held:
         plans = await picker.pick(look, project, early=job.args.get("early", False))
+        plans = [p.model_copy(update={"by_hand": job.args.get("by_hand", False)}) for p in plans]
 
     def finish(tx: Tx) -> None:
         if skip := held or obstacle(tx, services, project):
@@ -47,7 +49,7 @@ async def tick(services: Services, job: Job) -> None:
 
 async def scan(services: Services, job: Job) -> None:
     look = Look(services, current(services), job.args["repo"])
-    paused = await services.db.read(assignments.is_paused, services)
+    paused = await services.db.read(maintenance.paused, services.settings)
     plans = (
         [] if paused or not look.policy.agents_for(look.name) else await picker.handed_over(look)
     )
@@ -55,7 +57,7 @@ async def scan(services: Services, job: Job) -> None:
 
 
 def obstacle(tx: Tx, services: Services, project: Project) -> tuple[TickOutcome, Json] | None:
-    if assignments.is_paused(tx, services):
+    if maintenance.paused(tx, services.settings):
         return TickOutcome.PAUSED, {"source": "", "reason": "paused"}
     if task_id := assignments.busy_with(tx, project.id):
         return TickOutcome.BUSY, {"source": "", "reason": "busy", "task": task_id}

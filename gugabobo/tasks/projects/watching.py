@@ -47,6 +47,6 @@ async def watch(services: Services, job: Job) -> None:
     def finish(tx: Tx) -> None:
         tx.require(Assignment, task_id).shown = shown
         if cause:
-            ending.cancel(tx, task_id, cause)
+            ending.cancel(tx, services, task_id, cause)
 
     await job.commit(finish)

@@ -75,7 +75,7 @@ class Alerts(Source[AlertSource]):
             facts = fenced(plan.material["The alert"])
             body = f"{look.services.text('projects.alert_body')}\n\n{facts}"
             made = await look.repo.create_issue(
-                defuse(plan.title), fit(body, marker("alert", token)), [label]
+                defuse(plan.title, markdown=False), fit(body, marker("alert", token)), [label]
             )
             tracking = [*await look.repo.issues(labels=[label]), made]
         first = min(tracking, key=lambda issue: issue.number)
