@@ -54,7 +54,10 @@ async def test_comments_routes_and_review_requests_reach_the_right_agent(shop):
     shop.agent("engineer", skills=["prices"], allowed_operations=["comment_issues", "create_pr"])
     shop.agent("triage", instructions="You sort issues.")
     shop.agent("elsewhere")
-    shop.write("policies/repos.yaml", repos={"acme/web": {"agents": ["engineer", "triage"], "checks": ["true"]}})
+    shop.write(
+        "policies/repos.yaml",
+        repos={"acme/web": {"agents": ["engineer", "triage"], "checks": ["true"]}},
+    )
     triggers = [
         {"pattern": "@engineer", "agent": "engineer", "action": "run_issue"},
         {"pattern": "@reviewer review", "agent": "triage", "action": "review_pr"},
@@ -219,7 +222,9 @@ async def test_a_mistake_in_the_policy_is_told_once_and_the_last_good_one_stays(
     desk.write("skills/prices/SKILL.md", "\ufeff---\r\ndescription: 价格以分计\r\n---\r\n")
     save = desk.write
     if place == "github":
-        files = {p.relative_to(desk.folder).as_posix(): p.read_bytes() for p in desk.folder.rglob("*.*")}
+        files = {
+            p.relative_to(desk.folder).as_posix(): p.read_bytes() for p in desk.folder.rglob("*.*")
+        }
         config = world.github.repository(".gugabobo", files)
         world.configure(policy="github:ACME/.gugabobo@main")
         save = lambda path, text: config.commit({path: text})  # noqa: E731

@@ -43,7 +43,10 @@ async def test_a_dry_run_shows_the_choice_its_terms_and_the_prompt_and_changes_n
 
     bump = repo.open_pr({"deps.txt": "left-pad 2\n"}, "Bump left-pad", by="dependabot[bot]")
     shown = await dry(desk)
-    assert (shown["task"]["number"], shown["config"]["model"]) == (bump.number, "anthropic/claude-haiku-4-5")
+    assert (shown["task"]["number"], shown["config"]["model"]) == (
+        bump.number,
+        "anthropic/claude-haiku-4-5",
+    )
     assert shown["config"]["grant"] == ["comment"] and "+left-pad 2" in shown["prompt"]
 
     older = repo.open_issue("Read this", labels=["ai-review"])

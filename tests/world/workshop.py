@@ -59,7 +59,9 @@ class Workshop:
             policy_poll_seconds=0.5,
             cancel_poll_seconds=0.3,
         )
-        self.write("policies/repos.yaml", repos={"acme/web": {"agents": ["engineer"], "checks": ["true"]}})
+        self.write(
+            "policies/repos.yaml", repos={"acme/web": {"agents": ["engineer"], "checks": ["true"]}}
+        )
         self.agent("engineer", allowed_operations=["comment", "open-issue", "push", "open-pr"])
         self.does()
 
@@ -99,7 +101,11 @@ class Workshop:
 
     async def settled(self, count):
         """Waits until that many tasks have ended and been reported."""
-        await until(lambda: len(self.world.rows(Assignment, Assignment.stage == Stage.SETTLED)) >= count, f"{count} settled tasks", 120)
+        await until(
+            lambda: len(self.world.rows(Assignment, Assignment.stage == Stage.SETTLED)) >= count,
+            f"{count} settled tasks",
+            120,
+        )
         return self.tasks
 
     async def run(self, *arguments, ok=True):

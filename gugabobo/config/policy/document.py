@@ -13,6 +13,7 @@ from gugabobo.config.policy.grants import ALL, Grants
 from gugabobo.config.policy.projects import Project
 from gugabobo.config.policy.repos import Repo
 from gugabobo.config.policy.routing import Labels, ReviewRequests, Route, Trigger
+from gugabobo.config.policy.sources import LabelSource
 
 
 class Rules(Part):
@@ -57,3 +58,19 @@ class Policy:
         """The profiles that both allowlists admit, in the repository's order."""
         listed = (self.agents[name] for name in self.repo(repo).agents)
         return [agent for agent in listed if repo.lower() in agent.allowed_repos]
+
+    def steers_work(self, label: str) -> bool:
+        """Whether a label starts, routes or holds back a task, or shows its state."""
+        name = label.strip().casefold()
+        return name in self._steering or name.startswith(self.rules.labels.alert.casefold())
+
+    @cached_property
+    def _steering(self) -> frozenset[str]:
+        labels = [*self.rules.labels.model_dump().values(), *(r.label for r in self.rules.routes)]
+        for project in self.projects.values():
+            for source in project.sources:
+                if isinstance(source, LabelSource):
+                    labels += [rule.label for rule in source.labels]
+                    for rule in (source, *source.labels, *source.authors):
+                        labels += [rule.done_label, rule.failed_label]
+        return frozenset(label.casefold() for label in labels if label)

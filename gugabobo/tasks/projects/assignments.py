@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from gugabobo.config.policy import Grant, Policy
 from gugabobo import maintenance
+from gugabobo.config.policy import Grant, Policy
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import enqueue

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
+from gugabobo import maintenance
 from gugabobo.config.policy import Policy, Project
 from gugabobo.config.policy.base import nearest
 from gugabobo.config.policy.choices import Choices
-from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.jobs import enqueue, switches

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from gugabobo.config.policy.sources import LabelSource
 from gugabobo import maintenance
+from gugabobo.config.policy.sources import LabelSource
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Schedule

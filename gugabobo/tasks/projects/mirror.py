@@ -119,4 +119,6 @@ def _action(look: Look, action: TaskAction) -> str:
         cause = defuse(action.refusal, markdown=False)
         return text("projects.result_refused", action=name, cause=cause)
     made = action.action in ("open-pr", "open-issue")
-    return f"- `{action.action}` {f'#{action.number}' if made else defuse(action.ref, markdown=False)}"
+    return (
+        f"- `{action.action}` {f'#{action.number}' if made else defuse(action.ref, markdown=False)}"
+    )

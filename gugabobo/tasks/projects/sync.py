@@ -1,11 +1,13 @@
 """Reads the policy from its folder or repository, and stores it if it is valid."""
 
 import asyncio
+import logging
 import re
 
 from gugabobo.config.policy import Policy, files
 from gugabobo.db import Tx
-from gugabobo.errors import Refusal
+from gugabobo.errors import Later, Refusal
+from gugabobo.github import Unavailable
 from gugabobo.jobs import Job
 from gugabobo.messaging import outbox
 from gugabobo.people import Actor, Role, audit
@@ -14,6 +16,7 @@ from gugabobo.policy import current, keeper
 from gugabobo.services import Services
 from gugabobo.tasks.projects.plan import digest
 
+log = logging.getLogger(__name__)
 _PLACE = re.compile(r"github:([\w-]+/[\w.-]+)(?:@(\S+))?", re.ASCII)
 LINK = "120000"
 
@@ -93,3 +96,14 @@ async def follow(services: Services, job: Job) -> None:
             outbox.notify_owners_once(tx, settings, words, topic=f"policy:{digest(words)}")
 
     await job.commit(tell)
+
+
+async def introduce(services: Services) -> None:
+    """At a start: in whose name the agents will act, where, and under which policy."""
+    try:
+        me, policy = await services.github.identity(), await preview(services)
+    except (Refusal, Later, Unavailable) as error:
+        return log.warning("%s", error)
+    repos = ", ".join(filter(policy.agents_for, policy.rules.repos)) or "-"
+    about = {"source": services.settings.policy, "revision": policy.revision}
+    return log.info("%s", services.text("policy.started", login=me.login, repos=repos, **about))

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select
 
-from gugabobo.config.policy import Project
 from gugabobo import maintenance
+from gugabobo.config.policy import Project
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job

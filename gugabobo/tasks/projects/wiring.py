@@ -54,6 +54,11 @@ def schedules(services: Services) -> Iterator[Schedule]:
             )
 
 
+async def _introduce(services: Services) -> None:
+    if services.settings.policy:
+        await import_module(f"{__package__}.sync").introduce(services)
+
+
 WIRING = Wiring(
     handlers={
         kinds.SYNC: _handler("sync", "follow"),
@@ -69,4 +74,5 @@ WIRING = Wiring(
         decided_job(kinds.CARD): _handler("cards", "decided"),
     },
     schedules=schedules,
+    background=[_introduce],
 )
