@@ -1,4 +1,4 @@
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from gugabobo.config.settings.base import Area, Words
 
@@ -18,3 +18,7 @@ class FixSettings(Area):
     """Fix worthwhile issues in the repositories listed next."""
     github_issue_auto_fix_repositories: Words = ()
     """`owner/repo` names, comma-separated, where the bot may push a branch and open a PR."""
+    fix_max_repairs: NonNegativeInt = 2
+    """How often failing checks go back to the agent before a pull request is given up."""
+    fix_max_pull_repairs: NonNegativeInt = 3
+    """How often red CI, a conflict or a review comment may start a repair of one pull request."""

@@ -1,3 +1,54 @@
-from gugabobo.services import Wiring
+from collections.abc import Iterator
 
-WIRING = Wiring()
+from sqlalchemy import select
+
+from gugabobo import approvals, maintenance
+from gugabobo.db import Tx
+from gugabobo.jobs import JobKind, Schedule
+from gugabobo.releases import outcomes
+from gugabobo.releases.wiring import SLOWER
+from gugabobo.services import Services, Wiring, lazily
+from gugabobo.tasks.fix import gates, improvements, issues, revisions
+from gugabobo.tasks.fix.tables import Improvement
+
+SWEEP = JobKind("sandbox.sweep", "sandbox", max_attempts=1)
+SWEEP_SECONDS = 600
+
+
+def schedules(services: Services) -> Iterator[Schedule]:
+    settings = services.settings
+
+    def running(tx: Tx) -> bool:
+        return not maintenance.paused(tx, services.settings)
+
+    if not settings.github_configured:
+        return
+    if settings.github_issue_enabled and settings.github_organization:
+        seconds = settings.github_issue_interval_seconds
+        yield Schedule(issues.SCHEDULE, issues.SCAN, seconds, when=running)
+    yield Schedule(
+        "repairs",
+        revisions.LOOK,
+        settings.merge_poll_seconds * SLOWER,
+        when=lambda tx: running(tx) and bool(revisions.ours(tx)),
+    )
+    ever_used = select(Improvement.id).limit(1)
+    yield Schedule("sweep", SWEEP, SWEEP_SECONDS, when=lambda tx: bool(tx.scalar(ever_used)))
+
+
+WIRING = Wiring(
+    {
+        issues.SCAN: issues.scan,
+        issues.EVALUATE: lazily(f"{__package__}.evaluation:evaluate"),
+        issues.GIVE_UP: lazily(f"{__package__}.evaluation:give_up"),
+        improvements.RUN: lazily(f"{__package__}.running:run"),
+        improvements.GIVE_UP: lazily(f"{__package__}.running:give_up"),
+        improvements.PROPOSE: lazily(f"{__package__}.proposals:propose"),
+        SWEEP: lazily(f"{__package__}.running:sweep"),
+        approvals.decided_job(improvements.PLAN_CARD): gates.decided,
+        approvals.decided_job(improvements.PUSH_CARD): gates.decided,
+        revisions.LOOK: revisions.look,
+        outcomes.ENDED: revisions.pull_ended,
+    },
+    schedules,
+)

@@ -1,0 +1,31 @@
+import typer
+
+from gugabobo import app as bot
+from gugabobo.cli.support import AsJson, Limit, command, say, show_list
+from gugabobo.people.roles import OPERATOR
+from gugabobo.services import Services
+from gugabobo.tasks.fix import issues
+
+app = typer.Typer()
+COLUMNS = ("id", "repo", "issue_number", "status", "confidence", "pr_number", "rationale")
+
+
+@app.command()
+@command
+async def scan(services: Services, as_json: AsJson = False) -> None:
+    """Evaluate new and changed issues, and fix the worthwhile ones where that is allowed."""
+    job = await bot.run_here(services, await services.db.write(issues.request_scan, OPERATOR))
+    result = job.result or {}
+    if not as_json:
+        say(services.text("fixes.scanned", **result))
+        for name, problem in result["problems"].items():
+            say(f"{name}: {problem}")
+    if as_json or result["queued"]:
+        show_list(services, await services.db.read(issues.recent, result["queued"]), COLUMNS, as_json)
+
+
+@app.command("list")
+@command
+async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
+    """The latest evaluations."""
+    show_list(services, await services.db.read(issues.recent, limit), COLUMNS, as_json)

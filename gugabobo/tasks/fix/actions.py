@@ -1,0 +1,113 @@
+"""The agent proposes; the host checks each action against the grant, and performs or refuses it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from gugabobo.config.policy import Grant
+from gugabobo.config.policy.grants import SPELLINGS
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.github import Rejected
+from gugabobo.github.text import fit, marker
+from gugabobo.policy import current
+from gugabobo.releases import cards, pulls
+from gugabobo.tasks import records
+from gugabobo.tasks.fix.publishing import public
+from gugabobo.tasks.fix.report import MOST_ACTIONS, Action
+from gugabobo.tasks.fix.work import Work
+
+MOST_LABELS = 10
+
+
+@dataclass(frozen=True)
+class Done:
+    number: int
+    ref: str = ""
+    url: str = ""
+
+
+async def perform_all(work: Work) -> None:
+    for position, action in enumerate(work.report.actions[:MOST_ACTIONS]):
+        needed = SPELLINGS.get(action.type.strip().lower())
+        if needed in (Grant.PUSH, Grant.OPEN_PR) and needed in work.grant:
+            continue  # edits are published whether or not the agent asks
+        try:
+            if needed not in work.grant or needed not in PERFORMERS:
+                raise Refusal("fixes.not_granted")
+            mark = marker("action", f"{work.state.branch_name[-6:]}-{work.state.id}-{position}")
+            done = await PERFORMERS[needed](work, action, mark)
+        except Refusal as refusal:
+            if isinstance(refusal, Rejected) and refusal.status == 401:
+                raise
+            await refuse(work, needed or cards.one_line(action.type, 40), refusal)
+        else:
+            await work.job.save(records.acted, work.state.task_id, needed, **vars(done))
+
+
+async def refuse(work: Work, action: str, refusal: Refusal) -> None:
+    cause = work.services.redact(refusal.render(work.services.text))
+    await work.job.save(records.acted, work.state.task_id, action, refusal=cause)
+
+
+def _target(work: Work, *, pull: bool = False) -> int:
+    if not work.brief.number or (pull and not work.pull):
+        raise Refusal("fixes.no_target")
+    return work.brief.number
+
+
+async def _comment(work: Work, action: Action, mark: str) -> Done:
+    number = _target(work)
+    earlier = await work.repo.comments(number)
+    made = next((c for c in earlier if mark in c.body and work.identity.is_me(c.author)), None)
+    made = made or await work.repo.comment(number, fit(public(work, action.body), mark))
+    return Done(number, str(made.id), made.html_url)
+
+
+async def _open_issue(work: Work, action: Action, mark: str) -> Done:
+    repo, labels = work.repo, work.brief.issue_labels
+    earlier = await repo.issues(state="all", creator=work.identity.login, since=work.state.created_at)
+    if not (made := next((issue for issue in earlier if mark in issue.body), None)):
+        for label in labels:
+            await repo.ensure_label(label)
+        title = public(work, cards.one_line(action.title or work.brief.title, 200))
+        made = await repo.create_issue(title, fit(public(work, action.body), mark), labels)
+    return Done(made.number, url=made.html_url)
+
+
+async def _label(work: Work, action: Action, _mark: str) -> Done:
+    """Not a label that hands work to an agent, or one task could give itself another's grant."""
+    names = [work.services.redact(name).strip()[:50] for name in action.labels[:MOST_LABELS]]
+    if any(current(work.services).steers_work(name) for name in names):
+        raise Refusal("fixes.reserved_label")
+    await work.repo.add_labels(_target(work), *names)
+    return Done(_target(work), ", ".join(names))
+
+
+async def _approve(work: Work, action: Action, mark: str) -> Done:
+    number = _target(work, pull=True)
+    earlier = await work.repo.reviews(number)
+    made = next((r for r in earlier if mark in r.body and work.identity.is_me(r.author)), None)
+    body = fit(public(work, action.body), mark)
+    made = made or await work.repo.approve(number, work.state.start_sha or "", body)
+    return Done(number, str(made.id), made.html_url)
+
+
+async def _ask_to_merge(work: Work, _action: Action, _mark: str) -> Done:
+    """All that `merge` grants is a card."""
+    seen = await pulls.look(work.services, work.brief.repo, _target(work, pull=True))
+
+    def ask(tx: Tx) -> None:
+        cards.keep_current(tx, work.services.settings, pulls.track(tx, seen))
+
+    if seen.pull.is_open:
+        await work.job.save(ask)
+    return Done(seen.pull.number, url=seen.pull.html_url)
+
+
+PERFORMERS: dict[Grant, Callable[[Work, Action, str], Awaitable[Done]]] = {
+    Grant.COMMENT: _comment,
+    Grant.OPEN_ISSUE: _open_issue,
+    Grant.LABEL: _label,
+    Grant.APPROVE: _approve,
+    Grant.MERGE: _ask_to_merge,
+}

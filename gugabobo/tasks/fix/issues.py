@@ -1,0 +1,120 @@
+"""The issue scan. It only reads, and queues an evaluation for each issue whose words are new."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Sequence
+from hashlib import sha256
+
+from sqlalchemy import select
+
+from gugabobo import maintenance
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.github import Unavailable
+from gugabobo.github.models import Comment, Identity, Issue, Repository
+from gugabobo.jobs import Job, JobKind, enqueue
+from gugabobo.jobs.queue import ensure
+from gugabobo.llm import code_chain
+from gugabobo.people import Actor, Role, audit
+from gugabobo.policy import current
+from gugabobo.services import Services
+from gugabobo.tasks import records
+from gugabobo.tasks.fix.tables import IssueRun
+from gugabobo.tasks.tables import TaskKind
+
+log = logging.getLogger(__name__)
+SCAN = JobKind("issue.scan", "github", max_attempts=2)
+GIVE_UP = JobKind("issue.failed")
+EVALUATE = JobKind("issue.evaluate", "github", max_attempts=3, on_failure=GIVE_UP)
+SCHEDULE = "issues"
+
+
+def request_scan(tx: Tx, actor: Actor) -> int:
+    """Gives the job's id."""
+    actor.require(Role.OWNER)
+    audit(tx, actor, "issue.scan", "organization")
+    return ensure(tx, SCAN, lane=f"schedule:{SCHEDULE}")
+
+
+def recent(tx: Tx, limit: int) -> list[IssueRun]:
+    return list(tx.scalars(select(IssueRun).order_by(IssueRun.id.desc()).limit(limit)))
+
+
+def digest(*parts: object) -> str:
+    return sha256(json.dumps(parts, default=str).encode()).hexdigest()
+
+
+def by_people(comments: Sequence[Comment], me: Identity) -> list[Comment]:
+    return [c for c in comments if not me.is_me(c.author) and not c.author.endswith("[bot]")]
+
+
+def _stamp(issue: Issue) -> str:
+    return digest(issue.updated_at, issue.comments, issue.title, issue.body)
+
+
+async def scan(services: Services, job: Job) -> None:
+    settings = services.settings
+    await services.db.read(maintenance.require_running, settings)
+    if not settings.github_organization:
+        raise Refusal("tasks.no_organization")
+    code_chain(settings)
+    me = await services.github.identity()
+    found = await services.github.repositories(settings.github_organization)
+    repositories = [r for r in found if r.has_issues and not r.archived and not r.disabled]
+    problems: dict[str, str] = {}
+    listed = await asyncio.gather(*(_open_issues(services, r, problems) for r in repositories))
+    stamps = await services.db.read(_known_stamps, [r.id for r in repositories])
+    policy = current(services)
+    changed = [
+        (repository, issue)
+        for repository, issues in zip(repositories, listed, strict=True)
+        for issue in issues
+        if (repository.id, issue.number, _stamp(issue)) not in stamps
+        # The rest is the business of the policy's own sources.
+        and not me.is_me(issue.author)
+        and not any(map(policy.steers_work, issue.labels))
+    ]
+    queued = 0
+    for repository, issue in sorted(changed, key=lambda pair: pair[1].updated_at, reverse=True):
+        if queued == settings.github_issue_max_per_scan:
+            break
+        repo = services.github.repo(repository.full_name)
+        try:
+            comments = by_people(await repo.comments(issue.number), me) if issue.comments else []
+        except (Refusal, Unavailable) as error:
+            problems[f"{repo.full_name}#{issue.number}"] = services.redact(str(error))
+            continue
+        content = digest(issue.title, issue.body, [comment.body for comment in comments])
+        queued += await job.save(_queue, services, repository, issue, content)
+    job.result = {"repositories": len(repositories), "queued": queued, "problems": problems}
+
+
+async def _open_issues(
+    services: Services, repository: Repository, problems: dict[str, str]
+) -> list[Issue]:
+    try:
+        return await services.github.repo(repository.full_name).issues()
+    except (Refusal, Unavailable) as error:
+        log.warning("Cannot list the issues of %s: %s", repository.full_name, error)
+        problems[repository.full_name] = services.redact(str(error))
+        return []
+
+
+def _known_stamps(tx: Tx, repo_ids: list[int]) -> set[tuple[int, int, str]]:
+    known = select(IssueRun.repo_id, IssueRun.issue_number, IssueRun.stamp)
+    return {(a, b, c) for a, b, c in tx.execute(known.where(IssueRun.repo_id.in_(repo_ids)))}
+
+
+def _queue(tx: Tx, services: Services, repository: Repository, issue: Issue, content: str) -> bool:
+    version = {"repo_id": repository.id, "issue_number": issue.number, "content_hash": content}
+    if known := tx.scalar(select(IssueRun).filter_by(**version)):
+        known.stamp = _stamp(issue)
+        return False
+    name, title = repository.full_name, services.redact(issue.title)
+    task = records.create(tx, TaskKind.EVALUATION, name, issue.number, title, source="scan")
+    about = {"repo": name, "title": title, "url": issue.html_url, "stamp": _stamp(issue)}
+    run = tx.insert(IssueRun(**version, **about, task_id=task.id, created_at=tx.now))
+    lane = f"issue:{repository.id}:{issue.number}"
+    enqueue(tx, EVALUATE, {"run_id": run.id}, lane=lane, subject=f"issue:{run.id}")
+    return True

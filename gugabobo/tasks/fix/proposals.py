@@ -1,0 +1,40 @@
+"""A pull request that changes no code: it holds a statement of what an improvement is to do."""
+
+from gugabobo.config.policy import Grant
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import Job
+from gugabobo.releases import pulls
+from gugabobo.services import Services
+from gugabobo.tasks.fix import publishing
+from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
+from gugabobo.tasks.fix.work import Work
+
+
+async def propose(services: Services, job: Job) -> None:
+    state = await services.db.read(Tx.require, Improvement, job.args["improvement_id"])
+    work, text = await Work.open(services, job, state), services.text
+    if Grant.OPEN_PR not in work.grant:
+        raise Refusal("fixes.not_granted")
+    branch, path = f"{state.branch_name}-proposal", f"improvements/{state.id}.md"
+    title = publishing.public(work, text("fixes.proposal_title", title=work.brief.title))
+    about = {"id": state.id, "scope": state.scope or "-", "risk": state.risk or "-"}
+    document = publishing.public(work, text("fixes.proposal", **about, why=work.brief.why))
+    if not (pull := await publishing.own_pull(work, branch)):
+        if not await work.repo.branch_sha(branch):
+            await work.repo.create_branch(branch, (await work.repo.commit(work.base_branch)).sha)
+        if await work.repo.file(path, branch) != document.encode():
+            await work.repo.put_file(path, document.encode(), branch=branch, message=title)
+        pull = await publishing.open_pull(work, branch, title, document)
+    seen = await pulls.look(services, pull.repository, pull.number)
+    changes = text("fixes.proposal_changes", path=path)
+    published = publishing.Published(
+        pull.head_sha, changes, text("sandbox.proof_unchecked"), seen=seen
+    )
+
+    def record(tx: Tx) -> None:
+        tx.require(Improvement, state.id).runner_status = RunnerStatus.PR_OPEN
+        publishing.record(tx, work, published)
+
+    job.result = {"url": pull.html_url, "number": pull.number}
+    await job.commit(record)

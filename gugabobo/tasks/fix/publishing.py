@@ -1,0 +1,152 @@
+"""Publish a change: commit, push, and open or update the pull request. Each is safe to repeat."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import func, select
+
+from gugabobo.config.policy import Grant
+from gugabobo.db import Tx
+from gugabobo.github.models import Pull
+from gugabobo.github.text import defuse, fit, marker
+from gugabobo.people import audit
+from gugabobo.people.roles import BOT
+from gugabobo.releases import cards, pulls
+from gugabobo.sandbox import Author, BranchTaken, Verdict, Workspace, screen
+from gugabobo.tasks import records
+from gugabobo.tasks.fix.producing import Unusable
+from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
+from gugabobo.tasks.fix.work import Work
+from gugabobo.tasks.review import runs as reviews
+from gugabobo.tasks.tables import Task, TaskKind
+
+REVIEW_WAIT = timedelta(minutes=5)
+"""The longest that a card is held back for the review's verdict."""
+
+
+@dataclass(frozen=True)
+class Published:
+    sha: str
+    changes: str
+    proof: str
+    flags: Sequence[str] = ()
+    seen: pulls.Snapshot | None = None
+    """None for a branch with no pull request."""
+
+
+def public(work: Work, words: str) -> str:
+    return defuse(work.services.redact(words))
+
+
+def title_of(work: Work) -> str:
+    merged = work.services.text("fixes.merge_title", base=work.base_branch)
+    fallback = merged if work.brief.merge_base else work.brief.title
+    return public(work, cards.one_line(work.report.title or fallback, 100))
+
+
+async def flags_of(work: Work, workspace: Workspace) -> list[str]:
+    found = screen(await workspace.change(whole=True), work.services.redact).flags
+    return [finding.render(work.services.text) for finding in found]
+
+
+async def commit(work: Work, workspace: Workspace, title: str) -> str:
+    author = Author(work.identity.name, work.identity.email)
+    return await workspace.commit(title, author, work.state.produced_at or work.state.created_at)
+
+
+async def publish(work: Work, workspace: Workspace) -> Published:
+    verdict, flags = Verdict.model_validate(work.state.verdict), await flags_of(work, workspace)
+    start, title = workspace.head, title_of(work)
+    sha = await commit(work, workspace, title)
+    pull = work.pull
+    if pull:
+        await _push_to_pull(work, workspace, pull, start)
+    elif not (pull := await own_pull(work, work.state.branch_name)):
+        await _push_new_branch(work, workspace)
+        if Grant.OPEN_PR in work.grant:
+            body = _body(work, verdict, flags)
+            pull = await open_pull(work, work.state.branch_name, title, body)
+    seen = pull and await pulls.look(work.services, pull.repository, pull.number)
+    proof = verdict.render(work.services.text)
+    return Published(sha, work.report.summary or title, proof, flags, seen)
+
+
+async def _push_to_pull(work: Work, workspace: Workspace, pull: Pull, start: str) -> None:
+    try:
+        await workspace.push(pull.head_ref, start)
+    except BranchTaken as taken:
+        raise Unusable(RunnerStatus.FAILED, taken.key, keep=False, **taken.values) from taken
+
+
+async def _push_new_branch(work: Work, workspace: Workspace) -> None:
+    def rename(_tx: Tx, state: Improvement) -> None:
+        state.branch_name = f"{state.branch_name.rpartition('/')[0]}/{secrets.token_hex(6)}"
+
+    try:
+        await workspace.push(work.state.branch_name)
+    except BranchTaken:
+        await work.save(rename)
+        await workspace.push(work.state.branch_name)
+
+
+async def own_pull(work: Work, branch: str) -> Pull | None:
+    """The one that an earlier attempt opened."""
+    pull = await work.repo.pull_for_branch(branch)
+    return pull if pull and work.identity.is_me(pull.author) else None
+
+
+async def open_pull(work: Work, branch: str, title: str, body: str) -> Pull:
+    body = fit(body, marker("improvement", str(work.state.id)))
+    return await work.repo.create_pull(head=branch, base=work.base_branch, title=title, body=body)
+
+
+def _body(work: Work, verdict: Verdict, flags: Sequence[str]) -> str:
+    text, brief = work.services.text, work.brief
+    proof = [verdict.render(text), *(check.render(text) for check in verdict.checks), *flags]
+    sections = {
+        "why": brief.why[:5000],
+        "changes": work.report.summary[:20_000],
+        "proof": "\n".join(f"- {line}" for line in proof),
+    }
+    parts = [
+        f"## {text(f'fixes.heading_{name}')}\n\n{public(work, words)}"
+        for name, words in sections.items()
+        if words
+    ]
+    closes = [f"Closes #{brief.number}"] if brief.number else []
+    return "\n\n".join([*closes, *parts, text("fixes.pull_footer")])
+
+
+def record(tx: Tx, work: Work, published: Published) -> None:
+    """The bot's own pull request is tracked, reviewed and then shown on a card."""
+    settings, state = work.services.settings, work.state
+    number = published.seen.pull.number if published.seen else None
+    records.acted(tx, state.task_id, Grant.PUSH, number=number, ref=published.sha)
+    audit(tx, BOT, "improvement.pushed", state.subject, sha=published.sha, number=number)
+    if not published.seen or not work.identity.is_me(published.seen.pull.author):
+        return
+    row = pulls.track(tx, published.seen)
+    if not work.pull:
+        row.improvement_id, row.why = state.id, work.brief.why or work.brief.title
+        records.acted(tx, state.task_id, Grant.OPEN_PR, number=row.number, url=row.url)
+        audit(tx, BOT, "improvement.pull_opened", state.subject, pull=row.name)
+    row.built_sha, row.proof, row.flags = published.sha, published.proof, list(published.flags)
+    row.changes = published.changes
+    row.cost_usd = _cost(tx, work, row.improvement_id, row.number)
+    if settings.github_review_enabled:
+        row.card_after = tx.now + REVIEW_WAIT
+        about = (row.repo_id, row.repo, row.number, published.sha, row.title)
+        reviews.request_review(tx, *about, source="fix")
+        if done := reviews.of_commit(tx, row.repo_id, row.number, published.sha):
+            row.reviewed_sha, row.review_verdict = published.sha, done.verdict
+    cards.keep_current(tx, settings, row)
+
+
+def _cost(tx: Tx, work: Work, first: int | None, number: int) -> float:
+    """Of the task that opened it, and of every revision since."""
+    records.total(tx, tx.require(Task, work.state.task_id))
+    opener = Task.id.in_(select(Improvement.task_id).filter_by(id=first))
+    later = (Task.repo == work.brief.repo) & (Task.number == number) & (Task.kind == TaskKind.CODE)
+    return tx.scalar(select(func.sum(Task.cost_usd)).where(opener | later)) or 0

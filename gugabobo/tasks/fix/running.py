@@ -1,0 +1,190 @@
+"""A coding task from end to end: prepare, execute, verify, publish, record."""
+
+from sqlalchemy import select, update
+
+from gugabobo import maintenance
+from gugabobo.config import Settings
+from gugabobo.config.policy import Grant
+from gugabobo.db import Tx
+from gugabobo.errors import Later, Refusal
+from gugabobo.jobs import Job
+from gugabobo.jobs.tables import UNFINISHED, JobRow
+from gugabobo.locales import Catalog
+from gugabobo.messaging import outbox
+from gugabobo.releases.cards import one_line
+from gugabobo.sandbox import Verdict, Workspace
+from gugabobo.services import Services
+from gugabobo.spend import BudgetSpent
+from gugabobo.tasks import records
+from gugabobo.tasks.fix import actions, gates, improvements, producing, publishing
+from gugabobo.tasks.fix.tables import Improvement, IssueRun, PlanStatus, RunnerStatus
+from gugabobo.tasks.fix.work import Work
+from gugabobo.tasks.tables import Task, TaskStatus
+
+PAUSED_SECONDS = 30
+WITH_A_CAUSE = (RunnerStatus.CHECKS_FAILED, RunnerStatus.BLOCKED)
+
+
+def workspace_name(improvement_id: int) -> str:
+    return f"improvement-{improvement_id}"
+
+
+async def run(services: Services, job: Job) -> None:
+    state = await job.save(_begin, services.settings, job.args["improvement_id"])
+    work = await Work.open(services, job, state)
+    if work.pull and not work.pull.is_open:
+        raise Refusal("releases.not_open", name=f"{work.brief.repo}#{work.pull.number}")
+    start = state.start_sha if state.report else None
+    start = start or (work.pull.head_sha if work.pull else work.base_branch)
+    base = work.base_branch if work.pull else None
+    name = workspace_name(state.id)
+    try:
+        async with services.sandbox.workspace(work.remote, start, name=name, base=base) as space:
+            await _work_in(work, space)
+    except producing.Unusable as unusable:
+        await work.save(_spoil, unusable)
+        raise
+    except BudgetSpent as spent:
+        if work.brief.by_hand:
+            raise
+        await work.save(_postpone, services.settings)
+        raise Later(spent.seconds, str(spent)) from spent
+
+
+def _begin(tx: Tx, settings: Settings, improvement_id: int) -> Improvement:
+    state = tx.require(Improvement, improvement_id)
+    if state.approval_status != PlanStatus.APPROVED:
+        raise Refusal("fixes.not_approved", id=state.id)
+    if maintenance.paused(tx, settings) and not state.brief["by_hand"]:
+        raise Later(PAUSED_SECONDS, "maintenance is paused")
+    maintenance.require_running(tx, settings)
+    if state.report is None:
+        state.forget_work()
+    state.runner_status = RunnerStatus.RUNNING
+    records.note(tx, records.start(tx, state.task_id).id, "started", branch=state.branch_name)
+    return state
+
+
+async def _work_in(work: Work, workspace: Workspace) -> None:
+    conflicts = []
+    if work.brief.merge_base:
+        conflicts = await workspace.merge(work.state.merged_sha or work.base_branch)
+    await producing.produce(work, workspace, conflicts)
+    status = RunnerStatus.CHANGES_READY if work.has_change else RunnerStatus.NO_CHANGES
+    published = None
+    if work.state.ship:
+        if work.has_change and not work.publishes_edits:
+            status = RunnerStatus.REFUSED
+            await actions.refuse(work, Grant.PUSH, Refusal("fixes.not_granted"))
+        elif work.has_change:
+            if not await _cleared_to_push(work, workspace):
+                return
+            published = await publishing.publish(work, workspace)
+            status = RunnerStatus.PR_OPEN if published.seen and not work.pull else RunnerStatus.PUSHED
+        await actions.perform_all(work)
+    await work.job.commit(_finish, work, status, published)
+
+
+async def _cleared_to_push(work: Work, workspace: Workspace) -> bool:
+    """If not, the job has ended, and the owner's answer starts another."""
+    services = work.services
+    if not work.brief.gated or await services.db.read(gates.may_push, services.settings, work.state):
+        return True
+    change = await workspace.change()
+    lines = [
+        services.text("releases.card_changes", changes=one_line(work.report.summary)),
+        services.text(
+            "releases.card_size", files=len(change.files), added=change.added, removed=change.removed
+        ),
+        Verdict.model_validate(work.state.verdict).render(services.text),
+        *(f"⚠️ {one_line(flag)}" for flag in (await publishing.flags_of(work, workspace))[:5]),
+    ]
+
+    def ask(tx: Tx) -> None:
+        state = tx.require(Improvement, work.state.id)
+        patch = services.redact(change.patch) or "\n"
+        gates.ask_to_push(tx, services.settings, state, "\n".join(lines), patch)
+
+    await work.job.commit(ask)
+    return False
+
+
+def _finish(
+    tx: Tx, work: Work, status: RunnerStatus, published: publishing.Published | None
+) -> None:
+    state = tx.require(Improvement, work.state.id)
+    state.runner_status = status
+    state.inspected |= status == RunnerStatus.CHANGES_READY
+    if published:
+        publishing.record(tx, work, published)
+        if published.seen and not work.pull:
+            state.pr_number = published.seen.pull.number
+            of_issue = update(IssueRun).filter_by(improvement_id=state.id)
+            tx.execute(of_issue.values(pr_number=state.pr_number))
+    summary = work.report.summary
+    task = records.finish(tx, state.task_id, TaskStatus.DONE, outcome=status, summary=summary)
+    if status == RunnerStatus.NO_CHANGES:
+        state.report = None
+    if not published:
+        _announce(tx, work.services.settings, state, task)
+
+
+def _spoil(_tx: Tx, state: Improvement, unusable: producing.Unusable) -> None:
+    """The patch stays, to be looked at. With no report, it is not taken up again."""
+    state.runner_status = unusable.status
+    if not unusable.keep:
+        state.report = None
+
+
+def _postpone(tx: Tx, state: Improvement, settings: Settings) -> None:
+    state.runner_status = RunnerStatus.QUEUED
+    tx.require(Task, state.task_id).status = TaskStatus.QUEUED
+    day = tx.now.astimezone(settings.timezone).date()
+    waits = Catalog(settings.language)("fixes.waits_for_budget")
+    outbox.notify_owners_once(tx, settings, waits, topic=f"budget:fixes:{day}")
+
+
+def _announce(tx: Tx, settings: Settings, state: Improvement, task: Task) -> None:
+    if state.brief["announce"]:
+        text = Catalog(settings.language)
+        message = text(
+            "fixes.ended",
+            name=f"{task.repo}#{task.number}",
+            outcome=text(f"fixes.status_{state.runner_status}"),
+            summary=one_line(task.summary, 800),
+            id=state.id,
+        )
+        outbox.notify_owners(tx, settings, message, topic=f"task:{task.id}")
+
+
+async def give_up(services: Services, job: Job) -> None:
+    failure = job.args["failure"]
+
+    def record(tx: Tx) -> None:
+        if tx.require(JobRow, failure["job_id"]).status in UNFINISHED:
+            return  # it has been retried already
+        state = tx.require(Improvement, job.args["improvement_id"])
+        if failure["cancelled"]:
+            state.runner_status = RunnerStatus.CANCELLED
+        elif state.runner_status not in WITH_A_CAUSE:
+            state.runner_status = RunnerStatus.FAILED
+        task = records.give_up(tx, state.task_id, failure)
+        task.outcome = state.runner_status
+        if not failure["cancelled"]:
+            _announce(tx, services.settings, state, task)
+
+    await job.commit(record)
+
+
+async def sweep(services: Services, _job: Job) -> None:
+    """Removes the containers and workspaces that a killed process left."""
+
+    def in_use(tx: Tx) -> list[int]:
+        jobs = select(JobRow.args).filter_by(kind=improvements.RUN.name)
+        running = [a["improvement_id"] for a in tx.scalars(jobs.where(JobRow.status.in_(UNFINISHED)))]
+        # Those made while we look are spared too.
+        last = tx.scalar(select(Improvement.id).order_by(Improvement.id.desc()).limit(1)) or 0
+        return [*running, *range(last + 1, last + 100)]
+
+    numbers = await services.db.read(in_use)
+    await services.sandbox.remove_orphans([workspace_name(number) for number in numbers])
