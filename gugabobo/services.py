@@ -1,8 +1,10 @@
 """What one process shares: handed to every job handler, route and command."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from gugabobo.config import Settings
@@ -74,11 +76,24 @@ class Services:
         self.db.close()
 
 
+Handler = Callable[[Services, Job], Awaitable[None]]
+
+
+def lazily(place: str) -> Handler:
+    """The handler `module:name`, imported off the event loop when its first job runs."""
+    module, _, name = place.partition(":")
+
+    async def handle(services: Services, job: Job) -> None:
+        await getattr(await asyncio.to_thread(import_module, module), name)(services, job)
+
+    return handle
+
+
 @dataclass(frozen=True)
 class Wiring:
     """What a package adds to a running bot. `app.py` lists them all."""
 
-    handlers: Mapping[JobKind, Callable[[Services, Job], Awaitable[None]]] = field(
+    handlers: Mapping[JobKind, Handler] = field(
         default_factory=dict
     )
     schedules: Callable[[Services], Iterable[Schedule]] = lambda _services: ()

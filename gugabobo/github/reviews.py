@@ -56,6 +56,12 @@ class ReviewVerbs(Verbs):
         )
         return Review.model_validate(made)
 
+    async def approve(self, number: int, sha: str, body: str) -> Review:
+        """GitHub refuses it on the account's own pull request."""
+        path = f"/pulls/{number}/reviews"
+        made = await self._write("POST", path, commit_id=sha, body=body, event="APPROVE")
+        return Review.model_validate(made)
+
     async def edit_review(self, number: int, review_id: int, body: str) -> Review:
         changed = await self._write("PUT", f"/pulls/{number}/reviews/{review_id}", body=body)
         return Review.model_validate(changed)

@@ -1,7 +1,7 @@
 """Steering the bot's own pull requests from chat."""
 
 from gugabobo.chat import addressing
-from gugabobo.chat.commands.command import Command
+from gugabobo.chat.commands.command import Command, NotACommand
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.people import Role
@@ -17,17 +17,17 @@ async def revise(exchange: Exchange, instruction: str, pull: str | None = None) 
     )
 
 
-async def about_a_card(exchange: Exchange) -> bool:
-    """`改一下：…` is also how one asks for another go at a poem."""
-    named = "#" in exchange.message.text.partition("：")[0].partition(":")[0]
-    return named or bool(await exchange.services.db.read(addressing.quoted_card, exchange))
+async def revise_or_chat(exchange: Exchange, instruction: str, pull: str | None = None) -> None:
+    """`改一下：…` is also how anyone asks for another go at a poem."""
+    if pull or await exchange.services.db.read(addressing.quoted_card, exchange):
+        exchange.actor.require(Role.OWNER)
+        return await revise(exchange, instruction, pull)
+    raise NotACommand
 
 
 COMMANDS = [
     Command(
         Phrase(rf"/revise\s+{NAMED}:?\s*(?P<instruction>\S.*)"), revise, Role.OWNER, "fixes.help"
     ),
-    Command(
-        Phrase(rf"改一下\s*{NAMED}:\s*(?P<instruction>\S.*)"), revise, Role.OWNER, when=about_a_card
-    ),
+    Command(Phrase(rf"改一下\s*{NAMED}:\s*(?P<instruction>\S.*)"), revise_or_chat),
 ]

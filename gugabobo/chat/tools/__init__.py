@@ -3,7 +3,7 @@
 from pydantic_ai import Tool
 
 from gugabobo.chat.exchange import Exchange
-from gugabobo.chat.tools import guidance, memory, reminders, sending, skills, steam, x_posts
+from gugabobo.chat.tools import guidance, memory, reminders, sending, skills, steam, work, x_posts
 from gugabobo.chat.tools.tool import ChatTool
 from gugabobo.people import Role
 
@@ -15,6 +15,7 @@ TOOLS: list[ChatTool] = [
     *skills.TOOLS,
     *guidance.TOOLS,
     *sending.TOOLS,
+    *work.TOOLS,
 ]
 
 

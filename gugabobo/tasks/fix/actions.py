@@ -12,7 +12,7 @@ from gugabobo.github.text import fit, marker
 from gugabobo.policy import current
 from gugabobo.releases import cards, pulls
 from gugabobo.tasks import records
-from gugabobo.tasks.fix.publishing import public
+from gugabobo.tasks.fix.publishing import headline, public
 from gugabobo.tasks.fix.report import MOST_ACTIONS, Action
 from gugabobo.tasks.fix.work import Work
 
@@ -69,7 +69,7 @@ async def _open_issue(work: Work, action: Action, mark: str) -> Done:
     if not (made := next((issue for issue in earlier if mark in issue.body), None)):
         for label in labels:
             await repo.ensure_label(label)
-        title = public(work, cards.one_line(action.title or work.brief.title, 200))
+        title = headline(work, action.title or work.brief.title)
         made = await repo.create_issue(title, fit(public(work, action.body), mark), labels)
     return Done(made.number, url=made.html_url)
 

@@ -17,7 +17,7 @@ async def propose(services: Services, job: Job) -> None:
     if Grant.OPEN_PR not in work.grant:
         raise Refusal("fixes.not_granted")
     branch, path = f"{state.branch_name}-proposal", f"improvements/{state.id}.md"
-    title = publishing.public(work, text("fixes.proposal_title", title=work.brief.title))
+    title = publishing.headline(work, text("fixes.proposal_title", title=work.brief.title))
     about = {"id": state.id, "scope": state.scope or "-", "risk": state.risk or "-"}
     document = publishing.public(work, text("fixes.proposal", **about, why=work.brief.why))
     if not (pull := await publishing.own_pull(work, branch)):

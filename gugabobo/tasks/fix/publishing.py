@@ -40,10 +40,14 @@ def public(work: Work, words: str) -> str:
     return defuse(work.services.redact(words))
 
 
+def headline(work: Work, words: str) -> str:
+    return defuse(cards.one_line(work.services.redact(words), 120), markdown=False)
+
+
 def title_of(work: Work) -> str:
     merged = work.services.text("fixes.merge_title", base=work.base_branch)
     fallback = merged if work.brief.merge_base else work.brief.title
-    return public(work, cards.one_line(work.report.title or fallback, 100))
+    return headline(work, work.report.title or fallback)
 
 
 async def flags_of(work: Work, workspace: Workspace) -> list[str]:
