@@ -12,7 +12,7 @@ from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import narrow
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
-from gugabobo.messaging import outbox
+from gugabobo.messaging import Inbound, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.people.tables import Account
 from gugabobo.releases import answers, cards, references
@@ -74,14 +74,8 @@ def _unnamed(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approval | st
     return _if_read(exchange, card, list(tx.scalars(rivals)), tx)
 
 
-def quoted_card(tx: Tx, exchange: Exchange) -> Approval | None:
-    topics = [card.topic for card in approvals.open_cards(tx, cards.KIND)]
-    sending = select(Delivery.id).where(Delivery.topic.in_(topics))
-    sending = sending.filter_by(status=DeliveryStatus.QUEUED, chat_id=exchange.actor.user_id)
-    if tx.now < exchange.received_at + IN_FLIGHT and tx.scalar(sending):
-        raise Later(0.1, "a card is on its way")
-    quote = exchange.message.quote
-    delivery = quote and outbox.delivery_of(tx, exchange.message.address, quote.message_id)
+def quoted_card(tx: Tx, message: Inbound) -> Approval | None:
+    delivery = message.quote and outbox.delivery_of(tx, message.address, message.quote.message_id)
     kind, _, number = ((delivery.topic if delivery else None) or "").partition(":")
     card = tx.require(Approval, int(number)) if kind == "approval" else None
     return card if card and card.kind == cards.KIND else None
@@ -89,13 +83,18 @@ def quoted_card(tx: Tx, exchange: Exchange) -> Approval | None:
 
 def _quoted_or_only(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approval:
     waiting = approvals.open_cards(tx, cards.KIND, among)
-    if card := quoted_card(tx, exchange):
+    if card := quoted_card(tx, exchange.message):
         return card
     if len(waiting) == 1 and not exchange.message.quote:
         arrived = _arrival(exchange, waiting[0], tx)
         in_time = arrived and arrived <= exchange.received_at + IN_FLIGHT
         if in_time and waiting[0].created_at <= exchange.received_at:
             return waiting[0]
+    topics = [card.topic for card in waiting]
+    sending = select(Delivery.id).where(Delivery.topic.in_(topics))
+    sending = sending.filter_by(status=DeliveryStatus.QUEUED, chat_id=exchange.actor.user_id)
+    if tx.now < exchange.received_at + IN_FLIGHT and tx.scalar(sending):
+        raise Later(0.1, "a card is on its way")
     if not waiting:
         raise Refusal(f"releases.none_{among}")
     if exchange.message.address.is_group:

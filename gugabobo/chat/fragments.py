@@ -36,7 +36,7 @@ def following(tx: Tx, exchange: Exchange) -> dict[int, Inbound]:
         message = Inbound.model_validate(row.args["message"])
         room -= len(message.text)
         same_voice = (message.address, message.user_id) == (first.address, first.user_id)
-        if not same_voice or room < 0 or commands.find(exchange.services, message):
+        if not same_voice or room < 0 or commands.find(tx, exchange.services, message):
             break
         found[row.id] = message
     return found

@@ -86,7 +86,7 @@ def store(tx: Tx, services: Services, received: Inbound) -> int | None:
     if is_blocked(tx, actor, message):
         return None
     if actor.person_id is not None and not actor.may(Role.OWNER):
-        for_model = commands.find(services, message) is None
+        for_model = commands.find(tx, services, message) is None
         if limit := guards.admit(tx, settings, actor.person_id, message, for_model=for_model):
             guards.explain(tx, settings, message, limit)
             return None

@@ -30,7 +30,7 @@ def _plan(tx: Tx, services: Services, job: Job) -> tuple[Exchange, Step]:
         return exchange, partial(exchange.reply, None)
     if len(exchange.message.text) > (most := services.settings.chat_max_chars):
         return exchange, partial(exchange.reply, services.text("chat.too_long", most=most))
-    if found := commands.find(services, exchange.message):
+    if found := commands.find(tx, services, exchange.message):
         return exchange, partial(commands.run, exchange, *found)
     return exchange, Conversing(tx, exchange).run
 

@@ -21,7 +21,9 @@ async def scan(services: Services, as_json: AsJson = False) -> None:
         for name, problem in result["problems"].items():
             say(f"{name}: {problem}")
     if as_json or result["queued"]:
-        show_list(services, await services.db.read(issues.recent, result["queued"]), COLUMNS, as_json)
+        show_list(
+            services, await services.db.read(issues.recent, result["queued"]), COLUMNS, as_json
+        )
 
 
 @app.command("list")

@@ -7,12 +7,11 @@ from gugabobo import app as bot
 from gugabobo.approvals import Approval
 from gugabobo.cli.support import AsJson, Limit, command, say, show, show_list
 from gugabobo.db import Tx
-from gugabobo.jobs import enqueue
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases import answers, cards, pulls, references
 from gugabobo.releases.references import Reference
 from gugabobo.releases.tables import PullRequest
-from gugabobo.releases.wiring import POLL_ALL
+from gugabobo.releases.wiring import follow_everything
 from gugabobo.services import Services
 
 app = typer.Typer()
@@ -70,7 +69,7 @@ async def sync(services: Services, pull: Record, as_json: AsJson = False) -> Non
 async def sync_all(services: Services, as_json: AsJson = False) -> None:
     """Do the same for every open one."""
     before = await services.db.read(pulls.still_open)
-    await bot.run_here(services, await services.db.write(enqueue, POLL_ALL) or 0, ["control"])
+    await bot.run_here(services, await services.db.write(follow_everything), ["control"])
     after = [await services.db.read(Tx.require, PullRequest, pull.id) for pull in before]
     show_list(services, after, COLUMNS, as_json)
 

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
 
 from gugabobo import approvals
+from gugabobo.db import Tx
 from gugabobo.jobs import Job, JobKind, Schedule
+from gugabobo.jobs.queue import ensure
 from gugabobo.releases import cards, following, pulls
 from gugabobo.services import Services, Wiring
 
@@ -9,6 +11,11 @@ POLL_APPROVED = JobKind("pulls.approved")
 POLL_ALL = JobKind("pulls.all")
 SLOWER = 4
 """How much less often a card that nobody has answered is checked against GitHub."""
+
+
+def follow_everything(tx: Tx) -> int:
+    """Gives the job's id."""
+    return ensure(tx, POLL_ALL, lane="schedule:pulls")
 
 
 async def poll_approved(_services: Services, job: Job) -> None:

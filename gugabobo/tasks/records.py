@@ -42,7 +42,7 @@ def start(tx: Tx, task_id: int) -> Task:
     return task
 
 
-def note(tx: Tx, task_id: int, name: str, **detail: object) -> TaskEvent:
+def note(tx: Tx, task_id: int, name: str, /, **detail: object) -> TaskEvent:
     return tx.insert(TaskEvent(task_id=task_id, name=name, detail=detail, created_at=tx.now))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import subprocess
 from contextlib import AsyncExitStack
 from functools import cached_property
 
@@ -12,6 +13,8 @@ from gugabobo.config.environment import parse
 from gugabobo.db.engine import Database, database_url
 from gugabobo.db.schema import migrate
 from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.sandbox import Sandbox
+from gugabobo.sandbox.engine import INSTALL_LABEL
 from tests.fakes.github import FakeGitHub
 from tests.fakes.models import FakeModels
 from tests.fakes.napcat import FakeNapCat
@@ -158,6 +161,11 @@ class World:
             return not await self.db.read(busy)
 
         await until(idle, "the jobs to finish")
+
+    def containers(self):
+        """The ids of this install's containers, running or not."""
+        label = f"label={INSTALL_LABEL}={Sandbox(self.settings).engine.install}"
+        return subprocess.check_output(["docker", "ps", "-aq", "--filter", label]).split()
 
     def logs(self):
         return "\n".join(f"$ gugabobo {p.arguments}\n{p.output[-6000:]}" for p in self.processes)

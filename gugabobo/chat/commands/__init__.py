@@ -15,6 +15,7 @@ from gugabobo.chat.commands import (
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase, after_wake_word, narrow
+from gugabobo.db import Tx
 from gugabobo.messaging import Inbound, Outbound
 from gugabobo.services import Services
 
@@ -40,7 +41,7 @@ async def _show_help(exchange: Exchange) -> None:
 COMMANDS.append(Command(Phrase("/help|/帮助"), _show_help))
 
 
-def find(services: Services, message: Inbound) -> tuple[Command, dict[str, str]] | None:
+def find(tx: Tx, services: Services, message: Inbound) -> tuple[Command, dict[str, str]] | None:
     """The command and its arguments. Words that are not the sender's own are never a command."""
     if not message.original:
         return None
@@ -50,7 +51,7 @@ def find(services: Services, message: Inbound) -> tuple[Command, dict[str, str]]
         if narrow(text).lstrip().startswith("/"):
             own = [_fixed(name, answer) for name, answer in channel.own_commands.items()]
     for command in (*COMMANDS, *own):
-        if (groups := command.phrase.match(text)) is not None:
+        if (groups := command.phrase.match(text)) is not None and command.when(tx, message):
             return command, groups
     return None
 

@@ -2,6 +2,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from gugabobo.chat.phrases import Phrase
+from gugabobo.db import Tx
+from gugabobo.messaging import Inbound
 from gugabobo.people import Role
 
 
@@ -14,3 +16,5 @@ class Command:
     role: Role = Role.USER
     help: str | None = None
     """The catalogue entry that `/help` shows for it."""
+    when: Callable[[Tx, Inbound], bool] = lambda _tx, _message: True
+    """Otherwise the words are ordinary chat."""

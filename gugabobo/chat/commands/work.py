@@ -1,13 +1,14 @@
 """Steering the bot's own pull requests from chat."""
 
 from gugabobo.chat import addressing
-from gugabobo.chat.commands.command import Command, NotACommand
+from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.people import Role
 from gugabobo.tasks.fix import revisions
 
-NAMED = r"(?:(?P<pull>(?:[a-z0-9_-]+/[a-z0-9_.-]+)?#[0-9]{1,9})\s*)?"
+NAMED = r"(?P<pull>(?:[a-z0-9_-]+/[a-z0-9_.-]+)?#[0-9]{1,9})\s*"
+WHAT = r"\s*(?P<instruction>\S.*)"
 
 
 async def revise(exchange: Exchange, instruction: str, pull: str | None = None) -> None:
@@ -17,17 +18,14 @@ async def revise(exchange: Exchange, instruction: str, pull: str | None = None) 
     )
 
 
-async def revise_or_chat(exchange: Exchange, instruction: str, pull: str | None = None) -> None:
-    """`改一下：…` is also how anyone asks for another go at a poem."""
-    if pull or await exchange.services.db.read(addressing.quoted_card, exchange):
-        exchange.actor.require(Role.OWNER)
-        return await revise(exchange, instruction, pull)
-    raise NotACommand
-
-
 COMMANDS = [
+    Command(Phrase(rf"/revise\s+(?:{NAMED})?:?{WHAT}"), revise, Role.OWNER, "fixes.help"),
+    Command(Phrase(rf"改一下\s*{NAMED}:{WHAT}"), revise, Role.OWNER),
+    # With no card quoted, this is how anyone asks for another go at a poem.
     Command(
-        Phrase(rf"/revise\s+{NAMED}:?\s*(?P<instruction>\S.*)"), revise, Role.OWNER, "fixes.help"
+        Phrase(rf"改一下\s*:{WHAT}"),
+        revise,
+        Role.OWNER,
+        when=lambda tx, message: addressing.quoted_card(tx, message) is not None,
     ),
-    Command(Phrase(rf"改一下\s*{NAMED}:\s*(?P<instruction>\S.*)"), revise_or_chat),
 ]

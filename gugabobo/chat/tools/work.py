@@ -34,7 +34,7 @@ async def recent_work(ctx: Context, days: int = 1) -> str:
         tasks = select(Task).where(recent).order_by(Task.id.desc()).limit(MOST_TASKS)
         ended = select(Reflection.summary).where(Reflection.created_at >= since)
         return {
-            "task_counts": {kind: count for kind, count in tx.execute(counts)},
+            "task_counts": dict(tx.execute(counts).all()),
             "waiting": [card.summary for card in open_cards(tx) if not card.only_conversation],
             "pull_requests_ended": list(tx.scalars(ended.limit(MOST_TASKS))),
             "latest_tasks": [

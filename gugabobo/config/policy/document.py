@@ -54,16 +54,6 @@ class Policy:
         cap = repo.allowed_operations & self.rules.allowed_operations
         return repo.model_copy(update={"allowed_operations": cap})
 
-    def steers_work(self, label: str) -> bool:
-        """Whether the label hands an item to an agent, picks its grant, or shows its state."""
-        own = self.rules.labels
-        names = [*own.model_dump().values(), *(route.label for route in self.rules.routes)]
-        for project in self.projects.values():
-            sources = (source for source in project.sources if isinstance(source, LabelSource))
-            names += [rule.label for source in sources for rule in source.labels]
-        label = label.casefold()
-        return label in map(str.casefold, names) or label.startswith(own.alert.casefold())
-
     def agents_for(self, repo: str) -> list[Agent]:
         """The profiles that both allowlists admit, in the repository's order."""
         listed = (self.agents[name] for name in self.repo(repo).agents)

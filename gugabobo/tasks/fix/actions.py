@@ -65,7 +65,9 @@ async def _comment(work: Work, action: Action, mark: str) -> Done:
 
 async def _open_issue(work: Work, action: Action, mark: str) -> Done:
     repo, labels = work.repo, work.brief.issue_labels
-    earlier = await repo.issues(state="all", creator=work.identity.login, since=work.state.created_at)
+    earlier = await repo.issues(
+        state="all", creator=work.identity.login, since=work.state.created_at
+    )
     if not (made := next((issue for issue in earlier if mark in issue.body), None)):
         for label in labels:
             await repo.ensure_label(label)

@@ -72,7 +72,7 @@ async def publish(work: Work, workspace: Workspace) -> Published:
         if Grant.OPEN_PR in work.grant:
             body = _body(work, verdict, flags)
             pull = await open_pull(work, work.state.branch_name, title, body)
-    seen = pull and await pulls.look(work.services, pull.repository, pull.number)
+    seen = await pulls.look(work.services, pull.repository, pull.number) if pull else None
     proof = verdict.render(work.services.text)
     return Published(sha, work.report.summary or title, proof, flags, seen)
 

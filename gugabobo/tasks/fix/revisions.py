@@ -26,7 +26,9 @@ from gugabobo.tasks.tables import Feedback, FeedbackStatus, Task
 
 log = logging.getLogger(__name__)
 LOOK = JobKind("repairs.look", "github", max_attempts=1)
-REVISING = "The working folder holds your earlier pull request for this task, which needs more work."
+REVISING = (
+    "The working folder holds your earlier pull request for this task, which needs more work."
+)
 ORDERS = {
     "ci": "Its CI fails, as the logs show. Mend the cause.",
     "conflict": "Its base branch has been merged in. Resolve every conflict, keeping both intents.",
@@ -152,12 +154,16 @@ def _repair(tx: Tx, settings: Settings, pull_id: int, troubles: list[Trouble]) -
         pull.corrections = [*pull.corrections, *(item.text for item in material)]
     attempts = select(func.count(Repair.improvement_id.distinct()))
     made = None
-    if (tx.scalar(attempts.filter_by(pull_request_id=pull.id)) or 0) < settings.fix_max_pull_repairs:
+    if (
+        tx.scalar(attempts.filter_by(pull_request_id=pull.id)) or 0
+    ) < settings.fix_max_pull_repairs:
         made = _start(tx, pull, Trigger(type=kind, url=pull.url), ORDERS[kind], material).id
     elif settings.fix_max_pull_repairs:
         spent = Catalog(settings.language)("fixes.repairs_spent", name=pull.name, url=pull.url)
         outbox.notify_owners_once(tx, settings, spent, topic=f"pull:{pull.id}:repairs")
-    tx.add_all(Repair(pull_request_id=pull.id, cause=t.cause, improvement_id=made) for t in troubles)
+    tx.add_all(
+        Repair(pull_request_id=pull.id, cause=t.cause, improvement_id=made) for t in troubles
+    )
 
 
 async def pull_ended(services: Services, job: Job) -> None:
@@ -169,7 +175,11 @@ async def pull_ended(services: Services, job: Job) -> None:
         for task_id in tx.scalars(later.where(Task.source.in_(("revision", "repair")))).all():
             improvements.cancel(tx, services.settings, task_id)
         first = tx.require(Improvement, pull.improvement_id or 0)
-        if pull.status == PullStatus.MERGED and first.feedback_id and first.pr_number == pull.number:
+        if (
+            pull.status == PullStatus.MERGED
+            and first.feedback_id
+            and first.pr_number == pull.number
+        ):
             tx.require(Feedback, first.feedback_id).status = FeedbackStatus.RESOLVED
 
     await job.commit(record)

@@ -80,7 +80,9 @@ async def _work_in(work: Work, workspace: Workspace) -> None:
             if not await _cleared_to_push(work, workspace):
                 return
             published = await publishing.publish(work, workspace)
-            status = RunnerStatus.PR_OPEN if published.seen and not work.pull else RunnerStatus.PUSHED
+            status = (
+                RunnerStatus.PR_OPEN if published.seen and not work.pull else RunnerStatus.PUSHED
+            )
         await actions.perform_all(work)
     await work.job.commit(_finish, work, status, published)
 
@@ -88,13 +90,18 @@ async def _work_in(work: Work, workspace: Workspace) -> None:
 async def _cleared_to_push(work: Work, workspace: Workspace) -> bool:
     """If not, the job has ended, and the owner's answer starts another."""
     services = work.services
-    if not work.brief.gated or await services.db.read(gates.may_push, services.settings, work.state):
+    if not work.brief.gated or await services.db.read(
+        gates.may_push, services.settings, work.state
+    ):
         return True
     change = await workspace.change()
     lines = [
         services.text("releases.card_changes", changes=one_line(work.report.summary)),
         services.text(
-            "releases.card_size", files=len(change.files), added=change.added, removed=change.removed
+            "releases.card_size",
+            files=len(change.files),
+            added=change.added,
+            removed=change.removed,
         ),
         Verdict.model_validate(work.state.verdict).render(services.text),
         *(f"⚠️ {one_line(flag)}" for flag in (await publishing.flags_of(work, workspace))[:5]),
@@ -181,7 +188,9 @@ async def sweep(services: Services, _job: Job) -> None:
 
     def in_use(tx: Tx) -> list[int]:
         jobs = select(JobRow.args).filter_by(kind=improvements.RUN.name)
-        running = [a["improvement_id"] for a in tx.scalars(jobs.where(JobRow.status.in_(UNFINISHED)))]
+        running = [
+            a["improvement_id"] for a in tx.scalars(jobs.where(JobRow.status.in_(UNFINISHED)))
+        ]
         # Those made while we look are spared too.
         last = tx.scalar(select(Improvement.id).order_by(Improvement.id.desc()).limit(1)) or 0
         return [*running, *range(last + 1, last + 100)]

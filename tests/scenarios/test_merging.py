@@ -1,0 +1,190 @@
+"""Cards, approvals and the gate, on pull requests that people opened."""
+
+import time
+
+import pytest
+
+from gugabobo.people.tables import AuditEntry
+from gugabobo.releases.tables import PullRequest, Reflection
+from tests.waiting import until
+
+
+@pytest.fixture
+def repo(world):
+    world.configure(
+        language="en",
+        github_review_enabled=False,
+        github_issue_enabled=False,
+        merge_poll_seconds=0.1,
+    )
+    return world.github.repository("web", files={"README": "hello"})
+
+
+async def card_for(owner, pr):
+    """Addressing a pull request imports it."""
+    await owner.says(f"同意合并 {pr.repository.full_name}#{pr.number}")
+    card = await owner.message_with(f"Commit: {pr.head_sha[:7]}")
+    assert "look at the card" in await owner.next_message()
+    return card
+
+
+async def test_the_gate_wants_the_required_check_and_nothing_red(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    pr.status("coverage")
+    world.github.fine_grained = True
+    await world.start()
+    await card_for(owner, pr)
+    assert "Approved" in await owner.asks("  批准合并！")
+    assert "does not have the required check yet: test" in await owner.next_message()
+
+    pr.check("test (3.11)", "failure")
+    assert "did not pass: test (3.11)" in await owner.next_message()
+    pr.check("lint", "failure")
+    pr.check("test (3.12)")
+    pr.check("test (3.11)")
+    await world.bot.kill()
+    await world.start()
+    await world.cli("pr", "sync-all")
+    assert not pr.merged and not owner.unread
+
+    pr.check("lint")
+    assert "Merged acme/web#1" in await owner.next_message()
+    assert repo.merges == [(1, pr.head_sha, "main")]
+    assert [row.outcome for row in world.rows(Reflection)] == ["merged"]
+    assert {"merge.approved", "pull.merged"} <= {row.action for row in world.rows(AuditEntry)}
+
+
+async def test_a_push_or_a_retarget_voids_the_approval(world, repo):
+    repo.commit({"dev": "1"}, branch="dev")
+    pr, owner = repo.open_pr({"a": "1"}, base="dev"), world.owner("qq")
+    world.owner()
+    await world.start()
+    await card_for(owner, pr)
+    await owner.asks("同意合并")
+    pr.retarget("main")
+    pr.check("test")
+    assert "→ main" in await owner.message_with("changed from dev to main")
+    assert "has changed to main" in await owner.asks(f"/merge 1@{pr.head_sha[:7]}")
+
+    pr.push({"b": "2"})
+    pr.check("test")
+    await owner.message_with("There is a new commit")
+    assert "only just changed" in await owner.asks("同意合并")
+    await world.settle()
+    assert not pr.merged
+    assert "Approved" in await owner.asks("同意合并")
+    await until(lambda: pr.merged)
+    assert repo.merges == [(1, pr.head_sha, "main")]
+
+
+async def test_a_reply_written_before_the_card_does_not_approve_it(world, repo, monkeypatch):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner("qq")
+    world.owner()
+    await world.start(prelude=no_time_to_read)
+    await card_for(owner, pr)
+    pr.push({"b": "2"})
+    pr.check("test")
+    await owner.message_with("There is a new commit")
+    with monkeypatch.context() as clock:
+        an_hour_ago = time.time() - 3600
+        clock.setattr(time, "time", lambda: an_hour_ago)
+        await owner.says("同意合并")
+    assert "only just changed" in await owner.next_message()
+    assert not pr.merged
+
+
+def no_time_to_read():
+    from gugabobo.chat import addressing
+
+    addressing.UNREAD *= 0
+
+
+async def test_with_several_cards_the_bot_never_guesses(world, repo):
+    other = world.github.repository("api", files={"README": "x"}, ci={"test": "success"})
+    first, second, third = (
+        repo.open_pr({"a": "1"}),
+        repo.open_pr({"b": "1"}),
+        other.open_pr({"c": "1"}),
+    )
+    first.check("test")
+    owner, group = world.owner(), world.telegram.group(-1005)
+    world.owner("qq")
+    await world.start()
+    cards = [await card_for(owner, pr) for pr in (first, second, third)]
+    assert "acme/web#1, acme/api#1" in await owner.asks("/merge 1")
+
+    await owner.says("拒绝合并", group=group)
+    await owner.says("同意合并", forwarded=True, quote=cards[2])
+    assert "echo" in await owner.next_message()
+    assert "Which do you mean" in await owner.asks("同意合并", group=group, mention=True)
+    assert "acme" not in group.messages[-1]
+
+    await owner.says("同意合并", quote=cards[0])
+    await owner.message_with("Merged acme/web#1")
+    question = await owner.asks("同意合并")
+    assert "acme/web#2" in question and "acme/api#1" in question
+    assert (await owner.asks("/pending")).text.count("To approve") == 2
+
+    await owner.presses(cards[1], "📄 View diff")
+    assert b"+1" in next(iter((await owner.next_message()).files.values()))
+    await owner.says("拒绝合并 2：too early")
+    await owner.message_with("stays open on GitHub")
+    assert second.is_open and "too early" in world.rows(Reflection)[-1].lessons
+    await owner.presses(cards[2], "✅ Merge")
+    await until(lambda: third.merged)
+    await until(lambda: "Merged" in cards[2] and not cards[2].buttons)
+    assert not second.merged
+
+
+async def test_an_approval_ends_with_a_change_of_mind_or_of_owner(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    pr.check("test", "pending")
+    world.owner("qq")
+    second_owner = world.telegram.person(1002)
+    await world.cli("access", "set", "telegram:1002", "owner")
+    await world.start()
+    assert "Approved" in await owner.asks(f"同意合并 acme/web#1@{pr.head_sha[:7]}")
+    await owner.says("撤回批准")
+    await owner.message_with("Approval withdrawn")
+
+    await second_owner.says("同意合并", quote=await second_owner.next_message())
+    await second_owner.message_with("Approved")
+    await world.cli("access", "set", "telegram:1002", "user")
+    pr.check("test")
+    await owner.message_with("Commit: ")
+    await world.settle()
+    assert not pr.merged
+
+
+async def test_a_lasting_refusal_is_told_once_and_a_lost_answer_merges_once(world, repo):
+    repo.merge_methods, repo.protection = ("squash",), "At least 1 approving review is required."
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    world.owner("qq")
+    pr.check("test")
+    await world.start()
+    await owner.says(f"/merge acme/web#1@{pr.head_sha}")
+    await owner.message_with("approving review")
+    await until(lambda: world.github.count("PUT .*/merge$") >= 3)
+    assert not owner.unread
+
+    world.github.fail("PUT .*/merge$", drop="after")
+    repo.protection = None
+    assert "Merged" in await owner.next_message()
+    assert len(repo.merges) == 1
+
+
+async def test_the_command_line_shows_the_card_and_asks(world, repo):
+    world.configure(github_owner="acme", github_repo="web")
+    pr, other = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})
+    pr.check("test")
+    declined = await world.cli("pr", "approve-merge", 1, stdin="n\n", ok=False)
+    assert f"Commit: {pr.head_sha[:7]} → main" in declined.stdout and not pr.merged
+    stale = await world.cli("pr", "approve-merge", 1, "--sha", "0" * 7, ok=False)
+    assert "Nothing was approved" in stale.stderr
+    assert "Merged acme/web#1" in (await world.cli("pr", "approve-merge", 1)).stdout
+
+    await world.cli("pr", "reject-merge", "acme/web#2")
+    assert other.is_open
+    assert [row.status for row in world.rows(PullRequest)] == ["merged", "rejected"]
+    outside = await world.cli("pr", "approve-merge", "someone/else#1", ok=False)
+    assert "do not look after" in outside.stderr
