@@ -1,12 +1,14 @@
 import typer
 
 from gugabobo import app as bot
+from gugabobo.cli.projects import claim
 from gugabobo.cli.support import AsJson, Limit, command, say, show_list
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.fix import issues
 
 app = typer.Typer()
+app.command()(claim)
 COLUMNS = ("id", "repo", "issue_number", "status", "confidence", "pr_number", "rationale")
 
 

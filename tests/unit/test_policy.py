@@ -54,7 +54,8 @@ def test_long_spellings_of_grants_load_as_the_short_ones():
         edited(
             "agents/engineer.yaml",
             "[comment, open-issue, push, open-pr]",
-            "[read_issues, comment_issues, checkout_repo, commit, push_branch, create_pr, gh-issue]",
+            "[read_issues, comment_issues, checkout_repo, commit, push_branch, create_pr,"
+            " gh-issue]",
         )
     )
     assert policy == load()

@@ -14,7 +14,7 @@ from gugabobo.tasks.projects.plan import Plan, terms
 def build(look: Look, plan: Plan) -> Brief:
     allowed = terms(look.policy, look.services.settings, plan.repo, plan.choices)
     agent, choices = allowed.agent, plan.choices
-    words = (agent and agent.instructions.strip(), plan.goal, choices.instructions)
+    words = (agent.instructions.strip() if agent else "", plan.goal, choices.instructions)
     return Brief(
         repo=plan.repo,
         number=plan.number,

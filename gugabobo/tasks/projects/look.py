@@ -73,5 +73,10 @@ class Look:
         if info.archived:
             raise Refusal("projects.archived", repo=info.full_name)
         project = self.project.id if self.project else ""
-        where = {"repo": info.full_name, "repository_id": info.id, "project": project}
-        return Plan(source=self.source, **where, **fields)
+        return Plan(
+            source=self.source,
+            project=project,
+            repo=info.full_name,
+            repository_id=info.id,
+            **fields,
+        )

@@ -37,6 +37,7 @@ async def tick(services: Services, job: Job) -> None:
         plans = [p.model_copy(update={"by_hand": job.args.get("by_hand", False)}) for p in plans]
 
     def finish(tx: Tx) -> None:
+        row: ProjectTick | None
         if skip := held or obstacle(tx, services, project):
             upkeep = [note for note in look.notes if note["reason"] == "cleared"]
             row = _record(tx, project.id, skip[0], [*upkeep, skip[1]])

@@ -1,6 +1,6 @@
 """Handlers load when their first job runs, so a bot with no policy imports none of this."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
 
 from sqlalchemy import select
@@ -8,17 +8,10 @@ from sqlalchemy import select
 from gugabobo.approvals import decided_job
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
-from gugabobo.jobs import Job, Schedule
-from gugabobo.services import Services, Wiring
+from gugabobo.jobs import Schedule
+from gugabobo.services import Services, Wiring, lazily
 from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.projects.tables import Assignment, Stage
-
-
-def _handler(module: str, name: str) -> Callable[[Services, Job], Awaitable[None]]:
-    async def handle(services: Services, job: Job) -> None:
-        await getattr(import_module(f"{__package__}.{module}"), name)(services, job)
-
-    return handle
 
 
 def _any_unsettled(tx: Tx) -> bool:
@@ -61,17 +54,17 @@ async def _introduce(services: Services) -> None:
 
 WIRING = Wiring(
     handlers={
-        kinds.SYNC: _handler("sync", "follow"),
-        kinds.TICK: _handler("ticks", "tick"),
-        kinds.SCAN: _handler("ticks", "scan"),
-        kinds.CLAIM: _handler("starting", "claim"),
-        kinds.CLAIM_FAILED: _handler("starting", "give_up"),
-        kinds.SWEEP: _handler("watching", "sweep"),
-        kinds.WATCH: _handler("watching", "watch"),
-        kinds.ENDED: _handler("ending", "ended"),
-        kinds.REPORT: _handler("ending", "report"),
-        kinds.REPORT_FAILED: _handler("ending", "give_up"),
-        decided_job(kinds.CARD): _handler("cards", "decided"),
+        kinds.SYNC: lazily(f"{__package__}.sync:follow"),
+        kinds.TICK: lazily(f"{__package__}.ticks:tick"),
+        kinds.SCAN: lazily(f"{__package__}.ticks:scan"),
+        kinds.CLAIM: lazily(f"{__package__}.starting:claim"),
+        kinds.CLAIM_FAILED: lazily(f"{__package__}.starting:give_up"),
+        kinds.SWEEP: lazily(f"{__package__}.watching:sweep"),
+        kinds.WATCH: lazily(f"{__package__}.watching:watch"),
+        kinds.ENDED: lazily(f"{__package__}.ending:ended"),
+        kinds.REPORT: lazily(f"{__package__}.ending:report"),
+        kinds.REPORT_FAILED: lazily(f"{__package__}.ending:give_up"),
+        decided_job(kinds.CARD): lazily(f"{__package__}.cards:decided"),
     },
     schedules=schedules,
     background=[_introduce],

@@ -1,5 +1,7 @@
 """Open issues and pull requests with a listed label, or by a listed author."""
 
+from typing import Any
+
 from gugabobo.config.policy.sources import AuthorRule, LabelRule, LabelSource
 from gugabobo.github.models import Issue
 from gugabobo.tasks.projects import items
@@ -41,7 +43,11 @@ async def _plan(look: Look, config: LabelSource, issue: Issue, rule: Rule) -> Pl
     labels = look.policy.rules.labels
     done = rule.done_label or config.done_label or labels.done
     failed = rule.failed_label or config.failed_label or labels.failed
-    fields = {"choices": look.choices(config, rule), "done_label": done, "failed_label": failed}
+    fields: dict[str, Any] = {
+        "choices": look.choices(config, rule),
+        "done_label": done,
+        "failed_label": failed,
+    }
     if isinstance(rule, LabelRule):
         if not await items.is_free(look, issue, [failed]):
             return None

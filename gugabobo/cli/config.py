@@ -1,0 +1,6 @@
+import typer
+
+from gugabobo.cli.policy import sync
+
+app = typer.Typer()
+app.command()(sync)
