@@ -63,7 +63,8 @@ class Git:
                 *arguments,
                 cwd=self.work_tree or self.directory.parent,
                 env=self._environment() | dict(env or {}),
-                stdin=asyncio.subprocess.PIPE,
+                # uvloop raises on a write, even of nothing, to a git that has already ended.
+                stdin=asyncio.subprocess.PIPE if stdin else asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,
             )
@@ -73,7 +74,7 @@ class Git:
             raise
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
-                output, errors = await process.communicate(stdin)
+                output, errors = await process.communicate(stdin or None)
         finally:
             if process.returncode is None:
                 with suppress(ProcessLookupError):
