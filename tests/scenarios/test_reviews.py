@@ -166,6 +166,31 @@ async def test_after_a_push_only_news_is_read_and_said(world, model, repo):
     assert [comment.line for comment in other.review_comments] == [5]
 
 
+async def test_a_file_put_back_is_news_and_a_new_lock_file_is_not(world, model, repo):
+    (policy := world.root / "policy").mkdir()
+    rules = "{acme/web: {review_skip: [docs/]}, acme/mute: {allowed_operations: []}}"
+    (policy / "gugabobo.yaml").write_text(f"repos: {rules}")
+    world.configure(policy=policy)
+    unwelcome = world.github.repository("mute").open_pr()
+    pr = repo.open_pr({"app.py": source(n13="needed()"), "user.py": "x\n", "docs/a.md": "prose"})
+    model.findings = [finding(13, "Leaks"), finding(1, "Intended", path="user.py")]
+    await model.scan()
+    assert "prose" not in model.readings[0].prompt
+
+    pr.review_comments[1].resolve()
+    pr.push({"uv.lock": "newer"})
+    (run,) = (await model.scan())["runs"]
+    assert (len(pr.reviews), run["verdict"]) == (1, "Findings: 1 major.")
+
+    model.findings = []
+    pr.push({"app.py": source()})
+    await model.scan()
+    assert "## app.py (dropped" in model.readings[-1].prompt
+    assert re.search("dismissed.*\n- user.py:1 Intended", model.readings[-1].prompt)
+    assert "Fixed:\n- `app.py:13`" in pr.reviews[1].body
+    assert (pr.review_comments[0].resolved, unwelcome.reviews) == (True, [])
+
+
 async def test_only_a_timeout_moves_on_and_one_failure_stops_nothing_else(world, model, repo):
     world.configure(code_model_timeout_seconds=2)
     world.github.repository("broken").open_pr()

@@ -82,7 +82,7 @@ def test_a_rebase_that_moves_the_lines_and_their_neighbours_brings_nothing_new()
 
 def test_a_guard_dropped_from_a_new_file_is_shown_with_only_its_neighbours():
     rows = shown(changed([], [line for line in BASE if line != "line 50"]), changed([], BASE))
-    assert rows[6:9] == ["49 +line 49", " ~line 50", "50 +line 51"]
+    assert rows[6:9] == ["49 +line 49", " ~+line 50", "50 +line 51"]
     assert len(rows) == 14
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from gugabobo.tasks.review.diff import ADDED, KEPT, REMOVED, ChangedFile, Hunk, Line, split_lines
 from gugabobo.tasks.review.increments import WITHDRAWN
 
+DROPPED = "dropped: the change no longer has this diff"
 REACH = 12
 """A block that opens within this many lines above a hunk is shown from its first line."""
 LONGEST_CONTEXT_LINE = 300
@@ -29,7 +30,7 @@ def row(line: Line) -> str:
 
 
 def wants_context(file: ChangedFile, hunks: Sequence[Hunk]) -> bool:
-    return file.status != "removed" and any(_first(hunk).new > 1 for hunk in hunks)
+    return file.status not in ("removed", DROPPED) and any(_first(hunk).new > 1 for hunk in hunks)
 
 
 def _first(hunk: Hunk) -> Line:

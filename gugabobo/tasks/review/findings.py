@@ -95,8 +95,8 @@ def follow(finding: Finding, files: Mapping[str, ChangedFile]) -> Finding:
 
 
 def _alike(one: Finding, other: Finding) -> bool:
-    titles = (finding.title[:200].casefold() for finding in (one, other))
-    return SequenceMatcher(None, *titles).ratio() > 0.8
+    first, second = (finding.title[:200].casefold() for finding in (one, other))
+    return SequenceMatcher(None, first, second).ratio() > 0.8
 
 
 def _no_graver(new: Finding, earlier: Finding) -> bool:
@@ -159,4 +159,4 @@ class Outcome(BaseModel):
     @property
     def is_news(self) -> bool:
         """A rebase that changed nothing is not."""
-        return bool(self.read or self.fixed or self.unread or not self.since)
+        return bool(self.models or self.fixed or self.unread or not self.since)

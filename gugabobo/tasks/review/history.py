@@ -30,7 +30,9 @@ def _runs_of(repository_id: int, number: int) -> ColumnElement[bool]:
 
 def _findings(tx: Tx, most: int | None = None, **where: object) -> list[Finding]:
     rows = select(PublishedFinding).filter_by(**where).order_by(PublishedFinding.id.desc())
-    return [Finding(**row.finding | {"id": row.id}) for row in tx.scalars(rows.limit(most))]
+    return [
+        Finding.model_validate(row.finding | {"id": row.id}) for row in tx.scalars(rows.limit(most))
+    ]
 
 
 def recall(tx: Tx, repository_id: int, number: int) -> History:

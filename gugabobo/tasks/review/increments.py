@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import groupby, takewhile
 
-from gugabobo.tasks.review.diff import ADDED, KEPT, ChangedFile, Hunk, Line, parse
+from gugabobo.tasks.review.diff import KEPT, ChangedFile, Hunk, Line, parse
 
 WITHDRAWN = "~"
-"""The sign of a line that the change added when it was last reviewed, and no longer has."""
+"""The sign of a line that the patch had when it was last reviewed. Its own sign follows."""
 AROUND = 6
 MOST_COMPARED = 4000
 """Matching is quadratic at worst. A longer stretch of differences is read again whole."""
@@ -47,7 +47,7 @@ def fresh_hunks(file: ChangedFile, reviewed: str | None) -> list[Hunk]:
     for old, new in _edits(before, after):
         if any(row[0] != KEPT for row in (*before[old], *after[new])):
             shown.update(range(new.start - AROUND, new.stop + AROUND))
-            gone = (Line(WITHDRAWN, 0, 0, row[1:]) for row in before[old] if row[0] == ADDED)
+            gone = (Line(WITHDRAWN, 0, 0, row) for row in before[old] if row[0] != KEPT)
             withdrawn[new.start].extend(gone)
     places = [(hunk, line) for hunk in file.hunks for line in hunk.lines]
     hunks = []

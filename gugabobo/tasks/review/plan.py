@@ -27,11 +27,11 @@ async def _from_base(source: Source, wanted: Iterable[str]) -> dict[str, str]:
 
 
 def _select(
-    files: Sequence[ChangedFile], rules: SkipRules, reviewed: Mapping[str, str], most: int
+    change: Change, rules: SkipRules, reviewed: Mapping[str, str], most: int
 ) -> tuple[list[tuple[ChangedFile, list[Hunk]]], dict[str, Reason]]:
     chosen: list[tuple[ChangedFile, list[Hunk]]] = []
     skipped = {}
-    for file in files:
+    for file in change.files:
         if reason := rules.reason(file):
             skipped[file.path] = reason
         elif not (hunks := fresh_hunks(file, reviewed.get(file.path))):
@@ -40,6 +40,11 @@ def _select(
             skipped[file.path] = Reason.FILE_LIMIT
         else:
             chosen.append((file, hunks))
+    # The rest of the change may depend on a file that was put back as it was.
+    present = {path for file in change.files for path in (file.path, file.previous_path)}
+    for path in () if change.unlisted else sorted(reviewed.keys() - present):
+        dropped = ChangedFile(path, batches.DROPPED, reviewed[path])
+        chosen.append((dropped, dropped.hunks))
     return chosen, skipped
 
 
@@ -52,9 +57,9 @@ async def make(
 ) -> Plan:
     """`reviewed` has each file's patch as it was last read."""
     places = await asyncio.to_thread(attribute_files, [file.path for file in change.files])
-    rules = SkipRules(await _from_base(source, places), globs)
+    rules = await asyncio.to_thread(SkipRules, await _from_base(source, places), globs)
     chosen, skipped = await asyncio.to_thread(
-        _select, change.files, rules, reviewed, settings.github_review_max_files
+        _select, change, rules, reviewed, settings.github_review_max_files
     )
     if not chosen:
         return Plan([], skipped, {}, "")

@@ -1,14 +1,14 @@
 """Publishes an outcome as one COMMENT review, and finds it again after a lost answer."""
 
+import asyncio
 import hashlib
-from collections.abc import Sequence
 
 from gugabobo.github import Rejected, Repo
 from gugabobo.github.models import NewComment, Review
 from gugabobo.github.text import fit, marker, read_marker
 from gugabobo.services import Services
 from gugabobo.tasks.review import threads
-from gugabobo.tasks.review.findings import Finding, Outcome
+from gugabobo.tasks.review.findings import Outcome
 from gugabobo.tasks.review.tables import CodeReviewRun
 from gugabobo.tasks.review.wording import Wording
 
@@ -34,16 +34,14 @@ async def find(services: Services, repo: Repo, run: CodeReviewRun) -> Review | N
     return None
 
 
-async def post(services: Services, repo: Repo, run: CodeReviewRun, outcome: Outcome) -> Review:
-    wording = Wording(outcome, services.text)
+def _compose(
+    wording: Wording, run: CodeReviewRun, most_inline: int
+) -> tuple[str, list[NewComment]]:
     marks = marker("code-review", run.head_sha)
     if request := _request_mark(run):
         marks = f"{marker('review-request', request)}\n{marks}"
-
-    def body(findings: Sequence[Finding]) -> str:
-        return fit(wording.body(findings), marks)
-
-    inline = [finding for finding in outcome.findings if finding.anchored][:MOST_INLINE]
+    findings = wording.outcome.findings
+    inline = [finding for finding in findings if finding.anchored][:most_inline]
     comments = [
         NewComment(
             path=finding.path,
@@ -54,13 +52,20 @@ async def post(services: Services, repo: Repo, run: CodeReviewRun, outcome: Outc
         )
         for finding in inline
     ]
-    rest = [finding for finding in outcome.findings if finding not in inline]
+    rest = [finding for finding in findings if finding not in inline]
+    return fit(wording.body(rest), marks), comments
+
+
+async def post(services: Services, repo: Repo, run: CodeReviewRun, outcome: Outcome) -> Review:
+    wording = Wording(outcome, services.text)
+    body, comments = await asyncio.to_thread(_compose, wording, run, MOST_INLINE)
     try:
-        return await repo.create_review(run.pr_number, run.head_sha, body(rest), comments)
+        return await repo.create_review(run.pr_number, run.head_sha, body, comments)
     except Rejected as error:
         if error.status != BAD_ANCHOR or not comments:
             raise
     # GitHub does not say which anchor it refused, and sometimes keeps the body all the same.
+    body, _ = await asyncio.to_thread(_compose, wording, run, 0)
     if leftover := await find(services, repo, run):
-        return await repo.edit_review(run.pr_number, leftover.id, body(outcome.findings))
-    return await repo.create_review(run.pr_number, run.head_sha, body(outcome.findings))
+        return await repo.edit_review(run.pr_number, leftover.id, body)
+    return await repo.create_review(run.pr_number, run.head_sha, body)

@@ -50,7 +50,7 @@ only repeat an earlier one in the list. The same mistake at two places is two fi
 
 _FOLLOW_UP = """\
 This change was reviewed before. Only what differs since then is shown, with the lines around it. \
-~ marks a line that the change used to add and has now dropped."""
+~ marks a line of the earlier diff that is no longer in it."""
 _LANGUAGES = {"zh": "Simplified Chinese", "en": "English"}
 
 

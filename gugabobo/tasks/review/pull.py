@@ -5,6 +5,7 @@ from dataclasses import replace
 from gugabobo import llm, maintenance, policy
 from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
+from gugabobo.errors import Refusal
 from gugabobo.github import Repo
 from gugabobo.github.models import Pull, Review
 from gugabobo.jobs import Job
@@ -15,7 +16,7 @@ from gugabobo.releases import cards
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
 from gugabobo.tasks import records
-from gugabobo.tasks.review import history, posting, runs, threads, wording
+from gugabobo.tasks.review import history, posting, runs, scan, threads, wording
 from gugabobo.tasks.review.findings import Outcome
 from gugabobo.tasks.review.pull_source import Moved, PullSource
 from gugabobo.tasks.review.questions import Questions
@@ -46,6 +47,8 @@ async def review(services: Services, job: Job) -> None:
     if await services.db.read(maintenance.paused, services.settings):
         await job.commit(_postpone, services.settings, run, services.text("tasks.paused"))
         return
+    if not scan.may_comment(services, run.repo):
+        raise Refusal("review.not_granted", repo=run.repo)
     repo = services.github.repo(run.repo)
     work = await services.db.read(history.saved, run.id)
     outcome = Outcome(**work[history.OUTCOME]) if history.OUTCOME in work else None
@@ -80,7 +83,7 @@ async def _read(
     charge = Charge("review", guest=not trusted, task_id=run.task_id)
     reviewer = await reviewer_for(services, repo, pull, charge, run.requested_model)
     # Someone who asks for another review wants all of it read again.
-    reviewer.history = replace(past, patches={}) if run.request else past
+    reviewer.history = replace(past, since=None, patches={}) if run.request else past
     reviewer.instructions = run.instructions
     reviewer.will_retry = job.attempt < runs.PULL.max_attempts
     reviewer.questions.answers = work
@@ -132,7 +135,8 @@ def _supersede(tx: Tx, run: CodeReviewRun, pull: Pull) -> None:
             model=run.requested_model,
             agent=task.agent,
         )
-        task = tx.require(Task, successor.task_id)
+        if successor.status not in REVIEWED:
+            task = tx.require(Task, successor.task_id)
     task.on_finish = on_finish or task.on_finish
     runs.end(tx, run.id, RunStatus.SUPERSEDED)
 

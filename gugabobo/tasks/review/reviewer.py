@@ -81,7 +81,7 @@ class Reviewer:
             skipped=skipped,
             unlisted=change.unlisted,
             models=sorted(self.questions.models),
-            since=history.since if history.patches else None,
+            since=history.since,
         )
 
     def _follow_open_findings(self) -> tuple[list[Finding], list[Finding]]:

@@ -7,8 +7,9 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from gugabobo import llm, maintenance
+from gugabobo import llm, maintenance, policy
 from gugabobo.config import Settings
+from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.github import Unavailable
@@ -26,17 +27,31 @@ RETRY_AFTER = timedelta(hours=1)
 MOST_ATTEMPTS = 6
 
 
-async def scan(services: Services, job: Job) -> None:
-    settings, by_hand = services.settings, bool(job.args.get("by_hand"))
-    if by_hand:
-        await services.db.read(maintenance.require_running, settings)
-    elif await services.db.read(maintenance.paused, settings):
-        return
+def may_comment(services: Services, repo: str) -> bool:
+    return Grant.COMMENT in policy.current(services).repo(repo).allowed_operations
+
+
+def _require_ready(tx: Tx, settings: Settings) -> None:
+    maintenance.require_running(tx, settings)
     if not settings.github_organization:
         raise Refusal("review.no_organization")
-    llm.code_chain(settings)  # refuses once, and not for every pull request, if there is no key
-    visible = await services.github.repositories(settings.github_organization)
-    found = [repo for repo in visible if not (repo.archived or repo.disabled)]
+    llm.code_chain(settings)
+
+
+async def scan(services: Services, job: Job) -> None:
+    settings, by_hand = services.settings, bool(job.args.get("by_hand"))
+    try:
+        await services.db.read(_require_ready, settings)
+    except Refusal as cause:
+        if by_hand:
+            raise
+        log.warning("No scan for reviews: %s", cause)
+        return
+    found = [
+        repo
+        for repo in await services.github.repositories(settings.github_organization)
+        if not (repo.archived or repo.disabled) and may_comment(services, repo.full_name)
+    ]
     totals = {"repositories": len(found), "pulls": 0, "queued": 0}
     errors: dict[str, str] = {}
     room = asyncio.Semaphore(SIDE_BY_SIDE)
