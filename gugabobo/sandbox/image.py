@@ -1,7 +1,9 @@
 """Builds the runner's image."""
 
+import asyncio
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +25,7 @@ async def build(
     progress: Callable[[str], None],
 ) -> None:
     """`arguments` are the Dockerfile's."""
+    abandoned = threading.Event()
 
     def run(api: "APIClient") -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -37,9 +40,14 @@ async def build(
                 forcerm=True,
                 decode=True,
             ):
+                if abandoned.is_set():
+                    return
                 if "error" in event:
                     raise Refusal("sandbox.build_failed", detail=event["error"])
                 if line := event.get("stream", "").strip():
                     progress(line)
 
-    await engine.call(run)
+    try:
+        await asyncio.shield(engine.call(run))
+    finally:
+        abandoned.set()

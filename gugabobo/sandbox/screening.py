@@ -18,8 +18,9 @@ _TEST = re.compile(
 _ASSERTION = re.compile(r"\bassert|\bexpect\(|\braises\(|\bt\.(?:Error|Fatal)|\brequire\.[A-Z]")
 _SKIP = re.compile(
     r"\b(?:mark|pytest|unittest|self|it|test|describe|t)\.(?:[sS]kip|xfail|expectedFailure|only)"
-    r"|\bx(?:it|describe)\(|#\[ignore|@Disabled|\bcollect_ignore|--deselect"
+    r"|\bx(?:it|describe)\(|@Disabled|\bcollect_ignore"
 )
+_SKIP_OUTSIDE_TEST_FILES = re.compile(r"#\[ignore|--deselect")
 
 
 @dataclass(frozen=True)
@@ -85,5 +86,5 @@ def _weakens_tests(file: FileChange) -> bool:
     def gained(pattern: re.Pattern[str]) -> int:
         return len(pattern.findall(file.added_text)) - len(pattern.findall(file.removed_text))
 
-    lost_assertions = is_test(file.path) and gained(_ASSERTION) < 0
-    return lost_assertions or gained(_TEST) < 0 or gained(_SKIP) > 0
+    loosened = is_test(file.path) and (gained(_ASSERTION) < 0 or gained(_SKIP) > 0)
+    return loosened or gained(_TEST) < 0 or gained(_SKIP_OUTSIDE_TEST_FILES) > 0

@@ -67,7 +67,7 @@ async def test_an_agent_finds_no_credential_and_no_way_out(
         seen = json.loads((await workspace.change()).files[0].added_text)
         assert not callers
         # The listener can be reached, by the one step that has a network; the check cannot.
-        call = f"python3 -c 'import socket; socket.create_connection((\"{this_host}\", {port}))'"
+        call = f"bash -c ': > /dev/tcp/{this_host}/{port}'"
         verdict = await workspace.check(CheckConfig(setup=[call], checks=[f"! {call}"]))
         assert [check.outcome for check in verdict.checks] == [Outcome.PASSED]
         assert len(callers) == 1

@@ -21,6 +21,7 @@ from gugabobo.sandbox.trees import Trees
 LONGEST_OUTPUT = 6000
 MOST_NAMES = 50
 PYTEST_FOUND_NO_TESTS = 5
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Make answers 2 whatever its recipe's error was.
 _MAKE_FOUND_NO_PROGRAM = re.compile(r"^make.*Error 127$", re.M)
 
@@ -61,9 +62,9 @@ class Checker:
             if any(run.code != 0 for run in after):
                 before = await self._run_on_base(installed, base, suite.checks)
             results += map(_judged, suite.checks, before, after)
-            if tests and all(map(_is_sound, results)):
+            if tests and _are_sound(results):
                 proving += await self._prove(suite, installed, base, content, tests, after)
-        if not results or not all(map(_is_sound, results)):
+        if not _are_sound(results):
             return Verdict(proof=Proof.UNCHECKED, checks=tuple(results))
         proof = Proof.PROVEN if proving else Proof.CHECKS_ONLY
         return Verdict(
@@ -117,7 +118,7 @@ class Checker:
         return runs
 
     def _read(self, output: Output) -> Run:
-        text, code = Redactor(self._settings)(output.stdout), output.code
+        text, code = Redactor(self._settings)(_COLOUR.sub("", output.stdout)), output.code
         if code is None:
             text += f"\nStopped after {self._settings.runner_check_timeout_seconds:g} s."
         elif code and _MAKE_FOUND_NO_PROGRAM.search(text[-500:]):
@@ -149,10 +150,13 @@ def _judged(command: str, before: Run, after: Run) -> CheckResult:
     return CheckResult(command=command, outcome=outcome, output=after.text, failing=names)
 
 
-def _is_sound(result: CheckResult) -> bool:
+def _are_sound(results: list[CheckResult]) -> bool:
     """A failure with no names could hide a new one behind the base's."""
-    known = result.outcome is Outcome.ALREADY_FAILING and bool(result.failing)
-    return known or result.outcome is Outcome.PASSED
+    said = [result for result in results if result.outcome is not Outcome.NO_TESTS]
+    return bool(said) and all(
+        one.outcome is Outcome.PASSED or (one.outcome is Outcome.ALREADY_FAILING and one.failing)
+        for one in said
+    )
 
 
 def _mended(command: str, plain: Run, before: Run, after: Run) -> list[str]:

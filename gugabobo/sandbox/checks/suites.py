@@ -21,6 +21,7 @@ _ENVIRONMENT = {
     "UV_NO_CACHE": "1",
     "PIP_NO_CACHE_DIR": "1",
     "GOMODCACHE": f"{DEPENDENCIES}/go",
+    "GOCACHE": "/workspace/.gocache",  # so that each check starts from what the set-up compiled
     "GOFLAGS": "-modcacherw",
     "CARGO_HOME": f"{DEPENDENCIES}/cargo",
 }
@@ -28,7 +29,7 @@ _ENVIRONMENT = {
 INSTALLING = _ENVIRONMENT | {"SETUPTOOLS_SCM_PRETEND_VERSION": "9999"}
 OFFLINE = _ENVIRONMENT | {"GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "UV_NO_SYNC": "1"}
 PRELUDE = f'export PATH="{DEPENDENCIES}/venv/bin:$PATH"; exec 2>&1\n'
-PYTEST = "python -m pytest -q -rfE --tb=short --continue-on-collection-errors"
+PYTEST = "python -m pytest -q -rfE --tb=short --maxfail=0 --continue-on-collection-errors"
 PYTEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 READ = ("pyproject.toml", "package.json", "Makefile")
 _TEST_GROUPS = ("test", "tests", "testing")
@@ -138,13 +139,15 @@ def _node(paths: Mapping[str, str], texts: Mapping[str, str]) -> Suite | None:
 
 
 def _go(paths: Mapping[str, str], _: Mapping[str, str]) -> Suite | None:
-    suite = Suite(("go mod download",), ("go test ./...",), r"(.*/)?go\.(mod|sum|work)")
+    setup = ("go mod download", "go test -exec=true ./... || true")
+    suite = Suite(setup, ("go test -count=1 ./...",), r"(.*/)?go\.(mod|sum|work)")
     return suite if "go.mod" in paths else None
 
 
 def _rust(paths: Mapping[str, str], _: Mapping[str, str]) -> Suite | None:
     check = "cargo test --workspace --no-fail-fast"
-    suite = Suite(("cargo fetch",), (check,), r"(.*/)?Cargo\.(toml|lock)")
+    setup = ("cargo fetch", "cargo test --workspace --no-run || true")
+    suite = Suite(setup, (check,), r"(.*/)?Cargo\.(toml|lock)")
     return suite if "Cargo.toml" in paths else None
 
 
