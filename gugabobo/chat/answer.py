@@ -9,8 +9,9 @@ from gugabobo.chat import fragments, guards, guidance, intake
 from gugabobo.chat.conversations import conversation_of
 from gugabobo.chat.exchange import Exchange, Reply
 from gugabobo.chat.memory import context, history
+from gugabobo.chat.pictures import Pictures
 from gugabobo.chat.progress import Progress
-from gugabobo.chat.reading import Heard, Reading
+from gugabobo.chat.reading import Heard, Reading, together
 from gugabobo.chat.reminders.zones import zone_of
 from gugabobo.db import Json, Tx
 from gugabobo.messaging import Inbound, Outbound
@@ -71,36 +72,38 @@ class Conversing:
             await reading.add(message)
         if not reading.has_substance:
             return _by_code("\n".join(reading.problems))
-        words = "\n".join(heard.words for heard in reading.heard)
-        past = await context.gather(services, exchange.conversation, words)
+        heard, pictures = together(reading.heard), services.shared(Pictures)
+        past = await context.gather(services, exchange.conversation, heard.words)
+        if reading.images:
+            pictures.drop(exchange.conversation)
         text, wire = await respond(
             exchange,
             endpoint,
             self.tab,
             instructions=self._instructions(),
-            history=past.history,
-            prompt=self._prompt(past.recalled),
+            history=pictures.restore(exchange.conversation, past.history),
+            prompt="\n".join(filter(None, [self._situation(), past.recalled, heard.shown])),
             images=reading.images,
             on_text=progress.hear if progress.streams else None,
         )
+        if reading.images:
+            pictures.keep(exchange.conversation, heard.shown, reading.images)
         return Answer("\n\n".join([*reading.problems, text]), wire, markdown=True)
 
     def _instructions(self) -> str:
         written = (guidance.read(self.settings, name) for name in guidance.FILES)
         return "\n\n".join([self.exchange.services.text("prompt.frame"), *written])
 
-    def _prompt(self, recalled: str) -> str:
-        """All that changes from turn to turn goes here, at the end, so that caches hit."""
+    def _situation(self) -> str:
+        """It changes from turn to turn, so it goes in the last message and is not stored."""
         exchange = self.exchange
         where = exchange.message.address
-        situation = exchange.services.text(
+        return exchange.services.text(
             "prompt.in_group" if where.is_group else "prompt.in_private",
             now=f"{datetime.now(self.zone):%Y-%m-%d %H:%M %A} ({self.zone})",
             platform=where.platform,
             role=exchange.actor.role,
         )
-        said = (heard.shown for heard in self.reading.heard)
-        return "\n".join(filter(None, [situation, recalled, *said]))
 
     def _placeholder(self, error: llm.ModelError | llm.ModelRefusal) -> Answer:
         exchange, text = self.exchange, self.exchange.services.text
@@ -140,10 +143,8 @@ class Conversing:
             exchange.effects.clear()
             return None
         redact = exchange.services.redact
-        heard = self.reading.heard or [Heard(each.text, each.text) for each in self.messages]
-        words = "\n".join(each.words for each in heard)
-        shown = answer.question or "\n".join(each.shown for each in heard)
-        asked = [{"role": "user", "content": shown}]
+        heard = together(self.reading.heard or [Heard(x.text, x.text) for x in self.messages])
+        words, asked = heard.words, [{"role": "user", "content": answer.question or heard.shown}]
         replied = [part | {"content": redact(part["content"])} for part in answer.wire]
         turn = [
             history.Said("user", actor.platform, actor.user_id, message.user_name, words, asked),

@@ -16,7 +16,7 @@ from gugabobo.spend.ledger import day_of
 
 _table = cast(Table, Allowance.__table__)
 _whose = _table.c.conversation_id == bindparam("whose")
-_USED = select(_table.c["minute_began", "this_minute", "day", "this_day"]).where(_whose)
+_USED = select(*_table.c["minute_began", "this_minute", "day", "this_day"]).where(_whose)
 _UPDATE, _INSERT = update(_table).where(_whose), insert(_table)
 _TOLD = select(Delivery.id).where(Delivery.topic == bindparam("topic")).limit(1)
 
@@ -54,8 +54,8 @@ def admit(
         if 0 < most <= used[whose].this_minute:
             return Limit("chat.too_fast", f"{whose}:{used[whose].minute_began}")
     for whose, so_far in used.items():
-        counts = {"this_minute": so_far.this_minute + 1, "this_day": so_far.this_day + for_model}
-        _save(tx, whose, Used(**vars(so_far) | counts))
+        minute, day = so_far.this_minute + 1, so_far.this_day + for_model
+        _save(tx, whose, replace(so_far, this_minute=minute, this_day=day))
     return None
 
 

@@ -28,6 +28,10 @@ class Heard:
     """With the speaker, the quote and documents, for the model."""
 
 
+def together(parts: list[Heard]) -> Heard:
+    return Heard("\n".join(part.words for part in parts), "\n".join(part.shown for part in parts))
+
+
 @dataclass
 class Reading:
     exchange: Exchange
@@ -46,14 +50,14 @@ class Reading:
         if message.text.strip() or not carried:
             self.has_substance = True
             carried.append(Heard(message.text, message.text.strip() or text("prompt.bare_call")))
-        shown = "\n".join(each.shown for each in carried)
+        shown = (whole := together(carried)).shown
         if not message.original:
             shown = f"{text('prompt.not_original')} {shown}"
         if message.address.is_group:
             shown = f"{message.user_name or message.user_id}: {shown}"
         if message.quote:
             shown = f"{await self._quote(message, message.quote)}\n{shown}"
-        self.heard.append(Heard("\n".join(each.words for each in carried), shown))
+        self.heard.append(Heard(whole.words, shown))
 
     async def _quote(self, message: Inbound, quote: Quote) -> str:
         services, channel = self.exchange.services, self.exchange.channel

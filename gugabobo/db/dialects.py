@@ -1,7 +1,6 @@
 """All that differs between SQLite and PostgreSQL."""
 
 import threading
-import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +10,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from gugabobo.db.base import host_time
+from gugabobo.db.bell import Bell
 from gugabobo.errors import Refusal
 
 BUSY_SECONDS = 30
@@ -36,7 +36,7 @@ class SQLite:
     def __init__(self, url: URL) -> None:
         self.path = Path(url.database or "")
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._bell = self.path.with_name(self.path.name + "-bell")
+        self._bell = Bell(self.path.with_name(self.path.name + "-bell"))
         self.engine = create_engine(
             url,
             connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
@@ -59,15 +59,13 @@ class SQLite:
 
     def announce(self, connection: Connection) -> None:
         # A watcher that hears this early still sees the commit: its claim waits for our lock.
-        self._bell.touch()
+        self._bell.ring()
 
     def watch(self, changed: Callable[[], None], stop: threading.Event) -> None:
-        self._bell.touch()
-        heard = 0
+        heard = None
         while not stop.wait(self.WATCH_SECONDS):
-            if (rung := self._bell.stat().st_mtime_ns) != heard:
-                # File times are coarse, so a ring this fresh could hide the next one.
-                heard = 0 if abs(time.time_ns() - rung) < 50_000_000 else rung
+            if (rings := self._bell.listen()) != heard:
+                heard = rings
                 changed()
 
 

@@ -1,6 +1,7 @@
 """The model libraries take seconds to import, so they load on first need, off the event loop."""
 
 import asyncio
+import gc
 import os
 from functools import cache
 from importlib import import_module
@@ -14,6 +15,8 @@ os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 @cache
 def _import() -> None:
     import_module("gugabobo.llm.structured")
+    # What they made lasts for good, and a full collection over it would stall every conversation.
+    gc.freeze()
 
 
 async def load() -> None:

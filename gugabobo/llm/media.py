@@ -1,5 +1,7 @@
 """Images for a chat model, and speech for a transcription model."""
 
+from collections.abc import Sequence
+
 import litellm
 from litellm.litellm_core_utils.token_counter import get_image_type
 from pydantic_ai import BinaryContent
@@ -9,6 +11,7 @@ from gugabobo.llm.endpoints import Endpoint, chat_endpoint
 from gugabobo.llm.failures import calling
 from gugabobo.llm.prices import facts_of
 from gugabobo.llm.usage import Meter, Usage
+from gugabobo.llm.wire import Wire, content_of
 
 # Where neither the length nor the price is known: 16 kbit/s, at Whisper's price.
 CAUTIOUS_BYTES_A_SECOND, CAUTIOUS_USD_A_SECOND = 2000, 1e-4
@@ -25,6 +28,10 @@ def takes_images(settings: Settings) -> bool:
 def image(data: bytes) -> BinaryContent:
     """QQ names every picture `.jpg`, and Anthropic refuses a type that the bytes belie."""
     return BinaryContent(data, media_type=f"image/{get_image_type(data) or 'jpeg'}")
+
+
+def with_images(text: str, images: Sequence[bytes]) -> str | list[Wire]:
+    return content_of([text, *map(image, images)])
 
 
 async def transcribe(endpoint: Endpoint, meter: Meter, name: str, audio: bytes) -> str:

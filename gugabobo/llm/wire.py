@@ -42,7 +42,7 @@ def to_history(messages: Sequence[ModelMessage]) -> list[Wire]:
 def _request(message: ModelRequest) -> Iterator[Wire]:
     for part in message.parts:
         if isinstance(part, UserPromptPart):
-            yield {"role": "user", "content": _content(part.content)}
+            yield {"role": "user", "content": content_of(part.content)}
         elif isinstance(part, ToolReturnPart):
             result = part.model_response_str()
             yield {"role": "tool", "tool_call_id": part.tool_call_id, "content": result}
@@ -50,7 +50,7 @@ def _request(message: ModelRequest) -> Iterator[Wire]:
             yield {"role": "system", "content": part.content}
 
 
-def _content(content: str | Sequence[object]) -> str | list[Wire]:
+def content_of(content: str | Sequence[object]) -> str | list[Wire]:
     if isinstance(content, str):
         return content
     return [

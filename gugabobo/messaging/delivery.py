@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, func, insert, select, update
 
 from gugabobo.db import Database, Tx
 from gugabobo.errors import Later
@@ -14,6 +14,15 @@ from gugabobo.messaging.messages import Moved, Outbound
 from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
 
 log = logging.getLogger(__name__)
+# Every chat turn runs these statements, so they are built once.
+_now = bindparam("now", type_=Delivery.sent_at.type)
+_PART_SENT = (
+    update(Delivery)
+    .where(Delivery.id == bindparam("delivery_id"))
+    .values(sent_at=func.coalesce(Delivery.sent_at, _now))
+    .returning(Delivery.platform, Delivery.chat_id)
+)
+_SENT = insert(SentMessage)
 
 
 async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> None:
@@ -59,11 +68,12 @@ def _follow(tx: Tx, delivery: Delivery, new_chat_id: str) -> None:
 
 
 def _record_part(tx: Tx, delivery_id: int, number: int, of: int, message_ids: list[str]) -> None:
-    delivery = tx.require(Delivery, delivery_id)
-    delivery.parts_sent, delivery.sent_at = number, delivery.sent_at or tx.now
-    delivery.status = DeliveryStatus.SENT if number == of else DeliveryStatus.QUEUED
-    where = {"delivery_id": delivery.id, "platform": delivery.platform, "chat_id": delivery.chat_id}
-    tx.add_all(SentMessage(message_id=message_id, **where) for message_id in message_ids)
+    status = DeliveryStatus.SENT if number == of else DeliveryStatus.QUEUED
+    progress = {"delivery_id": delivery_id, "now": tx.now, "parts_sent": number, "status": status}
+    platform, chat_id = tx.connection().execute(_PART_SENT, progress).one()
+    where = {"delivery_id": delivery_id, "platform": platform, "chat_id": chat_id}
+    if message_ids:
+        tx.connection().execute(_SENT, [{"message_id": each, **where} for each in message_ids])
 
 
 def _mark(tx: Tx, delivery_id: int, status: DeliveryStatus, error: str | None = None) -> None:

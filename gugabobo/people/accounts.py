@@ -13,7 +13,7 @@ from gugabobo.people.tables import Account, Person
 _accounts = Account.__table__
 _given = _accounts.alias("given")
 _LINKED = (
-    select(_accounts.c["person_id", "platform", "user_id", "role", "name"])
+    select(*_accounts.c["person_id", "platform", "user_id", "role", "name"])
     .join(_given, _given.c.person_id == _accounts.c.person_id)
     .where(_given.c.platform == bindparam("platform"), _given.c.user_id == bindparam("user_id"))
 )

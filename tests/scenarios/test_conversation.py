@@ -28,7 +28,7 @@ async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
     picture = calls[-1].body["messages"][-1]["content"][1]["image_url"]["url"]
     assert picture == f"data:image/png;base64,{base64.b64encode(PNG).decode()}"
     assert "spoken words" in await mei.asks("", voice=b"spoken words")
-    assert "base64" not in json.dumps(calls[-1].body)
+    assert picture in json.dumps(calls[-1].body["messages"][-3])
     (listening,) = world.rows(ModelCall, ModelCall.model == "openai/whisper-1")
     assert listening.cost_usd == pytest.approx(2 * 0.0001)
     for encoding in ("utf-8-sig", "utf-16", "gbk"):
@@ -36,6 +36,7 @@ async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
         assert '"第一行\\n第二行"' in calls[-1].prompt
     assert "50" in await mei.asks("", document=("long.txt", b"word " * 100 + b"ending"))
     assert "ending" not in calls[-1].prompt
+    assert picture not in json.dumps(calls[-1].body)
 
     asked = len(calls)
     assert "photos.zip" in await mei.asks("", document=("photos.zip", bytes(range(256))))
@@ -54,7 +55,7 @@ async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
 
 
 async def test_what_the_model_cannot_do_gets_a_short_answer(world):
-    await world.start(llm_vision=False, llm_timeout_seconds=1.5)
+    await world.start(llm_vision=False)
     mei, owner = world.qq.person(301), world.owner("qq")
     assert (await mei.asks("", image=PNG)).text == text("chat.no_vision")
     assert (await mei.asks("", voice=b"hello")).text == text("chat.no_transcription")
@@ -62,10 +63,12 @@ async def test_what_the_model_cannot_do_gets_a_short_answer(world):
 
     world.models.on("forbidden topic", Reply("content filter", status=400))
     assert (await mei.asks("forbidden topic")).text == text("chat.no_model")
-    world.models.on(lambda call: "trickle" in call.prompt, Reply("too late", trickle=50))
-    assert "1.5 s" in await owner.asks("trickle")
     await mei.asks("something else")
     assert not any(turn.text == "forbidden topic" for turn in world.models.calls[-1].turns)
+
+    (world.home / ".env").write_text("GUGABOBO_LLM_TIMEOUT_SECONDS=0.5")
+    world.models.on("trickle", Reply("too late", trickle=200))
+    assert "0.5 s" in await owner.asks("trickle")
 
 
 async def test_fragments_get_one_answer_and_commands_and_speakers_stay_apart(world):

@@ -95,8 +95,8 @@ async def test_a_code_dies_with_time_in_a_group_and_to_a_guesser(world):
     assert code[:-1].encode() not in kept_bytes(world)
 
 
-async def test_a_link_raises_a_role_only_on_the_higher_accounts_word(world):
-    world.configure(owner_qq_ids=None)
+async def test_a_link_raises_a_role_only_on_the_higher_accounts_word(world, database_url):
+    world.configure(owner_qq_ids=None, database_url=database_url)
     (settings_file := world.home / ".env").write_text("GUGABOBO_OWNER_QQ_IDS=20001\n")
     await world.start()
     owner, other = world.owner("qq"), world.telegram.person(401, "Phone")

@@ -83,6 +83,28 @@ async def test_thinking_goes_back_with_a_tool_call_after_any_history(models, mod
     )
 
 
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"status": 200, "body": b"<html>Sign in</html>", "headers": {"Content-Type": "text/html"}},
+        {"status": 200, "json": {"choices": []}},
+        {"drop": "before"},
+    ],
+    ids=["page", "no-choices", "dropped"],
+)
+async def test_nonsense_from_a_provider_is_a_model_error(models, model, streamed, fault):
+    from pydantic_ai import Agent, AgentRunError
+
+    from gugabobo.llm.bridge import LiteLLMModel
+
+    models.fail("POST", times=9, **fault)
+    bridge = LiteLLMModel(at(models, model), Meter(), on_text=print if streamed else None)
+    with pytest.raises((llm.ModelError, llm.ModelRefusal, AgentRunError)):
+        await Agent(bridge, instructions="Count.").run("a.py")
+
+
 async def test_an_empty_answer_is_asked_again(models):
     script = iter([Reply(thinking="hm"), "there"])
     models.on("", lambda _call: next(script))
