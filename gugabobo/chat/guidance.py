@@ -21,7 +21,10 @@ def _path(settings: Settings, name: str) -> Path:
 
 def read(settings: Settings, name: str) -> str:
     path = _path(settings, name)
-    text = (path if path.exists() else bundled(name)).read_text("utf-8-sig")
+    try:
+        text = (path if path.exists() else bundled(name)).read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refusal("config.not_utf8", path=name) from None
     return text[: settings.prompt_guidance_max_chars]
 
 

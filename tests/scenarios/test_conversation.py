@@ -144,5 +144,8 @@ async def test_the_terminal_keeps_a_conversation_going(world):
     talk = await world.cli("chat", stdin="你好\r\n\n/whoami\nagain\n/exit\nunheard\n")
     assert re.fullmatch(r"echo: 你好\n.*cli:operator.*echo: again\n", talk.stdout, re.DOTALL)
     assert "你好" in world.models.calls[-1].text
+    (soul := world.home / "soul.md").write_text("你是一只企鹅", "gbk")
+    assert "UTF-8" in (await world.cli("chat", "你好")).stdout
+    soul.unlink()
     world.configure(moonshot_api_key=None)
     assert "GUGABOBO_MOONSHOT_API_KEY" in (await world.cli("chat", "你好")).stdout

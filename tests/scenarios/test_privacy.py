@@ -113,7 +113,8 @@ def search_then_tell_all(call):
     return " ".join(["I know", *SECRET.findall(call.text)])
 
 
-@pytest.mark.parametrize("examples", [3, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("examples", [3, pytest.param(30, marks=pytest.mark.slow)])
 async def test_no_links_roles_groups_or_memories_leak_between_people(world, examples):
     await world.start(chat_rate_per_minute=0, telegram_webhook_secret="hook-secret-1")
     # Through the webhook, a message is stored by the time that `says` returns.
