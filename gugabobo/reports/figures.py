@@ -1,0 +1,95 @@
+"""The figures of the runs that a filter lets through. A run counts on the day it was created."""
+
+from collections import defaultdict
+from datetime import date, tzinfo
+from itertools import pairwise
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+from sqlalchemy import RowMapping, Select, bindparam, func, select
+
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.reports import periods, tally
+from gugabobo.reports.periods import DAY, Step, midnight
+from gugabobo.reports.tables import Verdict
+from gugabobo.reports.tally import Ratio, Tally
+from gugabobo.spend.tables import DaySpend
+from gugabobo.tasks.tables import Task
+
+DIMENSIONS = ("project", "model", "source")
+MOST_DAYS = 3660
+Name = Annotated[str, Field(max_length=500)]
+
+
+class Filter(BaseModel):
+    """An empty name lets everything through."""
+
+    days: int = Field(30, ge=0, le=MOST_DAYS, description="Up to today. 0 is all time.")
+    project: Name = ""
+    model: Name = ""
+    source: Name = ""
+
+
+class Figures(BaseModel):
+    step: Step
+    periods: dict[date, Tally]
+    """By the first day of each."""
+    projects: dict[str, Tally]
+    total: Tally
+    ratios: dict[str, Ratio]
+    spend_usd: float
+    """All model spend in these days, chat included. Only the time filter applies to it."""
+    choices: dict[str, list[str]]
+    """What the filter's names can be."""
+
+
+def span(tx: Tx, zone: tzinfo, days: int) -> tuple[date, date]:
+    today = tx.now.astimezone(zone).date()
+    if days:
+        return today - (days - 1) * DAY, today
+    oldest = (tx.scalar(select(func.min(Task.created_at))) or tx.now).astimezone(zone).date()
+    first_spend = date.fromisoformat(tx.scalar(select(func.min(DaySpend.day))) or str(today))
+    return max(min(oldest, first_spend, today), today - MOST_DAYS * DAY), today
+
+
+def sums(*keys: Any) -> Select[Any]:
+    """The tally of each group of runs."""
+    counts = (func.sum(value).label(n) for n, value in (tally.OF_TASK | tally.OF_VERDICT).items())
+    found = select(*keys, func.count().label("runs"), *counts)
+    return found.select_from(Task).outerjoin(Verdict).group_by(*keys)
+
+
+def figures(tx: Tx, settings: Settings, chosen: Filter) -> Figures:
+    zone = settings.timezone
+    first, last = span(tx, zone, chosen.days)
+    step = periods.step_for(first, last)
+    query = sums(Task.project).where(
+        Task.created_at >= bindparam("start"),
+        Task.created_at < bindparam("end"),
+        *(getattr(Task, name) == value for name in DIMENSIONS if (value := getattr(chosen, name))),
+    )
+    by_period: dict[date, Tally] = {}
+    by_project: dict[str, list[RowMapping]] = defaultdict(list)
+    # One query for each period: neither database then needs to know about time zones.
+    for start, end in pairwise([*periods.starts(first, last, step), last + DAY]):
+        bounds = {"start": midnight(start, zone), "end": midnight(end, zone)}
+        rows = tx.connection().execute(query, bounds).mappings().all()
+        by_period[start] = tally.add(rows)
+        for row in rows:
+            by_project[row["project"]].append(row)
+    total = tally.add(map(vars, by_period.values()))
+    spent = select(func.sum(DaySpend.total_usd)).where(DaySpend.day.between(str(first), str(last)))
+    return Figures(
+        step=step,
+        periods=by_period,
+        projects={name: tally.add(rows) for name, rows in by_project.items()},
+        total=total,
+        ratios=tally.ratios(total),
+        spend_usd=tx.scalar(spent) or 0,
+        choices={name: _values(tx, getattr(Task, name)) for name in DIMENSIONS},
+    )
+
+
+def _values(tx: Tx, column: Any) -> list[str]:
+    return sorted(tx.scalars(select(column).where(column != "").distinct()))
