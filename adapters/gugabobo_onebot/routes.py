@@ -1,9 +1,11 @@
 """The two ways in: NapCat's HTTP client and its reverse WebSocket. Both prove the shared token."""
 
+import asyncio
 import hmac
 import json
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
 
 from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
 from fastapi.requests import HTTPConnection
@@ -13,6 +15,7 @@ from gugabobo.db import Json
 from gugabobo_onebot.api import Api, Socket, Unreachable
 
 MOST_EVENT_BYTES = 1 << 20
+MOST_EVENTS_IN_HAND = 2000
 log = logging.getLogger(__name__)
 
 
@@ -70,24 +73,42 @@ async def _serve(
         except (WebSocketDisconnect, RuntimeError):
             raise Unreachable("NapCat's socket is closed") from None
 
-    socket = Socket(send)
+    async def take(event: Json) -> None:
+        try:
+            await handle(event)
+        except Exception:
+            # Closing would also lose every event until NapCat connects again.
+            log.exception("Could not take an event from NapCat")
+        finally:
+            room.release()
+
+    socket, room = Socket(send), asyncio.Semaphore(MOST_EVENTS_IN_HAND)
     if connection.headers.get("x-client-role", "").lower() != "event":
         api.sockets.append(socket)
+    # All chats and all answers to our calls share the socket, so reading it does not wait for an
+    # event to be stored. The sink keeps each chat in order.
+    async with asyncio.TaskGroup() as events:
+        try:
+            while (received := await connection.receive())["type"] == "websocket.receive":
+                if (event := _sort(received, socket)) is not None:
+                    await room.acquire()
+                    events.create_task(take(event))
+        finally:
+            if socket in api.sockets:
+                api.sockets.remove(socket)
+            socket.closed()
+
+
+def _sort(received: Mapping[str, Any], socket: Socket) -> Json | None:
+    """Gives an event back, and passes an answer on to its caller."""
     try:
-        while (received := await connection.receive())["type"] == "websocket.receive":
-            try:
-                frame = _decode(received.get("text") or received.get("bytes") or "")
-                if "post_type" in frame:
-                    await handle(frame)
-                else:
-                    socket.answered(frame)
-            except Exception:
-                # Closing would also lose every event until NapCat connects again.
-                log.exception("Could not take a frame from NapCat")
-    finally:
-        if socket in api.sockets:
-            api.sockets.remove(socket)
-        socket.closed()
+        frame = _decode(received.get("text") or received.get("bytes") or "")
+        if "post_type" in frame:
+            return frame
+        socket.answered(frame)
+    except Exception:
+        log.exception("Could not take a frame from NapCat")
+    return None
 
 
 def _decode(raw: str | bytearray) -> Json:

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from fastapi import APIRouter
 
 Sink = Callable[[Event], Awaitable[None]]
-"""Returns once the event is stored. Only then may the platform be told that it arrived."""
+"""Returns once the event is stored. Only then may the platform be told that it arrived.
+
+Calls may overlap. A chat's events are stored in the order of the calls."""
 
 
 class Undeliverable(Refusal):

@@ -1,6 +1,7 @@
 from sqlalchemy import update
 
 from gugabobo.chat.tables import Allowance
+from gugabobo.jobs.tables import JobRow
 from gugabobo.spend.tables import DaySpend, ModelCall
 from tests.fakes.models import Reply
 from tests.waiting import until
@@ -65,6 +66,21 @@ async def test_a_flood_in_one_group_holds_up_nobody_else(world):
     await world.settle()
     assert len(group.messages) == 11
     assert sum(text("chat.too_fast") in message for message in group.messages) == 1
+
+
+async def test_a_burst_on_the_socket_keeps_its_order_and_others_pass_it(world):
+    world.qq.websocket = True
+    await world.start(chat_rate_per_minute=0, chat_group_rate_per_minute=0)
+    group, mei, li = world.qq.group(900), world.qq.person(301), world.qq.person(302)
+    hold(world, "")
+    with world.db.transaction():  # nothing can be stored until all of it has been sent
+        for number in range(150):
+            await mei.says(str(number), group=group, mention=True)
+        await li.says("calm")
+    await until(lambda: len(world.rows(JobRow, JobRow.kind == "chat.turn")) == 151)
+    stored = [job.args["message"]["text"] for job in world.rows(JobRow, JobRow.kind == "chat.turn")]
+    assert stored[-1] != "calm"
+    assert [int(words) for words in stored if words != "calm"] == list(range(150))
 
 
 async def test_owners_hear_on_telegram_that_qq_is_offline_and_back(world):
