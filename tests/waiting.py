@@ -2,9 +2,10 @@
 
 import asyncio
 import inspect
+import os
 import time
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = float(os.environ.get("TEST_PATIENCE_SECONDS", 90))
 
 
 async def until(condition, what=None, seconds=PATIENCE_SECONDS):

@@ -85,11 +85,8 @@ def _quoted_or_only(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approv
     waiting = approvals.open_cards(tx, cards.KIND, among)
     if card := quoted_card(tx, exchange.message):
         return card
-    if len(waiting) == 1 and not exchange.message.quote:
-        arrived = _arrival(exchange, waiting[0], tx)
-        in_time = arrived and arrived <= exchange.received_at + IN_FLIGHT
-        if in_time and waiting[0].created_at <= exchange.received_at:
-            return waiting[0]
+    if len(waiting) == 1 and not exchange.message.quote and _had(exchange, waiting[0], tx):
+        return waiting[0]
     topics = [card.topic for card in waiting]
     sending = select(Delivery.id).where(Delivery.topic.in_(topics))
     sending = sending.filter_by(status=DeliveryStatus.QUEUED, chat_id=exchange.actor.user_id)
@@ -100,6 +97,14 @@ def _quoted_or_only(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approv
     if exchange.message.address.is_group:
         raise Refusal("releases.which_in_group")
     raise Refusal("releases.which", cards="\n".join(card.summary for card in waiting))
+
+
+def _had(exchange: Exchange, card: Approval, tx: Tx) -> bool:
+    """Whether the person had the card when they replied. Taking an approval back needs none."""
+    if card.status == ApprovalStatus.APPROVED:
+        return True
+    arrived, replied = _arrival(exchange, card, tx), exchange.received_at
+    return arrived is not None and arrived <= replied + IN_FLIGHT and card.created_at <= replied
 
 
 def _if_read(exchange: Exchange, card: Approval, rivals: list[Approval], tx: Tx) -> Approval | str:

@@ -37,7 +37,8 @@ class Chat:
         return self.messages[self.read :]
 
     async def next_message(self):
-        await until(lambda: self.unread, f"a message to {self.name}")
+        last = [message.text[:300] for message in self.messages[-3:]]
+        await until(lambda: self.unread, f"a message to {self.name} after {last}")
         self.read += 1
         return self.messages[self.read - 1]
 

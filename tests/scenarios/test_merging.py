@@ -22,7 +22,7 @@ def repo(world):
 
 async def card_for(owner, pr):
     """Addressing a pull request imports it."""
-    await owner.says(f"同意合并 {pr.repository.full_name}#{pr.number}")
+    await owner.says(f"同意合并 {pr.repo.full_name}#{pr.number}")
     card = await owner.message_with(f"Commit: {pr.head_sha[:7]}")
     assert "look at the card" in await owner.next_message()
     return card
@@ -143,7 +143,8 @@ async def test_an_approval_ends_with_a_change_of_mind_or_of_owner(world, repo):
     second_owner = world.telegram.person(1002)
     await world.cli("access", "set", "telegram:1002", "owner")
     await world.start()
-    assert "Approved" in await owner.asks(f"同意合并 acme/web#1@{pr.head_sha[:7]}")
+    await owner.says(f"同意合并 acme/web#1@{pr.head_sha[:7]}")
+    await owner.message_with("✅ Approved acme/web#1")
     await owner.says("撤回批准")
     await owner.message_with("Approval withdrawn")
 
