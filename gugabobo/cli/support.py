@@ -16,7 +16,7 @@ import typer
 from gugabobo.config.environment import SettingsSource
 from gugabobo.db import Base
 from gugabobo.db.schema import migrate
-from gugabobo.errors import Refusal
+from gugabobo.errors import Later, Outage, Refusal
 from gugabobo.locales import Catalog
 from gugabobo.ops import logs
 from gugabobo.services import Services
@@ -35,6 +35,9 @@ def refusals(text: Catalog) -> Iterator[None]:
         yield
     except Refusal as refusal:
         typer.echo(refusal.render(text).translate(_CONTROLS), err=True)
+        raise typer.Exit(1) from None
+    except (Later, Outage) as fault:
+        typer.echo(text("cli.try_later", cause=fault).translate(_CONTROLS), err=True)
         raise typer.Exit(1) from None
 
 

@@ -1,6 +1,6 @@
 """How a request fails. A rate limit raises `errors.Later`."""
 
-from gugabobo.errors import NotFound, Refusal
+from gugabobo.errors import NotFound, Outage, Refusal
 
 
 class Rejected(Refusal):
@@ -24,5 +24,5 @@ class TooLarge(Refusal):
     """The answer passed a limit of size."""
 
 
-class Unavailable(Exception):
+class Unavailable(Outage):
     """A server error or a lost connection. A write may have taken effect: look before a retry."""

@@ -1,6 +1,7 @@
 """Follows the policy's folder or stored copy, and holds on to the last good one."""
 
 import hashlib
+import threading
 import time
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
@@ -61,8 +62,14 @@ class Keeper:
         self._fault = Refusal("policy.not_synced")
         self._listing: object = None
         self._fresh_until = 0.0
+        self._lock = threading.Lock()
 
     def current(self) -> Policy:
+        # Transactions ask too, from their own threads.
+        with self._lock:
+            return self._current()
+
+    def _current(self) -> Policy:
         source = self._services.settings.policy
         if source != self._source:
             self._source, self._listing, self._fresh_until = source, None, 0

@@ -4,7 +4,9 @@ import hashlib
 import hmac
 import json
 import shutil
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -13,9 +15,8 @@ from gugabobo.jobs.tables import JobRow
 from gugabobo.tasks.projects.tables import ProjectTick
 from tests.fakes.github import TOKEN
 from tests.waiting import until
-from tests.world.workshop import report, seen
+from tests.world.workshop import STARTER, report, seen
 
-STARTER = Path(__file__).parents[2] / "examples/policy"
 AI_DEV = {"type": "gh-label", "labels": ["ai-dev"]}
 ALERTS = {"type": "grafana-alerts"}
 
@@ -278,9 +279,6 @@ async def test_an_idle_tick_over_fifty_projects_is_free_and_a_webhook_brings_it_
 
 @pytest.mark.slow
 async def test_each_project_keeps_its_own_clock_and_a_new_one_needs_no_restart(desk):
-    from datetime import datetime
-    from zoneinfo import ZoneInfo
-
     world = desk.world
     await world.start()
     assert (await world.http.post("/github/webhook", json={})).status_code == 503
@@ -299,6 +297,7 @@ async def test_the_starter_policy_takes_an_alert_then_labels_then_a_suggestion(s
     world, repo, grafana = shop.world, shop.repo, await shop.grafana()
     shutil.rmtree(shop.folder)
     shutil.copytree(STARTER, shop.folder)
+    world.configure(github_review_enabled=False)
     grafana.fire("down", "Checkout is down", severity="critical")
     repo.open_pr({"deps.txt": "left-pad 2\n"}, "Bump left-pad", by="dependabot[bot]")
     issue = repo.open_issue("Write a changelog", labels=["ai-dev"])
@@ -317,3 +316,18 @@ async def test_the_starter_policy_takes_an_alert_then_labels_then_a_suggestion(s
     ]
     assert issue.labels == ["ai-dev-done"] and repo.pulls[-1].changed_paths == ["CHANGES.md"]
     assert repo.issues[-1].labels == ["gugabobo:suggestion"]
+
+
+@pytest.mark.slow
+async def test_two_installs_that_see_one_alert_leave_one_issue_open(shop):
+    world, github, grafana = shop.world, shop.world.github, await shop.grafana()
+    shop.project(ALERTS)
+    grafana.fire("down", "Checkout is down")
+    opening = "POST .*/issues$"
+    github.fail(opening, times=2, held_until=lambda: github.count(opening) >= 2)
+    for name in ("first", "second"):
+        world.configure(data_dir=world.home / name)
+        await world.spawn("run", "web")
+    for process in world.processes:
+        await process.ended()
+    assert [issue.is_open for issue in shop.repo.issues] == [True, False] and len(shop.runs) == 1

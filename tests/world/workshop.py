@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 
 import pytest
 import yaml
@@ -11,6 +12,7 @@ from gugabobo.tasks.tables import Task
 from tests.fakes.grafana import FakeGrafana
 from tests.waiting import until
 
+STARTER = Path(__file__).parents[2] / "examples/policy"
 SIGN = "[scripted agent]"
 PROGRAM = f"""
 import json, os, pathlib, sys, urllib.request

@@ -2,7 +2,6 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Sequence
 
 from sqlalchemy import select
 
@@ -17,7 +16,7 @@ from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.projects.plan import Plan, terms
 from gugabobo.tasks.projects.tables import Assignment, Stage
 from gugabobo.tasks.review.runs import request_review
-from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
+from gugabobo.tasks.tables import OPEN, Task, TaskKind, TaskStatus
 
 
 def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
@@ -73,16 +72,18 @@ def _review(tx: Tx, policy: Policy, plan: Plan, agent: str, grant: frozenset[Gra
     ).task_id
 
 
-def unsettled(tx: Tx) -> Sequence[tuple[Assignment, Task]]:
-    rows = select(Assignment, Task).join(Task).order_by(Assignment.task_id)
-    return (
-        tx.execute(rows.where(Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)))).tuples().all()
-    )
+def unsettled(tx: Tx) -> list[tuple[Assignment, Task]]:
+    """Oldest first. A settled task that someone has retried is among them again."""
+    rows = select(Assignment, Task).join(Task)
+    held = rows.where(Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)))
+    retried = rows.where(Task.status.in_(OPEN), Assignment.stage == Stage.SETTLED)
+    found = [pair for query in (held, retried) for pair in tx.execute(query).tuples()]
+    return sorted(found, key=lambda pair: pair[1].id)
 
 
 def _is_working(assignment: Assignment, task: Task) -> bool:
     """A task that waits for a person holds neither its project nor its agent."""
-    return assignment.stage == Stage.ACTIVE and task.status != TaskStatus.WAITING
+    return assignment.stage != Stage.PENDING and task.status != TaskStatus.WAITING
 
 
 def locks(tx: Tx) -> list[Json]:
@@ -114,7 +115,7 @@ def dispatch(tx: Tx, services: Services, policy: Policy) -> None:
     rows = unsettled(tx)
     projects = {a.project for a, task in rows if _is_working(a, task)}
     running = Counter(task.agent for a, task in rows if _is_working(a, task))
-    subjects = {a.subject for a, _ in rows if a.stage == Stage.ACTIVE}
+    subjects = {a.subject for a, _ in rows if a.stage != Stage.PENDING}
     for assignment, task in rows:
         if assignment.stage != Stage.PENDING or task.status != TaskStatus.QUEUED:
             continue

@@ -99,6 +99,6 @@ def release(tx: Tx, services: Services, actor: Actor, project: str) -> int:
         raise NotFound("projects.not_locked", name=project)
     task_id: int = lock["task_id"]
     ending.cancel(tx, services, task_id, services.text("projects.stop_released"))
-    tx.require(Assignment, task_id).stage = Stage.SETTLED
+    tx.require(Assignment, task_id).stage = Stage.RELEASED
     audit(tx, actor, "project.released", lock["project"], task_id=task_id)
     return task_id

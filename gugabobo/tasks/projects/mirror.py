@@ -11,6 +11,7 @@ from sqlalchemy import select
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.github.text import defuse, fit, marker
+from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.projects import assignments, claims, transcripts
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan
@@ -19,6 +20,7 @@ from gugabobo.tasks.tables import OPEN, Task, TaskAction, TaskEvent, TaskStatus
 
 MOST_STEPS = 20
 LOG_CHARS = 20_000
+STEPS = ("started", "agent_started", "agent_ended", "checking", "checked", "awaiting_approval")
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,16 @@ class Run:
     events: Sequence[TaskEvent]
     actions: Sequence[TaskAction]
     now: datetime
+    branch: str
 
     @property
     def is_open(self) -> bool:
         return self.task.status in OPEN
+
+    @property
+    def may_quote(self) -> bool:
+        """The agent's words go on GitHub only under its `comment` grant."""
+        return Grant.COMMENT in self.detail("claimed", "grant").split(",")
 
     def detail(self, event: str, key: str) -> str:
         found = (item.detail.get(key) for item in reversed(self.events) if item.name == event)
@@ -43,7 +51,8 @@ def read(tx: Tx, task_id: int) -> Run:
     events = select(TaskEvent).filter_by(task_id=task_id).order_by(TaskEvent.id)
     actions = select(TaskAction).filter_by(task_id=task_id).order_by(TaskAction.id)
     loaded = assignments.load(tx, task_id)
-    return Run(*loaded, tx.scalars(events).all(), tx.scalars(actions).all(), tx.now)
+    branch = tx.scalar(select(Improvement.branch_name).filter_by(task_id=task_id)) or ""
+    return Run(*loaded, tx.scalars(events).all(), tx.scalars(actions).all(), tx.now, branch)
 
 
 def fenced(text: str) -> str:
@@ -67,7 +76,7 @@ def claim(look: Look, run: Run) -> str:
             at=f"{task.created_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC",
         )
         parts = [header] if level == "minimal" else [header, _progress(look, run)]
-    if level == "verbose" and (log := transcripts.log(look.services, task.id)):
+    if level == "verbose" and run.may_quote and (log := transcripts.log(look.services, task.id)):
         tail = fenced(look.services.redact(log)[-LOG_CHARS:])
         parts.append(f"<details><summary>{text('projects.log')}</summary>\n\n{tail}\n\n</details>")
     state = claims.State.RUNNING if run.is_open else claims.State.ENDED
@@ -75,9 +84,12 @@ def claim(look: Look, run: Run) -> str:
 
 
 def _progress(look: Look, run: Run) -> str:
-    state = look.services.text(f"projects.state_{run.task.status}")
-    steps = (f"- `{e.created_at:%H:%M:%S}` {e.name}" for e in run.events[-MOST_STEPS:])
-    return "\n".join([f"**{state}**", "", *steps])
+    text, events = look.services.text, [event for event in run.events if event.name in STEPS]
+    steps = (
+        f"- `{event.created_at:%H:%M:%S}` {text(f'projects.step_{event.name}', **event.detail)}"
+        for event in events[-MOST_STEPS:]
+    )
+    return "\n".join([f"**{text(f'projects.state_{run.task.status}')}**", "", *steps])
 
 
 def result_id(run: Run) -> str:
@@ -94,13 +106,14 @@ def _result(look: Look, run: Run) -> str:
     lines = [
         services.text(f"projects.result_{task.status}", id=task.id, agent=task.agent or "gugabobo")
     ]
-    may_speak = Grant.COMMENT in run.detail("claimed", "grant").split(",")
     stopped = run.detail("stopping", "cause") if task.status == TaskStatus.CANCELLED else ""
-    if words := stopped or (task.summary if may_speak else ""):
+    if words := stopped or (task.summary if run.may_quote else ""):
         lines += ["", defuse(services.redact(words))]
     lines += ["", *(_action(look, action) for action in run.actions if _worth_listing(run, action))]
-    if task.outcome != task.status:
-        lines.append(services.text("projects.result_outcome", outcome=task.outcome))
+    if task.outcome in (RunnerStatus.PR_OPEN, RunnerStatus.PUSHED):
+        lines.append(f"- {services.text('sandbox.proof_' + run.detail('checked', 'proof'))}")
+        if not run.plan.head_sha:
+            lines.append(services.text("projects.result_branch", branch=run.branch))
     return "\n".join(lines).strip()
 
 

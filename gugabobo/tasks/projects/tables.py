@@ -10,6 +10,7 @@ from gugabobo.db import Base, Json, Stamped
 class Stage(StrEnum):
     PENDING = "pending"  # until its project, its agent and its issue are free
     ACTIVE = "active"
+    RELEASED = "released"  # by an owner, while its task has yet to stop
     SETTLED = "settled"
 
 

@@ -11,13 +11,13 @@ from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, ending, kinds, mirror, signals
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import digest
-from gugabobo.tasks.projects.tables import Assignment
+from gugabobo.tasks.projects.tables import Assignment, Stage
 from gugabobo.tasks.tables import OPEN
 
 
 def look_in(tx: Tx) -> None:
     for assignment, task in assignments.unsettled(tx):
-        if assignment.comment_id and task.status in OPEN:
+        if assignment.stage == Stage.ACTIVE and assignment.comment_id and task.status in OPEN:
             ensure(tx, kinds.WATCH, {"task_id": task.id}, lane=kinds.lane(task.id))
 
 
