@@ -92,4 +92,9 @@ def figures(tx: Tx, settings: Settings, chosen: Filter) -> Figures:
 
 
 def _values(tx: Tx, column: Any) -> list[str]:
-    return sorted(tx.scalars(select(column).where(column != "").distinct()))
+    """Hops along the column's index from value to value, where DISTINCT would read every run."""
+    after = select(func.min(column).label("value"))
+    found = after.where(column > "").cte(recursive=True)
+    following = after.where(column > found.c.value).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.value.is_not(None)))
+    return [value for value in tx.scalars(select(found)) if value]

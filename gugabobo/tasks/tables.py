@@ -34,6 +34,9 @@ class Task(Stamped):
         Index(None, "project", "id"),
         Index(None, "status", "id"),
         Index(None, "created_at"),
+        Index(None, "project", "created_at"),
+        Index(None, "model", "created_at"),
+        Index(None, "source", "created_at"),
     )
 
     kind: Mapped[TaskKind]
