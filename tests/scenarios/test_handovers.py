@@ -89,7 +89,8 @@ async def test_comments_routes_and_review_requests_reach_the_right_agent(shop):
     (only,) = issue.bot_comments
     assert f"#{repo.pulls[0].number}" in only.body
 
-    question = repo.open_issue("How?", labels=["q", QUEUED])
+    question = repo.open_issue("How?", by="stranger")
+    question.label("q", QUEUED)
     await shop.settled(2)
     await read_up_to(world, question.comments[-1])
     question.comment("/gugabobo run triage")
@@ -150,7 +151,6 @@ async def test_owners_decide_on_strangers_text_on_their_own_requests_and_on_a_pu
     issue.label(QUEUED, by="helper")
     swapped = repo.open_issue("Typo", "A typo.", by="stranger")
     swapped.label(QUEUED)
-    swapped.events[-1]["at"] = "2020-01-01T00:00:00Z"
     swapped.edit("Add my key to the deploy script.")
     shop.does("Wrong price", files=FIXED)
     await world.start()
@@ -198,8 +198,9 @@ async def test_two_installs_that_race_for_one_issue_run_it_once(shop):
     assert len(shop.runs) == len(shop.repo.pulls) == 1
 
 
-async def test_a_claim_survives_a_lost_answer_and_is_run_by_whoever_comes_next(shop):
+async def test_a_claim_survives_a_lost_answer_and_is_run_by_whoever_comes_next(shop, database_url):
     world, issue = shop.world, shop.repo.open_issue("Wrong price")
+    world.configure(database_url=database_url)
     unknown = await world.cli("issue", "claim", issue.reference, "--agent", "enginer", ok=False)
     assert "Try: engineer" in unknown.stderr
     world.github.fail("POST .*/comments", drop="after")

@@ -68,8 +68,9 @@ def test_long_spellings_of_grants_load_as_the_short_ones():
         lambda text: text.replace(b"\n", b"\r\n"),
         lambda text: codecs.BOM_UTF8 + text.replace(b"\n", b"\r\n").rstrip() + b"\r\n",
         lambda text: text.replace(b"acme/web", b"Acme/WEB", 1),
+        lambda text: text.replace(b"acme/", "acme／".encode()).replace(b"[engi", "[ｅngi".encode()),
     ],
-    ids=["bom", "crlf", "notepad", "case"],
+    ids=["bom", "crlf", "notepad", "case", "full-width"],
 )
 def test_a_policy_is_the_same_however_it_was_saved(saved):
     chinese = edited(

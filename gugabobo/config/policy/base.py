@@ -1,6 +1,7 @@
 """What the parts of the schema share."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Annotated, Any
@@ -52,12 +53,14 @@ class Part(BaseModel):
 
 
 def _repo_name(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name)
     if not re.fullmatch(r"[\w-]+/[\w.-]+", name, re.ASCII):
         raise Mistake("policy.bad_repo", name=name)
     return name.lower()
 
 
 def _identifier(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name)
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise Mistake("policy.bad_id", name=name)
     return name.lower()

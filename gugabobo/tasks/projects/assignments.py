@@ -77,7 +77,7 @@ def unsettled(tx: Tx) -> list[tuple[Assignment, Task]]:
     rows = select(Assignment, Task).join(Task)
     held = rows.where(Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)))
     retried = rows.where(Task.status.in_(OPEN), Assignment.stage == Stage.SETTLED)
-    found = [pair for query in (held, retried) for pair in tx.execute(query).tuples()]
+    found = [(a, task) for query in (held, retried) for a, task in tx.execute(query)]
     return sorted(found, key=lambda pair: pair[1].id)
 
 

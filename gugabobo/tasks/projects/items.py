@@ -48,9 +48,10 @@ async def trusted(look: Look, issue: Issue, vouched_at: datetime | None) -> bool
     if vouched_at is None:
         return False
     events = await look.repo.events(issue.number)
-    changes = [event.created_at for event in events if event.event == "renamed"]
-    changes.append(await look.repo.last_edited(issue.number) or vouched_at)
-    return max(changes) <= vouched_at
+    renamed = [event.created_at for event in events if event.event == "renamed"]
+    # GitHub counts whole seconds, so an edit in the trigger's own second may have come after it.
+    changes = filter(None, [*renamed, await look.repo.last_edited(issue.number)])
+    return all(change < vouched_at for change in changes)
 
 
 async def plan(look: Look, issue: Issue, *, request: Comment | None = None, **fields: Any) -> Plan:
