@@ -13,6 +13,7 @@ import pytest
 from tests.needs import need
 
 IMAGE, BASE = "gugabobo-runner:test", "gugabobo-base:bookworm"
+CA_BUNDLE = Path(ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt")
 
 
 def exists(image):
@@ -54,11 +55,10 @@ async def _build():
     from gugabobo.config import Settings
     from gugabobo.sandbox import Sandbox, image
 
-    bundle = Path(ssl.get_default_verify_paths().cafile or "/etc/ssl/certs/ca-certificates.crt")
     async with aclosing(Sandbox(Settings(runner_container_image=IMAGE))) as sandbox:
         arguments = {"BASE": BASE, "TOOLCHAINS": "go"}
         await image.build(
-            sandbox.engine, arguments, network="host", ca_bundle=bundle, progress=print
+            sandbox.engine, arguments, network="host", ca_bundle=CA_BUNDLE, progress=print
         )
 
 
