@@ -18,6 +18,7 @@ from gugabobo.jobs.schedule import Scheduler
 from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
 from gugabobo.jobs.worker import Handler, Worker
 from gugabobo.messaging import delivery, expiry, outbox
+from gugabobo.ops import troubles
 from gugabobo.ops.wiring import WIRING as OPERATIONS
 from gugabobo.releases.wiring import WIRING as RELEASES
 from gugabobo.reports.wiring import WIRING as REPORTS
@@ -79,6 +80,7 @@ async def working(
         room,
         redact=services.redact,
         drain_seconds=DRAIN_SECONDS,
+        on_outage=partial(troubles.report_outage, services),
     )
     async with worker, Scheduler(services.db, partial(schedules, services, scheduled_queues)):
         chores = [chore(services) for wiring in WIRINGS for chore in wiring.background]

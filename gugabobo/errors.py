@@ -39,3 +39,10 @@ class Later(Exception):
     def __init__(self, seconds: float, reason: str) -> None:
         super().__init__(reason)
         self.seconds = seconds
+
+
+class Outage(Exception):
+    """Something that we depend on is away. Work that nothing else would bring back waits for it."""
+
+    service: str | None = None
+    """What is away. None for a kind that is not worth the wait."""

@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 
 from gugabobo.db import Json
-from gugabobo.messaging import OutcomeUnknown
+from gugabobo.messaging import OutcomeUnknown, Unconfirmed
 
 CALL_SECONDS = 60
 
@@ -79,7 +79,7 @@ class Api:
             return answer.get("data") or {}
         reason = str(answer.get("message") or answer.get("wording") or answer.get("retcode"))[:300]
         # NapCat gave up waiting for QQ, which has often sent the message all the same.
-        raise (OutcomeUnknown if "Timeout: NTEvent" in reason else Failed)(reason)
+        raise (Unconfirmed if "Timeout: NTEvent" in reason else Failed)(reason)
 
     async def ask(self, url: str, params: Json) -> Json:
         try:

@@ -25,6 +25,7 @@ from gugabobo.messaging import (
 )
 from gugabobo_onebot import events, media, sending
 from gugabobo_onebot.api import Api, Failed, Unreachable
+from gugabobo_onebot.holding import Holding
 from gugabobo_onebot.parts import parts_of
 
 if TYPE_CHECKING:
@@ -52,7 +53,9 @@ class OneBot:
     def routes(self, sink: Sink) -> "APIRouter":
         from gugabobo_onebot.routes import router
 
-        return router(self._token, self._api, partial(self._handle, sink), self._status)
+        return router(
+            self._token, self._api, partial(self._handle, Holding(sink).take), self._status
+        )
 
     async def _handle(self, sink: Sink, event: Json) -> None:
         match event:
@@ -112,6 +115,11 @@ class OneBot:
     async def send(self, to: Address, part: Json) -> list[str]:
         try:
             return await sending.send(self._api, to, part)
+        except Unreachable as error:
+            # A message outlasts a stopped NapCat or a wrong token, however long it takes to mend.
+            raise Later(
+                min(BRIEF_SECONDS, self._settings.napcat_check_seconds), str(error)
+            ) from None
         except Failed as error:
             await self._check()
             if self._logged_out:

@@ -14,7 +14,7 @@ from gugabobo import app, llm
 from gugabobo.chat import intake, outages
 from gugabobo.cli.support import command, say
 from gugabobo.messaging import Channel
-from gugabobo.ops import banner, logs
+from gugabobo.ops import banner, logs, troubles
 from gugabobo.services import Services
 
 Queues = Annotated[str, typer.Option(help="Comma-separated queues to take jobs from.")]
@@ -83,6 +83,7 @@ async def run(
         tasks += [asyncio.create_task(outages.watch(services, channel)) for channel in channels]
         if channels:
             tasks.append(asyncio.create_task(llm.load()))
+            tasks.append(asyncio.create_task(troubles.watch(services)))
         await stop.wait()
         for task in tasks:
             task.cancel()

@@ -1,6 +1,6 @@
 """Transactions and the schema. Each stateful package owns its tables, in its `tables.py`."""
 
 from gugabobo.db.base import Base, Json, Stamped
-from gugabobo.db.engine import Database, Tx
+from gugabobo.db.engine import Database, DatabaseAway, Tx
 
-__all__ = ["Base", "Database", "Json", "Stamped", "Tx"]
+__all__ = ["Base", "Database", "DatabaseAway", "Json", "Stamped", "Tx"]

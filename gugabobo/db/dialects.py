@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from gugabobo.db.base import host_time
 from gugabobo.db.bell import Bell
@@ -28,6 +28,9 @@ class Dialect(Protocol):
 
     def watch(self, changed: Callable[[], None], stop: threading.Event) -> None:
         """Call `changed` whenever another process may have announced something. Blocks."""
+
+    def is_away(self, error: DBAPIError) -> bool:
+        """Whether the fault lies with the database or its host, and not with the statement."""
 
 
 class SQLite:
@@ -68,9 +71,20 @@ class SQLite:
                 heard = rings
                 changed()
 
+    def is_away(self, error: DBAPIError) -> bool:
+        name = getattr(error.orig, "sqlite_errorname", "").removeprefix("SQLITE_")
+        return name.partition("_")[0] in ("BUSY", "FULL", "IOERR", "CANTOPEN", "READONLY")
+
 
 class PostgreSQL:
     WRITER_LOCK = 0x6775_6761
+    # Without these, a server that vanishes with no goodbye holds the only writer for hours.
+    KEEPALIVE = {  # noqa: RUF012
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "keepalives_count": 4,
+        "tcp_user_timeout": 30_000,
+    }
 
     def __init__(self, url: URL) -> None:
         # A frozen process must not keep the writer's lock, so the server ends its session.
@@ -78,7 +92,7 @@ class PostgreSQL:
         try:
             self.engine = create_engine(
                 url.set(drivername="postgresql+psycopg"),
-                connect_args={"options": options, "connect_timeout": 10},
+                connect_args={"options": options, "connect_timeout": 10, **self.KEEPALIVE},
                 pool_size=CONNECTIONS,
                 pool_use_lifo=True,
                 pool_pre_ping=True,
@@ -106,6 +120,12 @@ class PostgreSQL:
                         changed()
             finally:
                 connection.invalidate()
+
+    def is_away(self, error: DBAPIError) -> bool:
+        if (state := getattr(error.orig, "sqlstate", None)) is None:
+            return isinstance(error, OperationalError)
+        # Connections, resources, the lock's timeout, a shutdown, and the server's own disk.
+        return bool(state.startswith(("08", "53", "55P03", "57P", "58")))
 
 
 def dialect_for(address: str) -> Dialect:

@@ -11,17 +11,24 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from gugabobo.config import Settings
 from gugabobo.db.base import Base
 from gugabobo.db.dialects import dialect_for
-from gugabobo.errors import NotFound
+from gugabobo.errors import NotFound, Outage
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Row = TypeVar("Row", bound=Base)
 READERS = 4
+
+
+class DatabaseAway(Outage):
+    """It is down, locked or full. If that came during the commit, the commit may have held."""
+
+    service = "database"
 
 
 class Tx(Session):
@@ -86,8 +93,13 @@ class Database:
 
     async def _run(self, work: Callable[[Tx], T], *, write: bool) -> T:
         def run() -> T:
-            with self.transaction(write=write) as tx:
-                return work(tx)
+            try:
+                with self.transaction(write=write) as tx:
+                    return work(tx)
+            except DBAPIError as error:
+                if self.dialect.is_away(error):
+                    raise DatabaseAway(" ".join(str(error.orig).split())) from error
+                raise
 
         threads = self._writer if write else self._readers
         return await asyncio.get_running_loop().run_in_executor(threads, run)

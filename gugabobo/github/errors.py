@@ -26,3 +26,5 @@ class TooLarge(Refusal):
 
 class Unavailable(Outage):
     """A server error or a lost connection. A write may have taken effect: look before a retry."""
+
+    service = "github"

@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 
 import httpx
 
+from gugabobo import fence
 from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 from gugabobo.github.auth import Credentials
@@ -179,6 +180,8 @@ class Transport:
             sent = {"Accept": JSON, "Authorization": f"Bearer {bearer}", **(headers or {})}
             async with nullcontext() if urgent else self._slots:
                 self._limits.check(budget)
+                if method != "GET":
+                    fence.check()
                 return await self._exchange(method, url, sent, body, sink)
 
         reply = await attempt(used := token or await self.credentials.token())

@@ -1,17 +1,22 @@
 """What a handler holds: one attempt at one job."""
 
+import asyncio
+import time
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Row
 
-from gugabobo.db import Database, Json, Tx
+from gugabobo.db import Database, DatabaseAway, Json, Tx
 from gugabobo.jobs import leases, queue
 from gugabobo.jobs.tables import Status
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+PAUSE_AFTER_FAULT_SECONDS = 1
+LONGEST_WAIT_SECONDS = 3600
 
 
 class Job:
@@ -28,6 +33,9 @@ class Job:
         self.result: Json | None = None
         """Stored by `commit`, for whoever waits for the job."""
         self.committed = False
+        self._lease_seconds: float = (row.lease_until - row.started_at).total_seconds()
+        self.held_until = float("inf")
+        """Until this `time.monotonic()`, no other worker can take it. Its worker keeps it true."""
 
     async def save(
         self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -38,7 +46,7 @@ class Job:
             leases.fence(tx, self.id, self.token)
             return work(tx, *args, **kwargs)
 
-        return await self._db.write(fenced)
+        return await self._write(fenced)
 
     async def commit(
         self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -52,4 +60,21 @@ class Job:
             self.committed = True
             return value
 
-        return await self._db.write(fenced)
+        return await self._write(fenced)
+
+    async def _write(self, fenced: Callable[[Tx], T]) -> T:
+        """Waits for the database, because a new attempt would pay or send a second time."""
+
+        def renewed(tx: Tx) -> T:
+            leases.renew(tx, [(self.id, self.token)], self._lease_seconds)
+            return fenced(tx)
+
+        work, deadline = fenced, time.monotonic() + LONGEST_WAIT_SECONDS
+        while True:
+            try:
+                return await self._db.write(work)
+            except DatabaseAway:
+                work, self.committed = renewed, False
+                if time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(PAUSE_AFTER_FAULT_SECONDS)

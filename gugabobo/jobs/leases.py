@@ -8,10 +8,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, Update, bindparam, func, select, update
 
 from gugabobo.db import Tx
-from gugabobo.jobs.queue import NO_LEASE, end, jobs
+from gugabobo.jobs.queue import NO_LEASE, end, jobs, load
 from gugabobo.jobs.tables import Status
 
 LONGEST_BACKOFF_SECONDS = 300
+ATTEMPTS_IN_AN_OUTAGE = 18
+"""With their back-off, they span about an hour."""
 _queued = (jobs.c.status == Status.QUEUED, jobs.c.queue == bindparam("in_queue"))
 _running = jobs.c.status == Status.RUNNING
 _HELD = select(jobs).where(jobs.c.id == bindparam("id"), jobs.c.lease_token == bindparam("token"))
@@ -65,11 +67,13 @@ def fence(tx: Tx, job_id: int, token: str) -> Row[Any]:
     return job
 
 
-def renew(tx: Tx, attempts: Collection[tuple[int, str]], seconds: float) -> None:
+def renew(tx: Tx, attempts: Collection[tuple[int, str]], seconds: float) -> set[tuple[int, str]]:
+    """Gives those that were still held."""
     until = tx.now + timedelta(seconds=seconds)
     mine = jobs.c.id.in_([job_id for job_id, _ in attempts])
     still_mine = jobs.c.lease_token.in_({token for _, token in attempts})
-    tx.execute(update(jobs).where(mine, still_mine).values(lease_until=until))
+    renewal = update(jobs).where(mine, still_mine).values(lease_until=until)
+    return {(a, b) for a, b in tx.execute(renewal.returning(jobs.c.id, jobs.c.lease_token))}
 
 
 def wanted_attempts(tx: Tx, worker: str) -> set[tuple[int, str]]:
@@ -87,7 +91,7 @@ def release(
     if counts and job.attempts >= job.max_attempts:
         return end(tx, job, Status.FAILED, error=error)
     if after is None:
-        after = min(0.5 * 3 ** (min(job.attempts, 10) - 1), LONGEST_BACKOFF_SECONDS)
+        after = _backoff(job.attempts)
     again = {
         "status": Status.QUEUED,
         "run_at": tx.now + timedelta(seconds=after),
@@ -97,6 +101,25 @@ def release(
     tx.execute(update(jobs).where(jobs.c.id == job.id).values(again | NO_LEASE))
     tx.signals.add(job.queue)
     return None
+
+
+def _backoff(attempts: int) -> float:
+    return float(min(0.5 * 3 ** (min(attempts, 10) - 1), LONGEST_BACKOFF_SECONDS))
+
+
+def wait_out(tx: Tx, job: Row[Any], error: str) -> float:
+    """Release a job that met an outage. Gives how long it has waited between its attempts."""
+    most = max(job.max_attempts, min(job.max_attempts + 1, ATTEMPTS_IN_AN_OUTAGE))
+    tx.execute(update(jobs).where(jobs.c.id == job.id).values(max_attempts=most))
+    release(tx, load(tx, job.id), error)
+    return sum(map(_backoff, range(1, job.attempts)))
+
+
+def follow_clock(tx: Tx) -> None:
+    """A job that was queued or put off "in the future" shows that the clock has been set back."""
+    at_once = jobs.c.run_at == jobs.c.created_at
+    early = (jobs.c.run_at > tx.now) & (at_once | (jobs.c.started_at > tx.now))
+    tx.execute(update(jobs).where(jobs.c.status == Status.QUEUED, early).values(run_at=tx.now))
 
 
 def reclaim(tx: Tx, dead_workers: Collection[str] = ()) -> None:

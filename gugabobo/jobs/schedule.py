@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
@@ -71,13 +71,20 @@ class Scheduler:
 
     def _apply(self, wanted: dict[str, Schedule]) -> None:
         for name, schedule in list(self._active.items()):
-            if wanted.get(name) != schedule:
+            if wanted.get(name) != schedule or self._is_stranded(schedule):
                 self._clock.remove_job(name)
                 del self._active[name]
         for name, schedule in wanted.items():
             if name not in self._active:
                 self._add(schedule)
                 self._active[name] = schedule
+
+    def _is_stranded(self, schedule: Schedule) -> bool:
+        """After the clock is set back, an interval would wait for it to catch up."""
+        if not schedule.every:
+            return False
+        wait: timedelta = self._clock.get_job(schedule.name).next_run_time - datetime.now(UTC)
+        return wait.total_seconds() > schedule.every + REFRESH_SECONDS
 
     def _add(self, schedule: Schedule) -> None:
         from gugabobo.jobs.cron import cron_trigger

@@ -1,8 +1,11 @@
 """Claims jobs as they become due, runs their handlers and keeps their leases alive."""
 
 import asyncio
+import errno
 import logging
+import os
 import threading
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
@@ -11,23 +14,27 @@ from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Row, delete
 
+from gugabobo import fence
 from gugabobo.config import Settings
 from gugabobo.db import Database, Tx
-from gugabobo.errors import Later, Refusal
+from gugabobo.errors import Later, Outage, Refusal
 from gugabobo.jobs import leases, queue
 from gugabobo.jobs.control import CANCELLATION
-from gugabobo.jobs.job import Job
+from gugabobo.jobs.job import PAUSE_AFTER_FAULT_SECONDS, Job
 from gugabobo.jobs.presence import Presence
 from gugabobo.jobs.tables import Status, WorkerRow
 from gugabobo.locales import Catalog
 
 log = logging.getLogger(__name__)
 Handler = Callable[[Job], Awaitable[None]]
-PAUSE_AFTER_FAULT_SECONDS = 1
 
 
 class Worker:
-    """Works while it is entered. On the way out it gives running jobs `drain_seconds` to end."""
+    """Works while it is entered. On the way out it gives running jobs `drain_seconds` to end.
+
+    With `on_outage`, which hears the seconds waited so far, a job outlasts an outage if its failure
+    would need handling. Other jobs come round again anyway, and a command should fail promptly.
+    """
 
     def __init__(
         self,
@@ -39,6 +46,7 @@ class Worker:
         redact: Callable[[str], str],
         only: Iterable[ColumnElement[bool]] = (),
         drain_seconds: float = 0,
+        on_outage: Callable[[Tx, Outage, float], None] | None = None,
     ) -> None:
         self._db = db
         self._settings = settings
@@ -47,6 +55,7 @@ class Worker:
         self._redact = redact
         self._claim_statement = leases.claim_statement(*only)
         self._drain_seconds = drain_seconds
+        self._on_outage = on_outage
         self._running: dict[Job, asyncio.Task[None]] = {}
         self._load: Counter[str] = Counter()
         self._signals: set[str] = set()
@@ -124,9 +133,10 @@ class Worker:
             if name in signals and self._load[name] < most and self._claiming
         }
         if room:
+            held_until = self._lease_end()
             for name, rows, wait in await self._db.write(self._claim, room):
                 for row in rows:
-                    self._start(Job(self._db, row))
+                    self._start(Job(self._db, row), held_until)
                 if timer := self._timers.pop(name, None):
                     timer.cancel()
                 if wait is not None:
@@ -158,31 +168,43 @@ class Worker:
 
     async def _heartbeat(self) -> None:
         dead = self._presence.dead_workers()
-        await self._db.write(self._renew, [(job.id, job.token) for job in self._running], dead)
+        running, held_until = {(job.id, job.token): job for job in self._running}, self._lease_end()
+        for attempt in await self._db.write(self._renew, list(running), dead) & running.keys():
+            running[attempt].held_until = held_until
         for name in dead:
             self._presence.forget(name)
         self._wake(*self._capacity, CANCELLATION)
         await asyncio.sleep(self._settings.execution_heartbeat_seconds)
 
-    def _renew(self, tx: Tx, attempts: list[tuple[int, str]], dead: list[str]) -> None:
-        leases.renew(tx, attempts, self._settings.execution_lease_seconds)
+    def _renew(
+        self, tx: Tx, attempts: list[tuple[int, str]], dead: list[str]
+    ) -> set[tuple[int, str]]:
+        renewed = leases.renew(tx, attempts, self._settings.execution_lease_seconds)
+        leases.follow_clock(tx)
         leases.reclaim(tx, dead)
         long_gone = WorkerRow.seen_at < tx.now - timedelta(days=1)
         tx.execute(delete(WorkerRow).where(WorkerRow.id.in_(dead) | long_gone))
         tx.merge(WorkerRow(id=self.id, queues=list(self._capacity), seen_at=tx.now))
+        return renewed
 
-    def _start(self, job: Job) -> None:
+    def _lease_end(self) -> float:
+        """Taken before the write that grants the lease, so it errs on the early side."""
+        return time.monotonic() + self._settings.execution_lease_seconds
+
+    def _start(self, job: Job, held_until: float) -> None:
         def ended(_task: object) -> None:
             del self._running[job]
             if self._load[job.queue] == self._capacity[job.queue]:
                 self._wake(job.queue)
             self._load[job.queue] -= 1
 
+        job.held_until = held_until
         self._load[job.queue] += 1
         self._running[job] = asyncio.create_task(self._attempt(job), name=f"{job.kind} {job.id}")
         self._running[job].add_done_callback(ended)
 
     async def _attempt(self, job: Job) -> None:
+        fence.held_until.set(lambda: job.held_until)
         try:
             await self._handlers[job.kind](job)
             if not job.committed:
@@ -193,7 +215,8 @@ class Worker:
             log.info("Job %s (%s): %s", job.id, job.kind, reason)
             await self._give_back(job, reason)
         except Exception as error:
-            log.exception("Job %s (%s) failed on attempt %s", job.id, job.kind, job.attempt)
+            say = log.warning if _as_outage(error) else log.exception
+            say("Job %s (%s) failed on attempt %s: %s", job.id, job.kind, job.attempt, error)
             await self._give_back(job, error)
 
     async def _give_back(self, job: Job, reason: Exception) -> None:
@@ -217,4 +240,19 @@ class Worker:
             cause = reason.render(Catalog(self._settings.language))
             queue.end(tx, row, Status.FAILED, error=self._redact(cause))
         else:
-            leases.release(tx, row, self._redact(f"{type(reason).__name__}: {reason}"))
+            cause = self._redact(f"{type(reason).__name__}: {reason}")
+            if self._on_outage and row.on_failure and (outage := _as_outage(reason)):
+                self._on_outage(tx, outage, leases.wait_out(tx, row, cause))
+            else:
+                leases.release(tx, row, cause)
+
+
+class DiskFull(Outage):
+    service = "disk"
+
+
+def _as_outage(error: Exception) -> Outage | None:
+    # Git and the container engine pass the system's error on as text.
+    if os.strerror(errno.ENOSPC).lower() in str(error).lower():
+        return DiskFull(str(error))
+    return error if isinstance(error, Outage) and error.service else None

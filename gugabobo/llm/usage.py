@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from gugabobo.errors import Refusal
+from gugabobo.errors import Outage, Refusal
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,16 @@ class Meter(Protocol):
     async def record(self, usage: Usage) -> None: ...
 
 
-class ModelError(Exception):
+class ModelError(Outage):
     """A provider's fault that may pass: a rate limit, an outage, a broken connection."""
+
+    service: str | None = "model"
 
 
 class ModelTimeout(ModelError):
     """The one failure that moves the code chain on to its next model."""
+
+    service = None  # each try may be charged for in full
 
 
 class ModelRefusal(Refusal):

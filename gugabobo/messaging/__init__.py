@@ -6,6 +6,7 @@ from gugabobo.messaging.channel import (
     Finding,
     OutcomeUnknown,
     Sink,
+    Unconfirmed,
     Undeliverable,
 )
 from gugabobo.messaging.messages import (
@@ -35,5 +36,6 @@ __all__ = [
     "OutcomeUnknown",
     "Quote",
     "Sink",
+    "Unconfirmed",
     "Undeliverable",
 ]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from gugabobo.config import Settings
 from gugabobo.db import Json
-from gugabobo.errors import Refusal
+from gugabobo.errors import Outage, Refusal
 from gugabobo.messaging.messages import Address, Attachment, Event, Outbound, Quote
 
 if TYPE_CHECKING:
@@ -27,8 +27,14 @@ class Undeliverable(Refusal):
     """The platform will never take this message."""
 
 
-class OutcomeUnknown(Exception):
+class OutcomeUnknown(Outage):
     """The message may or may not have arrived."""
+
+    service = "channel"
+
+
+class Unconfirmed(OutcomeUnknown):
+    """The platform took it and gave no receipt, as it may for every try while all arrive."""
 
 
 class ChatMoved(Exception):

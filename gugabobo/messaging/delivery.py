@@ -5,11 +5,12 @@ from collections.abc import Mapping
 
 from sqlalchemy import bindparam, func, insert, select, update
 
+from gugabobo import fence
 from gugabobo.db import Database, Tx
 from gugabobo.errors import Later
 from gugabobo.jobs import Job
 from gugabobo.messaging import outbox
-from gugabobo.messaging.channel import Channel, ChatMoved, OutcomeUnknown
+from gugabobo.messaging.channel import Channel, ChatMoved, OutcomeUnknown, Unconfirmed
 from gugabobo.messaging.messages import Moved, Outbound
 from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
 
@@ -44,11 +45,13 @@ async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> No
         if delivery.once:
             await job.save(_mark, delivery.id, DeliveryStatus.SENDING)
         try:
+            fence.check()
             message_ids = await channel.send(delivery.address, part)
         except OutcomeUnknown as doubt:
-            if not delivery.once:
-                raise
-            return await job.commit(_mark, delivery.id, DeliveryStatus.UNKNOWN, str(doubt))
+            if delivery.once:
+                return await job.commit(_mark, delivery.id, DeliveryStatus.UNKNOWN, str(doubt))
+            await _allow_one_repeat(job, delivery, number, doubt)
+            message_ids = []
         except ChatMoved as moved:
             await job.save(_follow, delivery, moved.chat_id)
             raise Later(0, "the chat has a new id") from None
@@ -59,6 +62,15 @@ async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> No
         write = job.commit if number == len(parts) else job.save
         await write(_record_part, delivery.id, number, len(parts), message_ids)
     return None
+
+
+async def _allow_one_repeat(job: Job, delivery: Delivery, part: int, doubt: OutcomeUnknown) -> None:
+    """Raises to have the part sent again. One that was twice unconfirmed is taken as sent."""
+    if not isinstance(doubt, Unconfirmed):
+        raise doubt
+    if not (delivery.error or "").startswith(mark := f"part {part} is unconfirmed"):
+        await job.save(_mark, delivery.id, DeliveryStatus.QUEUED, f"{mark}: {doubt}")
+        raise doubt
 
 
 def _follow(tx: Tx, delivery: Delivery, new_chat_id: str) -> None:

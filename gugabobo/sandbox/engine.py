@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gugabobo.config import Settings
-from gugabobo.errors import Refusal
+from gugabobo.errors import Outage, Refusal
 from gugabobo.sandbox.files import container_owner, to_the_end
 
 if TYPE_CHECKING:
@@ -20,6 +20,10 @@ INSTALL_LABEL, WORKSPACE_LABEL = "gugabobo.install", "gugabobo.workspace"
 
 class EngineError(Exception):
     """The engine failed in the middle of something, which may pass."""
+
+
+class EngineAway(EngineError, Outage):
+    service = "engine"
 
 
 class Engine:
@@ -64,10 +68,12 @@ class Engine:
 
     def _call(self, function: "Callable[[APIClient], T]") -> T:
         from docker.errors import DockerException
-        from requests import RequestException
+        from requests import ConnectionError, RequestException
 
         try:
             return function(self._connected())
+        except ConnectionError as error:
+            raise EngineAway(str(error)) from error
         except (DockerException, RequestException) as error:
             raise EngineError(str(error)) from error
 

@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gugabobo.errors import Refusal
+from gugabobo.errors import Outage, Refusal
 
 DEADLINE_SECONDS = 1800
 _INHERITED = re.compile("PATH|SYSTEMROOT|TMPDIR|(HTTPS?|ALL|NO)_PROXY|(GIT_)?SSL_C.*", re.I)
+_AWAY = re.compile("(unable to access|RPC failed)(?!.*(error:|HTTP) (3|40[^8]|41))|early EOF")
 _CONFIG = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
@@ -32,6 +33,10 @@ _LITTER = ("__pycache__/", "node_modules/", ".pytest_cache/", ".ruff_cache/", ".
 
 class GitError(Exception):
     """Git failed, as it does when the network or the remote is down."""
+
+
+class RemoteAway(GitError, Outage):
+    service = "github"
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,8 @@ class Git:
                     process.terminate()
                 await process.wait()
         if process.returncode not in ok:
-            raise GitError(f"git {arguments[0]}: {errors.decode(errors='replace').strip()[-2000:]}")
+            said = errors.decode(errors="replace").strip()[-2000:]
+            raise (RemoteAway if _AWAY.search(said) else GitError)(f"git {arguments[0]}: {said}")
         return output
 
     async def line(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:

@@ -9,7 +9,7 @@ from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 from gugabobo.sandbox.checks.running import Checker
 from gugabobo.sandbox.containers import Command, Containers
-from gugabobo.sandbox.engine import Engine, EngineError
+from gugabobo.sandbox.engine import Engine, EngineAway, EngineError
 from gugabobo.sandbox.files import hand_over, remove, scratch, to_the_end
 from gugabobo.sandbox.git import Git
 from gugabobo.sandbox.remotes import Origin, Remote, digest
@@ -58,7 +58,16 @@ class Sandbox:
 
     async def require(self) -> None:
         """Refuses if there is no engine or no image, before anything is promised or paid for."""
-        await self.engine.image_id()
+        seen = self.root / "engine-seen"
+        try:
+            await self.engine.image_id()
+        except Refusal as refusal:
+            # One that has answered before is restarting, as after a reboot, and is waited for.
+            if refusal.key == "sandbox.no_engine" and seen.exists():
+                raise EngineAway(str(refusal)) from refusal
+            raise
+        self.root.mkdir(parents=True, exist_ok=True)
+        seen.touch()
 
     async def stop(self, name: str) -> None:
         """Removes a workspace's containers at once, whichever process started them."""

@@ -13,7 +13,6 @@ from gugabobo.config.environment import parse
 from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Address, Document, Outbound, OutcomeUnknown, Quote, Undeliverable
 from gugabobo_onebot import create
-from gugabobo_onebot.api import Unreachable
 from tests.fakes.napcat import FakeNapCat, cq
 from tests.waiting import until
 
@@ -180,7 +179,7 @@ async def test_a_dropped_answer_is_a_doubt_and_a_wrong_token_is_not(link):
         await link.send(where, Outbound(text="x"))
     assert len(link.qq.person(20002).messages) == 1
     link.qq.token = "changed"
-    with pytest.raises(Unreachable, match="NAPCAT_ACCESS_TOKEN"):
+    with pytest.raises(Later, match="NAPCAT_ACCESS_TOKEN"):
         await link.send(where, Outbound(text="x"))
 
 

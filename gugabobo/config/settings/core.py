@@ -23,6 +23,8 @@ class CoreSettings(Area):
     """How long a silent worker keeps a job before another takes it."""
     execution_heartbeat_seconds: PositiveFloat = 15
     """How often a worker renews its leases."""
+    trouble_seconds: PositiveFloat = 60
+    """How long the database, GitHub, a code model or Docker may be away before owners are told."""
     disabled: bool = False
     """Pauses all GitHub maintenance, as `gugabobo pause` does. Chat goes on."""
 
