@@ -3,16 +3,40 @@
 import logging
 import os
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Literal, get_origin
+from unicodedata import normalize
 
-from dotenv import dotenv_values
 from pydantic import ValidationError
 
+from gugabobo.config import envfile
 from gugabobo.config.settings import Settings
 from gugabobo.errors import Refusal
 
-PREFIX = "GUGABOBO_"
+PREFIX = envfile.PREFIX
 log = logging.getLogger(__name__)
+
+
+def variable(field: str) -> str:
+    return PREFIX + field.upper()
+
+
+def field_of(name: str) -> str:
+    """A setting may be named with or without its prefix, in any case."""
+    return name.strip().upper().removeprefix(PREFIX).lower()
+
+
+def suggestion(name: str) -> str | None:
+    near = get_close_matches(field_of(name), Settings.model_fields, 1, 0.7)
+    return variable(near[0]) if near else None
+
+
+def _as_meant(field: str, value: str) -> str:
+    """Ids, numbers, switches and choices mean the same in full-width forms and any case."""
+    kind = Settings.model_fields[field].annotation
+    plain = kind in (int, float, bool, bool | None) or get_origin(kind) is Literal
+    return normalize("NFKC", value).lower() if plain or field.endswith("_ids") else value
 
 
 def parse(variables: Mapping[str, str | None]) -> Settings:
@@ -22,7 +46,11 @@ def parse(variables: Mapping[str, str | None]) -> Settings:
         if name.upper().startswith(PREFIX)
     }
     # `NAME=` means the default, except for the admin token, where it means "off".
-    values = {name: value for name, value in given.items() if value or name == "admin_token"}
+    values = {
+        name: _as_meant(name, value)
+        for name, value in given.items()
+        if name in Settings.model_fields and (value or name == "admin_token")
+    }
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -57,16 +85,24 @@ class SettingsSource:
         self.environ = {**self.environ, **{PREFIX + k.upper(): v for k, v in values.items()}}
         self._settings = self._read()
 
-    def _file_version(self) -> tuple[int, int] | None:
+    def saved(self) -> dict[str, str]:
+        return envfile.values(envfile.text_of(self.path), self.path)
+
+    def unknown_names(self) -> dict[str, str | None]:
+        """Names that look like ours and are not, each with the one that may have been meant."""
+        return {
+            name: suggestion(name.partition("_")[2])
+            for name in map(str.upper, (*self.saved(), *self.environ))
+            if get_close_matches(name.partition("_")[0] + "_", [PREFIX], 1, 0.8)
+            and name not in map(variable, Settings.model_fields)
+        }
+
+    def _file_version(self) -> tuple[int, int, int] | None:
         try:
             status = self.path.stat()
-        except FileNotFoundError:
+        except OSError:
             return None
-        return status.st_mtime_ns, status.st_size
+        return status.st_mtime_ns, status.st_size, status.st_ino
 
     def _read(self) -> Settings:
-        try:
-            saved = dotenv_values(self.path, encoding="utf-8-sig", interpolate=False)
-        except UnicodeDecodeError:
-            raise Refusal("config.not_utf8", path=self.path) from None
-        return parse({**saved, **self.environ})
+        return parse({**self.saved(), **self.environ})

@@ -49,6 +49,13 @@ class GitHub:
             self._identity = self._identity or await self._identify()
             return self._identity
 
+    async def scopes(self) -> set[str] | None:
+        """Only a classic token has them."""
+        if self._settings.github_auth == "app":
+            return None
+        listed = (await self._api.send("GET", "/user")).headers.get("x-oauth-scopes")
+        return None if listed is None else set(listed.replace(",", " ").split())
+
     async def repositories(self, owner: str) -> list[Repository]:
         """Those of an organisation or a user that the token can see, archived ones too, by name."""
         if self._settings.github_auth == "app":

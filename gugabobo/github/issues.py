@@ -105,9 +105,11 @@ class IssueVerbs(Verbs):
             edits.append(datetime.fromisoformat(moment))
         return max(edits, default=None)
 
+    async def labels(self) -> list[str]:
+        return [label["name"] for label in await self._api.pages(f"{self._root}/labels")]
+
     async def ensure_label(self, name: str, colour: str = "ededed", description: str = "") -> None:
-        known = await self._api.pages(f"{self._root}/labels")
-        if name.casefold() in (label["name"].casefold() for label in known):
+        if name.casefold() in map(str.casefold, await self.labels()):
             return
         try:
             await self._write("POST", "/labels", name=name, color=colour, description=description)

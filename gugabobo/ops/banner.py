@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from gugabobo.config import admin_token
-from gugabobo.errors import Refusal
+from gugabobo.errors import Later, Refusal
 from gugabobo.llm import chat_endpoint
 from gugabobo.services import Services
 
@@ -36,3 +36,25 @@ def next_steps(services: Services) -> Iterator[str]:
         yield text("cli.set_owner")
     if not settings.github_organization and not settings.policy:
         yield text("cli.set_github")
+
+
+def misspellings(services: Services) -> Iterator[str]:
+    for name, near in services.source.unknown_names().items():
+        yield services.text("config.misspelt" if near else "config.unknown", name=name, near=near)
+
+
+async def github_lines(services: Services) -> list[str]:
+    """In whose name the bot acts, where, and under which policy."""
+    from gugabobo.github.errors import Unavailable
+
+    settings, text = services.settings, services.text
+    try:
+        login = (await services.github.identity()).login
+    except (Refusal, Later, Unavailable) as error:
+        login = services.redact(error.render(text) if isinstance(error, Refusal) else str(error))
+    return [
+        text("cli.github_user", login=login),
+        text("cli.github_organisation", name=settings.github_organization or "-"),
+        text("cli.auto_fix", names=", ".join(settings.github_issue_auto_fix_repositories) or "-"),
+        text("cli.policy_source", source=settings.policy or "-"),
+    ]

@@ -38,7 +38,7 @@ class Gate:
 
     def standing(self, checks: Sequence[Check]) -> Standing:
         """Every required check has succeeded, and no other is red or still running."""
-        needed = {name: [c for c in checks if _is_job(c, name)] for name in self.required}
+        needed = {name: [c for c in checks if is_job(c, name)] for name in self.required}
         required = [check for jobs in needed.values() for check in jobs]
         others = [check for check in checks if check not in required and self._counts(check)]
         causes: dict[ChecksStatus, list[str]] = {
@@ -53,10 +53,10 @@ class Gate:
         return Standing("success")
 
     def _counts(self, check: Check) -> bool:
-        return not any(_is_job(check, n) or fnmatchcase(check.name, n) for n in self.ignored)
+        return not any(is_job(check, n) or fnmatchcase(check.name, n) for n in self.ignored)
 
 
-def _is_job(check: Check, name: str) -> bool:
+def is_job(check: Check, name: str) -> bool:
     """A matrix job is named like `test (3.12)`."""
     return check.name == name or check.name.startswith(f"{name} (")
 

@@ -59,6 +59,15 @@ class Policy:
         listed = (self.agents[name] for name in self.repo(repo).agents)
         return [agent for agent in listed if repo.lower() in agent.allowed_repos]
 
+    def labels_people_apply(self, repo: str) -> set[str]:
+        """Those that hand over work there. The bot creates the others when it needs them."""
+        labels = [self.rules.labels.queued] if self.agents_for(repo) else []
+        for project in self.projects.values():
+            for source in project.sources:
+                if project.repo == repo and isinstance(source, LabelSource):
+                    labels += [rule.label for rule in source.labels]
+        return set(map(str.casefold, labels))
+
     def steers_work(self, label: str) -> bool:
         """Whether a label starts, routes or holds back a task, or shows its state."""
         name = label.strip().casefold()

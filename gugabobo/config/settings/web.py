@@ -14,3 +14,9 @@ class WebSettings(Area):
     """Generated on first start when unset. Empty or `change-me` turns administration off (503)."""
     public_url: Url = ""
     """The outside address, for webhook registration, Host checks and sign-in links."""
+
+    @property
+    def local_url(self) -> str:
+        """Where a program on this machine finds the server."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.api_host, self.api_host)
+        return f"http://{f'[{host}]' if ':' in host else host}:{self.api_port}"

@@ -72,6 +72,14 @@ async def sync(services: Services, actor: Actor) -> Policy:
     return current(services)
 
 
+async def as_written(services: Services) -> Policy:
+    """Like `preview`, with no need of the database."""
+    if not services.settings.policy:
+        return Policy()
+    contents, revision = await _read(services, None)
+    return keeper.load(services, contents or {}, revision)
+
+
 async def preview(services: Services) -> Policy:
     """The policy as it is written now. Nothing is stored."""
     if not (source := services.settings.policy):

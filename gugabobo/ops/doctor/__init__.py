@@ -1,0 +1,50 @@
+"""Checks of the whole set-up that change nothing."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Collection
+from dataclasses import dataclass
+
+from gugabobo.errors import Refusal
+from gugabobo.messaging import Finding
+from gugabobo.ops.doctor import github, local, remote
+from gugabobo.services import Services
+
+PATIENCE_SECONDS = 120
+AREAS: dict[str, Callable[[Services], AsyncIterator[Finding]]] = {
+    "settings": local.settings,
+    "database": local.database,
+    "models": remote.models,
+    "telegram": remote.telegram,
+    "qq": remote.qq,
+    "github": github.identity,
+    "repositories": github.repositories,
+    "runner": local.runner,
+    "policy": local.policy,
+    "grafana": remote.grafana,
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    area: str
+    ok: bool
+    text: str
+    remedy: str = ""
+
+
+async def examine(services: Services, areas: Collection[str] = tuple(AREAS)) -> list[Check]:
+    """Never raises. An area that is not set up gives no checks."""
+    found = await asyncio.gather(*(_examine(services, area) for area in areas))
+    return [check for checks in found for check in checks]
+
+
+async def _examine(services: Services, area: str) -> list[Check]:
+    findings, text = [], services.text
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            async for finding in AREAS[area](services):
+                findings.append(finding)
+    except Exception as error:
+        cause = error.render(text) if isinstance(error, Refusal) else str(error) or repr(error)
+        findings.append(Finding(False, cause, text(f"doctor.{area}_remedy")))
+    return [Check(area, f.ok, services.redact(f.text), f.remedy) for f in findings]

@@ -1,0 +1,59 @@
+"""What is on this machine: the settings, the database, the runner and the policy."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+
+from gugabobo.config.policy import Policy
+from gugabobo.db import schema
+from gugabobo.db.dialects import SQLite
+from gugabobo.messaging import Finding
+from gugabobo.ops import banner
+from gugabobo.services import Services
+
+
+async def settings(services: Services) -> AsyncIterator[Finding]:
+    text, path = services.text, services.source.path
+    yield Finding(True, text("doctor.settings_valid"))
+    for warning in banner.misspellings(services):
+        yield Finding(False, warning, text("doctor.settings_remedy"))
+    if os.name == "posix" and path.exists() and path.stat().st_mode & 0o006:
+        yield Finding(False, text("doctor.env_open", path=path), f"chmod 600 {path}")
+    if not services.channels:
+        yield Finding(True, text("doctor.no_channel"), text("cli.set_channel"))
+    elif not services.settings.owner_accounts:
+        yield Finding(False, text("doctor.no_owner"), text("cli.set_owner"))
+
+
+async def database(services: Services) -> AsyncIterator[Finding]:
+    text, dialect = services.text, services.db.dialect
+    stored = None
+    if not isinstance(dialect, SQLite) or dialect.path.exists():
+        stored = await asyncio.to_thread(schema.known_revision, services.db)
+    key = "new" if stored is None else "current" if stored == schema.revisions()[-1] else "old"
+    yield Finding(True, text(f"doctor.database_{key}", kind=dialect.engine.name, schema=stored))
+
+
+async def runner(services: Services) -> AsyncIterator[Finding]:
+    settings, text = services.settings, services.text
+    if not settings.github_configured:
+        return
+    found = await services.sandbox.diagnose()
+    if not found.problem:
+        yield Finding(True, text("doctor.runner", programs=", ".join(found.programs)))
+    elif settings.github_issue_auto_fix_repositories or settings.policy or settings.github_repo:
+        raise found.problem
+    else:
+        yield Finding(True, text("doctor.runner_unused"), found.problem.render(text))
+
+
+async def written_policy(services: Services) -> Policy:
+    from gugabobo.tasks.projects.sync import as_written
+
+    return await as_written(services)
+
+
+async def policy(services: Services) -> AsyncIterator[Finding]:
+    if source := services.settings.policy:
+        revision = (await written_policy(services)).revision[:12]
+        yield Finding(True, services.text("doctor.policy", source=source, revision=revision))

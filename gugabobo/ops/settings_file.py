@@ -1,0 +1,121 @@
+"""Showing the settings with their secrets hidden, and changing them in `.env`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from pydantic import SecretStr
+
+from gugabobo.config import Settings, envfile
+from gugabobo.config.environment import SettingsSource, field_of, parse, suggestion, variable
+from gugabobo.config.redaction import MASK
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.people import Actor, Role, audit
+from gugabobo.services import Services
+
+LONGEST_VALUE = 4000
+# Whoever sets where a key is sent, or how containers run, could take the keys or the host.
+_HOST_FACTS = re.compile(r".*_(base|api)_url|grafana_url|api_.*|runner_(container|setup)_.*")
+_READ_AT_START = re.compile(
+    r"(telegram|napcat|qq|api|runner|git_author|execution|github_app)_.*"
+    r"|github_(auth|token|api_url|concurrency|write_.*)|data_dir|database_url|log_level"
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    area: str
+    value: str
+    """For a secret, a mask if it is set and nothing if it is not."""
+    source: Literal["environment", "file", "default"]
+    secret: bool
+    editable: bool
+    needs_restart: bool
+
+
+def _is_a(field: str, kind: type) -> bool:
+    annotation = Settings.model_fields[field].annotation
+    return kind in (annotation, *get_args(annotation))
+
+
+def _is_for_the_host(field: str) -> bool:
+    return _is_a(field, SecretStr) or _is_a(field, Path) or bool(_HOST_FACTS.fullmatch(field))
+
+
+def _written(value: object) -> str:
+    if isinstance(value, SecretStr):
+        return MASK if value else ""
+    if isinstance(value, tuple | list):
+        return ",".join(map(str, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)
+
+
+def _hidden(services: Services, value: object) -> str:
+    return services.redact(re.sub(r"(?<=://)[^/\s]+(?=@)", MASK, _written(value)))
+
+
+def shown(services: Services) -> list[Entry]:
+    settings, saved = services.settings, services.source.saved()
+    outranking = set(map(str.upper, services.source.environ))
+    return [
+        Entry(
+            name := variable(field),
+            area.__doc__ or "",
+            _hidden(services, getattr(settings, field)),
+            "environment" if name in outranking else "file" if name in saved else "default",
+            secret=_is_a(field, SecretStr),
+            editable=not _is_for_the_host(field) and name not in outranking,
+            needs_restart=bool(_READ_AT_START.fullmatch(field)),
+        )
+        for area in Settings.__bases__
+        for field in vars(area)["__pydantic_fields__"]
+    ]
+
+
+def named(changes: Mapping[str, object]) -> dict[str, str]:
+    """Full names and written values. Refuses what is no setting, or not one line of text."""
+    for name, value in changes.items():
+        if field_of(name) not in Settings.model_fields:
+            near = suggestion(name[:100])
+            raise Refusal("config.misspelt" if near else "config.unknown", name=name[:99], near=near)
+        if len(text := _written(value)) > LONGEST_VALUE or not "".join(text.split(" ")).isprintable():
+            raise Refusal("config.not_one_line", name=name, most=LONGEST_VALUE)
+    return {variable(field_of(name)): _written(value).strip() for name, value in changes.items()}
+
+
+def draft(source: SettingsSource, changes: Mapping[str, str]) -> str:
+    """The file with these changes, once it is known to be valid."""
+    text = envfile.edited(envfile.text_of(source.path), changes)
+    parse({**envfile.values(text, source.path), **source.environ})
+    return text
+
+
+def change(tx: Tx, services: Services, actor: Actor, changes: Mapping[str, object]) -> list[Entry]:
+    """All or nothing, and gives what changed. None or nothing means the default.
+
+    Writers take turns, so two changes cannot undo each other.
+    """
+    actor.require(Role.OWNER)
+    before = {entry.name: entry for entry in shown(services)}
+    wanted = {name: value for name, value in named(changes).items() if value != before[name].value}
+    for name, value in wanted.items():
+        if _is_for_the_host(field_of(name)):
+            raise Refusal("config.host_only", name=name)
+        if before[name].source == "environment":
+            raise Refusal("config.outranked", name=name)
+        if _hidden(services, value) != value or MASK in value:
+            raise Refusal("config.looks_secret", name=name)
+    if not wanted:
+        return []
+    text = draft(services.source, wanted)
+    for name, value in wanted.items():
+        audit(tx, actor, "settings.changed", name, before=before[name].value, after=value)
+    tx.flush()
+    envfile.write(services.source.path, text)
+    return [entry for entry in shown(services) if entry.name in wanted]
