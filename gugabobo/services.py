@@ -11,6 +11,7 @@ from gugabobo.config import Settings
 from gugabobo.config.environment import SettingsSource
 from gugabobo.config.redaction import Redactor
 from gugabobo.db.engine import Database, database_url
+from gugabobo.errors import Refusal
 from gugabobo.jobs import Job, JobKind, Schedule
 from gugabobo.locales import Catalog
 from gugabobo.messaging.channel import Channel, load_channels
@@ -27,7 +28,10 @@ class Services:
 
     def __init__(self, source: SettingsSource) -> None:
         self.source = source
-        self.settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            (folder := self.settings.data_dir).mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise Refusal("config.unwritable", path=folder, cause=error.strerror) from None
         self.db = Database(database_url(self.settings))
         self._shared: dict[Callable[[Services], Any], Any] = {}
         self._redactor = (self.settings, Redactor(self.settings))

@@ -11,14 +11,18 @@ from typing import Annotated
 import typer
 
 from gugabobo import app, llm
-from gugabobo.chat import intake, outages
-from gugabobo.cli.support import command, say
+from gugabobo.chat import outages
+from gugabobo.cli.support import long_lived, say
+from gugabobo.jobs.worker import Worker
 from gugabobo.messaging import Channel
-from gugabobo.ops import banner, logs, troubles
+from gugabobo.ops import banner, claim, logs, release, troubles
+from gugabobo.ops.health import Health
 from gugabobo.services import Services
 
+log = logging.getLogger(__name__)
 Queues = Annotated[str, typer.Option(help="Comma-separated queues to take jobs from.")]
 ALL_QUEUES = ",".join(app.CAPACITY)
+HOLD_POLL_SECONDS = 0.1
 CHAT_QUEUES = ("control", "chat", "memory")
 
 
@@ -26,19 +30,19 @@ def _names(queues: str) -> list[str]:
     return queues.replace(",", " ").split()
 
 
-@command
+@long_lived
 async def serve(services: Services, queues: Queues = ALL_QUEUES) -> None:
     channels = services.channels.values()
     await run(services, _names(queues), app.CAPACITY, channels=channels, http=True)
 
 
-@command
+@long_lived
 async def api(services: Services, queues: Queues = "control,chat,memory,github") -> None:
     channels = services.channels.values()
     await run(services, _names(queues), CHAT_QUEUES, channels=channels, http=True)
 
 
-@command
+@long_lived
 async def daemon(
     services: Services,
     org: Annotated[
@@ -51,7 +55,7 @@ async def daemon(
     await run(services, queues, queues)
 
 
-@command
+@long_lived
 async def worker(services: Services, queues: Queues = ALL_QUEUES) -> None:
     await run(services, _names(queues), ())
 
@@ -65,26 +69,49 @@ async def run(
     http: bool = False,
 ) -> None:
     """Until SIGINT or SIGTERM, which lets running jobs finish for a while."""
-    logs.configure(services.redact, logging.INFO)
     room = app.capacity(queues, [channel.name for channel in channels])
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with AsyncExitStack() as stack:
+        stack.enter_context(logs.to_file(services.settings, services.redact))
         if http:
             from gugabobo.web.gateway import listening
 
             await stack.enter_async_context(listening(services, channels))
+        if release.is_held() and not await _wait_out_hold(services, stop):
+            return
         await stack.enter_async_context(app.working(services, room, scheduled_queues))
         for line in banner.lines(services, queues, http=http):
             say(line)
-        sink = partial(intake.accept, services)
+        sink = partial(claim.accept, services)
         tasks = [asyncio.create_task(channel.receive(sink)) for channel in channels]
         tasks += [asyncio.create_task(outages.watch(services, channel)) for channel in channels]
+        services.shared(Health).watch(channels, tuple(tasks))
+        if services.settings.github_configured:
+            tasks.append(asyncio.create_task(_introduce(services)))
         if channels:
             tasks.append(asyncio.create_task(llm.load()))
             tasks.append(asyncio.create_task(troubles.watch(services)))
         await stop.wait()
+        log.info("Stopping on SIGTERM or SIGINT: running jobs have %s s", app.DRAIN_SECONDS)
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _introduce(services: Services) -> None:
+    say("\n".join(await banner.github_lines(services)))
+
+
+async def _wait_out_hold(services: Services, stop: asyncio.Event) -> bool:
+    """Tries all that reaches nobody, so that a broken release fails while it can be undone."""
+    await llm.load()
+    list(app.schedules(services, app.CAPACITY))
+    handlers = app.handlers(services)
+    async with Worker(services.db, services.settings, handlers, {}, redact=services.redact):
+        services.shared(Health).phase = "held"
+        say(services.text("deployment.holding"))
+        while release.is_held() and not stop.is_set():
+            await asyncio.sleep(HOLD_POLL_SECONDS)
+    return not stop.is_set()

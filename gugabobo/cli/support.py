@@ -15,15 +15,15 @@ import typer
 
 from gugabobo.config.environment import SettingsSource
 from gugabobo.db import Base
-from gugabobo.db.schema import migrate
 from gugabobo.errors import Later, Outage, Refusal
 from gugabobo.locales import Catalog
-from gugabobo.ops import logs
+from gugabobo.ops import backups, logs, release
 from gugabobo.services import Services
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Limit = Annotated[int, typer.Option(min=1, max=100_000, help="The most rows to show.")]
 Record = Base | Mapping[str, Any]
+Function = Callable[..., Coroutine[Any, Any, None]]
 LONGEST_CELL = 80
 # Text from outside must not be able to move the cursor or retitle the window.
 _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10}, "\ufffd") | {13: ""}
@@ -41,13 +41,33 @@ def refusals(text: Catalog) -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
-def command(function: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
+def command(function: Function) -> Callable[..., None]:
     """Makes a Typer command of `async def name(services, <arguments and options>)`."""
 
+    def prepare(services: Services) -> None:
+        # What it wrote would be lost if the deployment went back to its backup.
+        if release.is_held():
+            raise Refusal("deployment.held")
+        backups.migrate(services)
+
+    return _command(function, prepare)
+
+
+def long_lived(function: Function) -> Callable[..., None]:
+    """For a command that waits out a deployment's hold."""
+    return _command(function, backups.migrate)
+
+
+def without_database(function: Function) -> Callable[..., None]:
+    """For a command that must leave the database as it is, or work when it is broken."""
+    return _command(function, lambda _services: None)
+
+
+def _command(function: Function, prepare: Callable[[Services], None]) -> Callable[..., None]:
     async def run(source: SettingsSource, arguments: dict[str, Any]) -> None:
         async with aclosing(Services(source)) as services:
             logs.configure(services.redact, logging.WARNING)
-            migrate(services.db)
+            prepare(services)
             await function(services, **arguments)
 
     @wraps(function)

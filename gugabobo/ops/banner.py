@@ -11,9 +11,10 @@ from gugabobo.services import Services
 def lines(services: Services, queues: Collection[str], *, http: bool) -> Iterator[str]:
     settings, text = services.settings, services.text
     yield text("cli.started", queues=", ".join(queues))
+    yield from misspellings(services)
     if not http:
         return
-    address = settings.public_url or f"http://{settings.api_host}:{settings.api_port}"
+    address = settings.public_url or settings.local_url
     yield text("cli.dashboard", url=f"{address}/dashboard")
     if admin_token.admin_token(settings) is None:
         yield text("cli.admin_off")

@@ -83,8 +83,13 @@ def named(changes: Mapping[str, object]) -> dict[str, str]:
     for name, value in changes.items():
         if field_of(name) not in Settings.model_fields:
             near = suggestion(name[:100])
-            raise Refusal("config.misspelt" if near else "config.unknown", name=name[:99], near=near)
-        if len(text := _written(value)) > LONGEST_VALUE or not "".join(text.split(" ")).isprintable():
+            raise Refusal(
+                "config.misspelt" if near else "config.unknown", name=name[:99], near=near
+            )
+        if (
+            len(text := _written(value)) > LONGEST_VALUE
+            or not "".join(text.split(" ")).isprintable()
+        ):
             raise Refusal("config.not_one_line", name=name, most=LONGEST_VALUE)
     return {variable(field_of(name)): _written(value).strip() for name, value in changes.items()}
 

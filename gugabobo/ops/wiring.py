@@ -1,5 +1,10 @@
+from gugabobo.ops import pruning
 from gugabobo.ops.deployment import records
 from gugabobo.releases.outcomes import OWN_MERGE
 from gugabobo.services import Wiring
 
-WIRING = Wiring({OWN_MERGE: records.expect})
+WIRING = Wiring(
+    handlers={OWN_MERGE: records.expect, pruning.PRUNE: pruning.prune_rows},
+    schedules=pruning.schedules,
+    background=[pruning.prune_files],
+)

@@ -9,12 +9,14 @@ from importlib import import_module
 
 import uvicorn
 from fastapi import FastAPI
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
-from gugabobo.chat import intake
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Channel
+from gugabobo.ops import claim, release
+from gugabobo.ops.health import Health
 from gugabobo.services import Services
 from gugabobo.web import github_hook
 
@@ -33,13 +35,28 @@ class _OnFirstUse:
         self._services = services
         self._building: asyncio.Future[ASGIApp] | None = None
 
-    def _build(self) -> ASGIApp:
+    def build(self) -> ASGIApp:
         application: ASGIApp = import_module("gugabobo.web.application").create(self._services)
         return application
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._building = self._building or asyncio.ensure_future(asyncio.to_thread(self._build))
+        self._building = self._building or asyncio.ensure_future(asyncio.to_thread(self.build))
         await (await asyncio.shield(self._building))(scope, receive, send)
+
+
+class _Holding:
+    """Until its deployment lets go, a new release answers `/health` alone."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] == "/health" or not release.is_held():
+            await self._app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await WebSocketClose()(scope, receive, send)
+        else:
+            await Response(status_code=503, headers={"Retry-After": "5"})(scope, receive, send)
 
 
 def create(services: Services, channels: Collection[Channel]) -> FastAPI:
@@ -47,13 +64,16 @@ def create(services: Services, channels: Collection[Channel]) -> FastAPI:
 
     @gateway.get("/health")
     async def health() -> JSONResponse:
-        await services.db.read(lambda tx: None)
-        return JSONResponse({"status": "ok"})
+        report = await services.shared(Health).report()
+        return JSONResponse(report, 200 if report["status"] == "ok" else 503)
 
     for channel in channels:
-        gateway.include_router(channel.routes(partial(intake.accept, services)))
+        gateway.include_router(channel.routes(partial(claim.accept, services)))
     gateway.include_router(github_hook.routes(services))
-    gateway.mount("/", _OnFirstUse(services))
+    gateway.mount("/", rest := _OnFirstUse(services))
+    if release.is_held():
+        rest.build()  # A release whose dashboard cannot be built must not pass for healthy.
+        gateway.add_middleware(_Holding)
     return gateway
 
 

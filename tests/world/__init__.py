@@ -117,8 +117,12 @@ class World:
 
     async def _is_listening(self):
         assert self.bot.code is None, self.bot.output
+        return await self.answer_to("/health")
+
+    async def answer_to(self, path):
+        """None while nothing listens."""
         try:
-            return await self.http.get("/health")
+            return await self.http.get(path)
         except httpx.TransportError:
             return None
 

@@ -1,0 +1,121 @@
+"""`init` and `doctor`."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from gugabobo.cli.support import AsJson, print_json, say, without_database
+from gugabobo.errors import Refusal
+from gugabobo.ops import claim
+from gugabobo.ops.doctor import Check, examine
+from gugabobo.ops.first_run import FirstRun
+from gugabobo.services import Services
+
+PROVIDERS = ("moonshot", "deepseek", "openai")
+
+
+def _print(services: Services, checks: Iterable[Check]) -> None:
+    for check in checks:
+        verdict = services.text("doctor.pass" if check.ok else "doctor.fail")
+        say(f"{verdict} {check.area}: {check.text}")
+        if check.remedy:
+            say(f"     → {check.remedy}")
+
+
+@without_database
+async def doctor(services: Services, as_json: AsJson = False) -> None:
+    checks = await examine(services)
+    failed = sum(not check.ok for check in checks)
+    if as_json:
+        print_json([asdict(check) for check in checks])
+    else:
+        _print(services, checks)
+        say(services.text("doctor.failures" if failed else "doctor.all_well", count=failed))
+    raise typer.Exit(int(failed > 0))
+
+
+class _Interview:
+    """Asks for what is missing, and again for what fails."""
+
+    def __init__(self, run: FirstRun) -> None:
+        self.run = run
+
+    def ask(self, field: str, question: str, default: str = "", **values: str) -> str:
+
+        words = self.run.services.text(f"setup.ask_{question}", **values)
+        hidden = field.endswith(("_key", "_token")) and sys.stdin.isatty()
+        while True:
+            answer = str(typer.prompt(words, default, hidden, show_default=bool(default))).strip()
+            try:
+                self.run.set({field: answer})
+                return answer
+            except Refusal as refusal:
+                say(refusal.render(self.run.services.text))
+
+    def chat(self, again: bool) -> None:
+        if again or not self.run.has("chat"):
+            name = self.ask("llm_provider", "provider", self.run.services.settings.llm_provider)
+            owner = name.lower() if name.lower() in PROVIDERS else "llm"
+            if not self.ask(f"{owner}_api_key", "key", provider=name) and "/" not in name:
+                self.run.set({"llm_provider": ""})
+
+    def telegram(self, again: bool) -> None:
+        is_missing = again or not self.run.has("telegram")
+        if is_missing and self.ask("telegram_bot_token", "telegram") and again:
+            self.ask("telegram_proxy", "proxy")
+
+    def qq(self, again: bool) -> None:
+        if not self.run.has("qq"):
+            self.ask("napcat_access_token", "qq")
+
+    def github(self, again: bool) -> None:
+        known = self.run.services.settings.github_organization
+        if again or not self.run.has("github"):
+            self.ask("github_token", "github")
+        if self.run.has("github") and (again or not known):
+            self.ask("github_organization", "organisation", known)
+
+    def code(self, again: bool) -> None:
+        if again or (self.run.has("github") and not self.run.has("code")):
+            self.ask("claude_auth_token", "claude")
+
+
+@without_database
+async def init(
+    services: Services,
+    pairs: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="May be repeated.")
+    ] = None,
+    no_input: Annotated[
+        bool, typer.Option("--no-input", help="Ask nothing: use --set and the environment.")
+    ] = False,
+) -> None:
+    run = FirstRun(services)
+    if any("=" not in pair for pair in pairs or ()):
+        raise Refusal("setup.bad_pair")
+    run.set({name: value for name, _, value in (pair.partition("=") for pair in pairs or ())})
+    interview = _Interview(run)
+    if not no_input and not services.source.path.exists() and "language" not in run.given:
+        interview.ask("language", "language", services.settings.language)
+    failed = False
+    for part in ("chat", "telegram", "qq", "github", "code"):
+        again = False
+        while True:
+            if not no_input:
+                getattr(interview, part)(again)
+            _print(services, checks := await run.prove(part))
+            # NapCat may be waiting to connect to a server that has yet to start.
+            again = part != "qq" and not all(check.ok for check in checks)
+            if no_input or not again:
+                break
+        failed |= again
+    if failed:
+        raise Refusal("setup.not_written")
+    run.write()
+    say(services.text("setup.written", path=services.source.path))
+    say(services.text("setup.start"))
+    if run.needs_owner():
+        say(services.text("setup.code", hours=claim.HOURS, code=claim.issue(services.settings)))

@@ -1,0 +1,65 @@
+"""Where backups go, which are kept, and when it is safe to replace the database."""
+
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy.exc import DBAPIError
+
+from gugabobo.db import Database, copying, schema
+from gugabobo.errors import Refusal
+from gugabobo.jobs.presence import Presence
+from gugabobo.ops.status import live_workers
+from gugabobo.people import Actor, Role, audit
+from gugabobo.services import Services
+
+
+def _new_path(services: Services, kind: str) -> Path:
+    name = f"{kind}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
+    return services.settings.data_dir.absolute() / "backups" / name
+
+
+def back_up(services: Services, path: Path | None = None) -> Path:
+    copying.back_up(services.db, path := (path or _new_path(services, "manual")).absolute())
+    return path
+
+
+def back_up_automatically(services: Services) -> Path:
+    path = back_up(services, _new_path(services, "auto"))
+    for old in sorted(path.parent.glob("auto-*.db"))[: -services.settings.backups_kept]:
+        old.unlink(missing_ok=True)
+    return path
+
+
+def migrate(services: Services) -> None:
+    schema.migrate(services.db, lambda: back_up_automatically(services))
+
+
+def require_idle(services: Services) -> None:
+    """Locks tell of this machine's processes even if the database is damaged."""
+    presence = Presence(folder := services.settings.data_dir / "workers")
+    known, dead = {path.stem for path in folder.glob("*.worker")}, presence.dead_workers()
+    presence.leave()
+    presence.forget(presence.id)
+    with suppress(DBAPIError), services.db.transaction(write=False) as tx:
+        known |= {worker.id for worker in live_workers(tx, services.settings)}
+    if alive := known - {presence.id, *dead}:
+        raise Refusal("db.in_use", workers=", ".join(sorted(alive)))
+
+
+def restore(services: Services, actor: Actor, backup: Path) -> Path | None:
+    """Gives the place of the database that was replaced."""
+    actor.require(Role.OWNER)
+    require_idle(services)
+    copying.restore(services.db, backup, aside := _new_path(services, "replaced"))
+    migrate(services)
+    with services.db.transaction() as tx:
+        audit(tx, actor, "database.restored", str(backup))
+    return aside if aside.exists() else None
+
+
+def copy_to(services: Services, url: str) -> int:
+    """What a running bot wrote afterwards would be left behind, so it must be stopped."""
+    require_idle(services)
+    with closing(Database(url)) as target:
+        return copying.copy(services.db, target)

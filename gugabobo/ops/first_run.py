@@ -1,0 +1,70 @@
+"""The settings that `init` gathers. They are tried out before any is written."""
+
+from collections.abc import Mapping
+from contextlib import aclosing, suppress
+
+from gugabobo import llm
+from gugabobo.config import Settings, envfile
+from gugabobo.config.environment import PREFIX, field_of, parse
+from gugabobo.errors import Refusal
+from gugabobo.messaging.channel import load_channels
+from gugabobo.ops import doctor, settings_file
+from gugabobo.ops.doctor.remote import probe
+from gugabobo.services import Services
+
+
+class FirstRun:
+    def __init__(self, services: Services) -> None:
+        self.services = services
+        self.given: dict[str, str] = {}
+
+    def set(self, changes: Mapping[str, str]) -> None:
+        source, named = self.services.source, settings_file.named(changes)
+        parse({**source.saved(), **source.environ, **named})
+        values = {field_of(name): value for name, value in named.items()}
+        self.given |= values
+        source.override(**values)
+
+    def _models(self, part: str) -> list[llm.Endpoint]:
+        settings = self.services.settings
+        with suppress(Refusal):
+            return [llm.chat_endpoint(settings)] if part == "chat" else llm.code_chain(settings)
+        return []
+
+    def has(self, part: str) -> bool:
+        if part in ("chat", "code"):
+            return bool(self._models(part))
+        settings = self.services.settings
+        return settings.github_configured if part == "github" else part in load_channels(settings)
+
+    async def prove(self, part: str) -> list[doctor.Check]:
+        """With new clients each time, as a client keeps the credential that it was made with."""
+        async with aclosing(Services(self.services.source)) as trial:
+            if part not in ("chat", "code"):
+                return await doctor.examine(trial, [part]) if self.has(part) else []
+            if part == "chat" and "llm_provider" in self.given:
+                try:
+                    llm.chat_endpoint(trial.settings)
+                except Refusal as refusal:
+                    if self.given["llm_provider"]:
+                        return [doctor.Check("models", False, refusal.render(trial.text))]
+            # Without GitHub, a chat key's code model is never used.
+            is_used = part == "chat" or self.has("github") or trial.settings.claude_auth_token
+            found = [await probe(trial, model) for model in self._models(part) if is_used]
+        return [doctor.Check("models", one.ok, one.text, one.remedy) for one in found]
+
+    def write(self) -> None:
+        """What the environment gave is written too: the service may not start in this shell."""
+        source = self.services.source
+        saved, known = source.saved(), Settings.model_fields
+        changes = {
+            name: value
+            for name, value in source.environ.items()
+            if name.startswith(PREFIX) and field_of(name) in known and value != saved.get(name, "")
+        }
+        envfile.write(source.path, settings_file.draft(source, changes))
+        source.path.chmod(0o600)
+
+    def needs_owner(self) -> bool:
+        settings = self.services.settings
+        return bool(load_channels(settings).keys() - {name for name, _ in settings.owner_accounts})

@@ -1,0 +1,93 @@
+import re
+
+from tests.fakes.grafana import FakeGrafana
+
+
+def hand_over(world, *names):
+    """Takes settings out of the environment, for the test to give them as a person would."""
+    return [world.env.pop(f"GUGABOBO_{name}") for name in names]
+
+
+async def test_init_proves_each_answer_and_its_code_makes_the_first_owner(world):
+    world.github.repository("web")
+    key, bot, token, organisation, claude = hand_over(
+        world,
+        *("MOONSHOT_API_KEY", "TELEGRAM_BOT_TOKEN", "GITHUB_TOKEN"),
+        *("GITHUB_ORGANIZATION", "CLAUDE_AUTH_TOKEN"),
+    )
+    hand_over(world, "OWNER_TELEGRAM_IDS", "OPENAI_API_KEY", "DEEPSEEK_API_KEY")
+    answers = ["fr", "en", "", "a-wrong-key", "", key, bot, token, organisation, claude]
+
+    said = (await world.cli("init", stdin="\n".join(answers) + "\n")).stdout
+
+    assert re.search("(?s)FAIL models.*PASS models.*PASS telegram.*PASS github.*PASS models", said)
+    saved = world.home / ".env"
+    assert saved.stat().st_mode & 0o777 == 0o600
+    assert key in saved.read_text() and "a-wrong-key" not in saved.read_text()
+    code = re.search(r"GB(-\w{4}){3}", said)[0]
+
+    await world.start()
+    me, stranger = world.telegram.person(777), world.telegram.person(888)
+    await stranger.asks("GB-AAAA-BBBB-CCCC")
+    assert "my owner" in await me.asks(code.lower())
+    assert "my owner" not in await stranger.asks(code)
+    assert "GUGABOBO_OWNER_TELEGRAM_IDS=777\n" in saved.read_text()
+    assert code not in world.bot.output + "".join(call.text for call in world.models.calls)
+    assert f"GitHub user: {world.github.login}\nReviewed organisation: {organisation}" in (
+        world.bot.stdout
+    )
+
+
+async def test_init_with_no_prompts_writes_nothing_that_it_could_not_prove(world):
+    world.github.repository("web")
+    token, *_ = hand_over(world, "GITHUB_TOKEN", "OWNER_QQ_IDS")
+    init = ("init", "--no-input", "--set", "language=en", "--set")
+
+    assert "FAIL github" in (await world.cli(*init, "github_token=wrong", ok=False)).stdout
+    assert not (world.home / ".env").exists()
+
+    code = re.search(r"GB(-\w{4}){3}", (await world.cli(*init, f"github_token={token}")).stdout)[0]
+    await world.start()
+    me = world.qq.person(777)
+    await me.says(code, group=world.qq.group(5))
+    assert "my owner" not in await me.asks(code)
+
+
+async def test_doctor_names_each_fault_with_a_remedy_and_changes_nothing(world):
+    await world.add(FakeGrafana())
+    repo = world.github.repository("web")
+    repo.permissions[world.github.login] = "read"
+    (policy := world.home / "policy").mkdir()
+    (policy / "agents").mkdir()
+    (policy / "gugabobo.yaml").write_text(f"repos:\n  {repo.full_name}:\n    agents: [dev]\n")
+    (policy / "agents/dev.yaml").write_text(f"id: dev\nallowed_repos: [{repo.full_name}]\n")
+    good = dict(world.env)
+    world.configure(
+        language="en",
+        policy=policy,
+        openai_api_key="a-wrong-key-0001",
+        grafana_token="a-wrong-key-0002",
+        runner_container_image="gugabobo-absent:none",
+        telegram_token="a-wrong-key-0003",
+    )
+
+    found = await world.cli("doctor", "--json", ok=False)
+
+    failed = [check for check in found.json if not check["ok"]]
+    areas = ["settings", "models", *["repositories"] * 3, "runner", "grafana"]
+    assert [check["area"] for check in failed] == areas
+    assert all(check["remedy"] for check in failed)
+    for cause in ("GUGABOBO_TELEGRAM_BOT_TOKEN?", "gugabobo:queued", "may not write", ": test"):
+        assert cause in found.stdout
+    assert "a-wrong-key" not in found.output + (await world.cli("config", "show")).output
+
+    repo.permissions.pop(world.github.login)
+    repo.label("gugabobo:queued")
+    repo.check(repo.head_sha, "test (3.12)")
+    world.env = good
+    world.configure(policy=policy, runner_container_image="gugabobo-absent:none")
+    again = (await world.cli("doctor", "--json", ok=False)).json
+    assert [check["area"] for check in again if not check["ok"]] == ["runner"]
+    assert not (world.home / "data/gugabobo.db").exists()
+    assert all(line.startswith("GET") for line in world.github.requests)
+    assert not world.telegram.count("getUpdates|set|delete")
