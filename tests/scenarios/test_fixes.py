@@ -32,16 +32,16 @@ async def approved_improvement(world):
 async def test_each_version_of_an_issue_is_judged_once_and_a_bad_one_stops_nothing(world):
     repo = fixing.prepare(world, "unused")
     world.configure(github_issue_auto_fix_repositories=None, github_issue_max_per_scan=2)
-    world.models.on("vague", {"worthwhile": True, "confidence": 0.4, "rationale": "Unclear."})
+    world.models.on("woolly", {"worthwhile": True, "confidence": 0.4, "rationale": "Unclear."})
     world.models.on("cursed", Reply(status=400))
-    issues = [repo.open_issue(title, "…") for title in ("cursed", "vague", "plain")]
+    issues = [repo.open_issue(title, "…") for title in ("cursed", "woolly", "plain")]
     repo.open_pr({"x": "1"})
     for _ in range(2):
         await world.cli("issue", "scan")
     listed = {row["title"]: row for row in (await world.cli("issue", "list", "--json")).json}
     assert {title: row["status"] for title, row in listed.items()} == {
         "cursed": "failed",
-        "vague": "below_threshold",
+        "woolly": "below_threshold",
         "plain": "worthwhile",
     }
     assert listed["plain"]["rationale"] and listed["plain"]["provider"] == "anthropic"

@@ -1,6 +1,9 @@
 """From an issue to a merge, on the installed command."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -60,3 +63,21 @@ async def test_light_commands_and_idle_scans_import_no_heavy_library(world):
         imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
         assert "typer" in imported
         assert not imported & {"litellm", "aiogram", "pydantic_ai"}, command
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("docker", [True, False])
+def test_the_demo_merges_when_the_newcomer_says_so(request, tmp_path, docker):
+    if docker:
+        request.getfixturevalue("runner_image")
+    engine = {} if docker else {"DOCKER_HOST": f"unix://{tmp_path}/no-such-socket"}
+    played = subprocess.run(
+        [sys.executable, "-m", "tests.demo"],
+        input="hello\n同意合并\n",
+        env=os.environ | engine,
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stdout
+    assert "SIMULATED" in played and "Merged acme/stats" in played and fixing.MENDED in played
+    assert ("Proven" in played) == docker

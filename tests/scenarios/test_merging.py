@@ -126,7 +126,8 @@ async def test_with_several_cards_the_bot_never_guesses(world, repo):
     assert (await owner.asks("/pending")).text.count("To approve") == 2
 
     await owner.presses(cards[1], "📄 View diff")
-    assert b"+1" in next(iter((await owner.next_message()).files.values()))
+    (patch,) = (await until(lambda: owner.messages[-1].files)).values()
+    assert b"+++ b/b" in patch
     await owner.says("拒绝合并 2：too early")
     await owner.message_with("stays open on GitHub")
     assert second.is_open and "too early" in world.rows(Reflection)[-1].lessons

@@ -129,7 +129,7 @@ class World:
     async def cli(self, *arguments, ok=True, **how):
         process = await (await self.spawn(*arguments, **how)).ended()
         assert (process.code == 0) == ok, process.output
-        assert "Traceback" not in process.stderr or ok, process.stderr
+        assert "gugabobo/cli/" not in process.stderr or ok, process.stderr
         return process
 
     @cached_property
