@@ -23,6 +23,7 @@ async def test_chatting_on_qq(world, websocket):
     assert [segment["type"] for segment in answer.raw["message"]] == ["reply", "text"]
 
     world.models.on(lambda call: "讲个故事" in call.prompt, "从前有座山。" * 840)
+    await world.settle()  # no person can quote a message before its receipt is written down
     story = await ming.asks("讲个故事", group=group, quote=answer)
     assert story.raw["forward"]
     assert len(story.text) == 5040

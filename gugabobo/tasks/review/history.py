@@ -20,6 +20,7 @@ from gugabobo.tasks.review.tables import (
 
 OUTCOME = "outcome"
 PATCHES = "patches"
+POSTING = "posting"
 MOST_DISMISSED = 500
 
 

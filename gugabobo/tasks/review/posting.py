@@ -12,8 +12,10 @@ from gugabobo.tasks.review.findings import Outcome
 from gugabobo.tasks.review.tables import CodeReviewRun
 from gugabobo.tasks.review.wording import Wording
 
+REQUEST_SECONDS = 10
+"""When GitHub cuts a request off."""
 MOST_INLINE = 30
-"""GitHub cuts a request off at ten seconds, and each comment takes a share."""
+"""Each comment takes a share of that time."""
 BAD_ANCHOR = 422
 
 

@@ -1,5 +1,7 @@
 """The job that reviews one commit of a pull request."""
 
+import asyncio
+import time
 from dataclasses import replace
 
 from gugabobo import llm, maintenance, policy
@@ -52,6 +54,9 @@ async def review(services: Services, job: Job) -> None:
     repo = services.github.repo(run.repo)
     work = await services.db.read(history.saved, run.id)
     outcome = Outcome(**work[history.OUTCOME]) if history.OUTCOME in work else None
+    # A request that a killed process sent may still be on its way, and would not be found yet.
+    sent_ago = abs(time.time() - work.get(history.POSTING, {}).get("since", 0))
+    await asyncio.sleep(max(posting.REQUEST_SECONDS - sent_ago, 0))
     if not (posted := await posting.find(services, repo, run)):
         try:
             pull = await repo.pull(run.pr_number)
@@ -65,10 +70,21 @@ async def review(services: Services, job: Job) -> None:
             await job.commit(_postpone, services.settings, run, spent.render(services.text))
             return
         if outcome.is_news:
-            posted = await posting.post(services, repo, run, outcome)
+            posted = await _post(services, job, repo, run, outcome)
     if outcome and (keys := {finding.key for finding in outcome.fixed if finding.anchored}):
         await threads.resolve(services, repo, run.pr_number, keys)
     await job.commit(_store, services.settings, run.id, outcome, posted)
+
+
+async def _post(
+    services: Services, job: Job, repo: Repo, run: CodeReviewRun, outcome: Outcome
+) -> Review:
+    await job.save(history.save, run.id, {history.POSTING: {"since": time.time()}})
+    try:
+        return await posting.post(services, repo, run, outcome)
+    except Exception:
+        await job.save(history.save, run.id, {history.POSTING: {}})
+        raise
 
 
 async def _read(

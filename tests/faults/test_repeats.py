@@ -1,0 +1,70 @@
+"""The moments at which a write to a service could be made twice, or not at all."""
+
+import signal
+
+import pytest
+
+from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.tasks.review import prompts
+from tests.faults import staging
+from tests.waiting import until
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def pull(world):
+    world.models.on(prompts.READ, {"summary": "Fine.", "findings": []})
+    return world.github.repository("web").open_pr()
+
+
+def reviewed(world):
+    return world.rows(JobRow, JobRow.kind == "review.pull", JobRow.status == Status.DONE)
+
+
+async def test_a_review_that_lands_after_its_sender_was_killed_is_the_only_one(world, pull):
+    world.github.fail("POST .*/reviews", stall=8)
+    await world.start()
+    await until(lambda: world.github.count("POST .*/reviews"))
+    await world.bot.kill()
+    await world.start()
+    await until(lambda: reviewed(world))
+    assert len(pull.reviews) == world.github.count("POST .*/reviews") == 1
+
+
+def freeze_before_a_write():
+    import os
+
+    from gugabobo.github.limits import Pacer
+
+    async def turn(_pacer):
+        print("frozen", flush=True)
+        os.kill(os.getpid(), signal.SIGSTOP)
+
+    Pacer.turn = turn
+
+
+async def test_a_frozen_worker_that_wakes_does_not_post_what_its_successor_has(world, pull):
+    lease = {"execution_lease_seconds": 5, "execution_heartbeat_seconds": 1}
+    # With SQLite, it might be frozen in a write, and hold up its successor.
+    frozen = await world.start(prelude=freeze_before_a_write, **lease)
+    await until(lambda: "frozen" in frozen.output)
+    await world.spawn("worker")
+    await until(lambda: reviewed(world))
+    frozen.signal(signal.SIGCONT)
+    await frozen.stop()
+    assert len(pull.reviews) == 1
+
+
+async def test_an_answer_outlasts_a_stopped_napcat_and_is_repeated_once_at_most(world):
+    await world.start(napcat_check_seconds=0.05, prelude=staging.hurried)
+    person = world.qq.person(20002)
+    world.qq.fail("/send_", status=503, times=30)
+    assert "one" in await person.asks("one")
+
+    world.qq.timeouts += [True] * 2
+    await person.says("two")
+    await until(lambda: len(person.unread) == 2)
+    await person.says("three")
+    await person.message_with("three")
+    assert sum("two" in message for message in person.messages) == 2
