@@ -1,14 +1,10 @@
 """Checks and proof, with real toolchains in the real container."""
 
-import shutil
-import subprocess
-import tarfile
-
 import pytest
 
 from gugabobo.locales import Catalog
 from gugabobo.sandbox import CheckConfig, Outcome, Proof, Verdict
-from tests.needs import need
+from tests import buggy_projects
 
 
 @pytest.fixture
@@ -90,51 +86,18 @@ async def test_dependencies_come_from_the_base_once_and_a_check_cannot_alter_the
         assert outcomes(await ws.check(config)) == [Outcome.SETUP_FAILED]
 
 
-GO = "package sums\n\nfunc Add(a, b int) int { return a - b }\n"
-GO_TEST = """package sums
-
-import "testing"
-
-func TestAdd(t *testing.T) {
-	if Add(1, 2) != 3 {
-		t.Fatal("wrong sum")
-	}
-}
-"""
-
-
 @pytest.mark.slow
-async def test_a_fix_in_go_is_proven(repository, checking):
-    repository.push({"go.mod": "module example.com/sums\n\ngo 1.19\n", "sums.go": GO})
-    verdict = await checking({"sums.go": GO.replace("a - b", "a + b"), "sums_test.go": GO_TEST})
-    assert verdict.proof is Proof.PROVEN and "TestAdd" in verdict.proving_tests
-    verdict = await checking({"sums_test.go": GO_TEST})
+async def test_go_failures_and_build_errors_are_understood(repository, checking):
+    repository.push(buggy_projects.go()[0])
+    verdict = await checking({"sums_test.go": buggy_projects.GO_TEST})
     assert "wrong sum" in verdict.feedback
-    repository.push({"sums_test.go": GO_TEST})
-    assert outcomes(await checking({"sums.go": f"{GO}not go"})) == [Outcome.FAILED]
+    repository.push({"sums_test.go": buggy_projects.GO_TEST})
+    assert outcomes(await checking({"sums.go": f"{buggy_projects.GO}not go"})) == [Outcome.FAILED]
 
 
 @pytest.mark.slow
-async def test_a_fix_to_a_real_release_with_dependencies_is_proven(repository, checking, tmp_path):
-    pip = need(shutil.which("pip3"), "pip, and PyPI")
-    download = [pip, "download", "--no-deps", "--no-binary", "jinja2", "jinja2==3.1.6"]
-    subprocess.run(download, cwd=tmp_path, check=True, capture_output=True)
-    with tarfile.open(next(tmp_path.glob("jinja2-*.tar.gz"))) as release:
-        files = {
-            member.name.partition("/")[2]: release.extractfile(member).read()
-            for member in release
-            if member.isfile()
-        }
-    right = files["src/jinja2/filters.py"].decode()
-    wrong = right.replace("s[: length - len(end)] + end", "s[:length] + end")
-    assert wrong != right
-    repository.push(files | {"src/jinja2/filters.py": wrong})
-    test = 'def test_fits(env):\n    template = env.from_string("{{ text|truncate(10, true) }}")\n'
-    test += '    assert len(template.render(text="x" * 99)) == 10\n'
-
-    verdict = await checking({"src/jinja2/filters.py": right, "tests/test_width.py": test})
-    assert verdict.proof is Proof.PROVEN, verdict.checks[-1].output
-    assert verdict.proving_tests == ("tests/test_width.py::test_fits",)
-    verdict = await checking({"tests/test_width.py": test})
-    assert [check.failing for check in verdict.failures] == [("tests/test_width.py::test_fits",)]
+async def test_a_new_failure_stands_out_among_those_of_a_real_release(repository, checking):
+    repository.push(buggy_projects.jinja()[0])
+    verdict = await checking({"tests/test_spaces.py": buggy_projects.JINJA_TEST})
+    assert [check.failing for check in verdict.failures] == [("tests/test_spaces.py::test_plus",)]
     assert verdict.checks[-1].output.count("FAILED") > 1  # the release's own tests see the bug too

@@ -30,7 +30,7 @@ REPORT = {
 JUDGE = "You triage a GitHub issue"
 
 
-def prepare(world, image, **how):
+def prepare(world, image, files=FILES, fix=FIX, **how):
     """Gives the repository, in which the bot may fix issues."""
     world.configure(
         runner_container_image=image,
@@ -40,8 +40,8 @@ def prepare(world, image, **how):
     verdict = {"worthwhile": True, "confidence": 0.9, "rationale": "A small, testable bug."}
     world.models.on(JUDGE, verdict)
     world.models.on(prompts.READ, {"summary": "The divisor is now right.", "findings": []})
-    world.models.codes(files=FIX, says=REPORT)
-    return world.github.repository("stats", files=FILES, **how)
+    world.models.codes(files=fix, says=REPORT)
+    return world.github.repository("stats", files=files, **how)
 
 
 def judgements(world):

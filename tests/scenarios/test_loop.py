@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from gugabobo.tasks.fix.tables import IssueRun
+from tests import buggy_projects
 from tests.scenarios import fixing
 from tests.waiting import until
 
@@ -53,6 +54,22 @@ async def test_an_issue_becomes_a_merge_of_the_commit_on_the_card(world, runner_
     for person in owners.values():
         await person.message_with("🎉 已合并 acme/stats#2")
     assert [run.pr_number for run in world.rows(IssueRun)] == [pr.number]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("project", [buggy_projects.jinja, buggy_projects.go])
+async def test_the_loop_proves_a_fix_in_a_real_project(world, runner_image, project):
+    files, fix = project()
+    repo = fixing.prepare(world, runner_image, files, fix, ci={"test": "success"})
+    repo.open_issue("It gives a wrong result", "See the title.")
+    owner = world.owner()
+    await world.start(owner_qq_ids=None)
+    await until(lambda: owner.unread, seconds=800)
+    assert "已证明" in await owner.next_message()
+    await owner.says("同意合并")
+    await owner.message_with("🎉")
+    assert {path: repo.read(path) for path in fix} == fix
 
 
 async def test_light_commands_and_idle_scans_import_no_heavy_library(world):
