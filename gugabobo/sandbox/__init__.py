@@ -13,11 +13,10 @@ from gugabobo.sandbox.runtimes import (
     default_runtime,
 )
 from gugabobo.sandbox.sandbox import Diagnosis, Sandbox
-from gugabobo.sandbox.screening import PROTECTED, Finding, Screening, screen
+from gugabobo.sandbox.screening import Finding, Screening, screen
 from gugabobo.sandbox.workspace import Author, Workspace
 
 __all__ = [
-    "PROTECTED",
     "RUNTIMES",
     "AgentRequest",
     "AgentResult",

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
+from gugabobo.config.policy.repos import PROTECTED
 from gugabobo.locales import Catalog
 from gugabobo.sandbox.changes import LINK, SUBMODULE, Change, FileChange, is_test
 
 # Either could rewrite the checks that a merge waits for.
-PROTECTED = (".github/workflows/", ".github/actions/")
 MOST_FILES = 300
 LARGEST_PATCH = 2_000_000
 _TEST = re.compile(

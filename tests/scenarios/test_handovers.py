@@ -141,6 +141,13 @@ async def test_each_signal_stops_a_running_agent_and_the_profile_runs_one_at_a_t
     assert issues[0].labels == [DONE]
     assert re.search("<details>.*read 3 files.*</details>", issues[0].bot_comments[2].body, re.S)
 
+    shop.does(hold=True)
+    request = issues[1].comment("/gugabobo run")
+    await until(lambda: len(shop.runs) == 6)
+    request.delete()
+    assert (await shop.settled(6))[-1].status == "cancelled"
+    assert "was deleted" in issues[1].comments[-1].body
+
 
 async def test_owners_decide_on_strangers_text_on_their_own_requests_and_on_a_push(shop):
     world, repo, owner = shop.world, shop.repo, shop.world.owner()

@@ -6,6 +6,7 @@ import json
 import shutil
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -250,11 +251,12 @@ async def test_an_idle_tick_over_fifty_projects_is_free_and_a_webhook_brings_it_
         desk.project(ALERTS, AI_DEV | {"authors": ["dependabot[bot]"]}, name=f"p{n}", repo=name)
     await world.start(github_webhook_secret="hook-secret", policy_poll_seconds=1e6)
 
-    async def deliver(repo, secret=b"hook-secret", label="ai-dev"):
+    async def deliver(repo, secret=b"hook-secret", label="ai-dev", form=False):
         event = {"action": "labeled", "label": {"name": label}, "repository": {"full_name": repo}}
-        body = json.dumps(event).encode()
+        body = (urlencode({"payload": json.dumps(event)}) if form else json.dumps(event)).encode()
         signature = "sha256=" + hmac.new(secret, body, hashlib.sha256).hexdigest()
         headers = {"X-GitHub-Event": "issues", "X-Hub-Signature-256": signature}
+        headers["Content-Type"] = f"application/{'x-www-form-urlencoded' if form else 'json'}"
         return await world.http.post("/github/webhook", content=body, headers=headers)
 
     async def tick_all():
@@ -269,7 +271,9 @@ async def test_an_idle_tick_over_fifty_projects_is_free_and_a_webhook_brings_it_
     assert len(github.requests) > asked + 100
     assert (github.charged, github.graphql_calls, world.models.calls) == (charged, 0, [])
 
-    assert (await deliver(names[0], label="bug")).json() == {"scans": ["handovers:acme/r0"]}
+    assert (await deliver(names[0], label="bug", form=True)).json() == {
+        "scans": ["handovers:acme/r0"]
+    }
     await world.settle()
     jobs = len(world.rows(JobRow))
     assert (await deliver(names[0], secret=b"guess")).status_code == 401
