@@ -27,6 +27,8 @@ class Signal(Base):
     """Commits by people on a pull request that the task opened."""
     thumbs_up: Mapped[int] = mapped_column(default=0)
     thumbs_down: Mapped[int] = mapped_column(default=0)
+    readable: Mapped[bool] = mapped_column(default=True)
+    """False while GitHub says that it is gone or out of reach. The rest stays as last seen."""
     next_look: Mapped[datetime | None] = mapped_column(index=True)
     """None once it is no longer watched."""
 
@@ -51,3 +53,5 @@ class SentDigest(Base):
     __tablename__ = "digests"
 
     day: Mapped[str] = mapped_column(primary_key=True)
+    until: Mapped[datetime]
+    """Where the next one starts."""
