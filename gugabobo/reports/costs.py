@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
 from itertools import pairwise
+from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import RowMapping, func, select
+from sqlalchemy import Row, func, select
 
 from gugabobo.config import Settings
 from gugabobo.db import Tx
@@ -61,14 +62,14 @@ def costs(tx: Tx, settings: Settings, by: Sequence[By], days: int = 30) -> list[
     first, last = span(tx, zone, days)
     step: Step = "day" if By.DAY in by else "week" if By.WEEK in by else "month"
     spent: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    ran: dict[tuple[str, ...], list[RowMapping]] = defaultdict(list)
+    ran: dict[tuple[str, ...], list[Row[Any]]] = defaultdict(list)
     for day, next_day in pairwise([*periods.starts(first, last, step), last + DAY]):
         start, end = midnight(day, zone), midnight(next_day, zone)
         calls = _CALLS.where(ModelCall.created_at >= start, ModelCall.created_at < end)
-        for row in tx.execute(calls).mappings():
-            spent[_key(by, day, row)].update({name: row[name] for name in ("calls", *OF_CALLS)})
+        for row in tx.execute(calls):
+            spent[_key(by, day, row)].update({n: getattr(row, n) for n in ("calls", *OF_CALLS)})
         runs = _RUNS.where(Task.created_at >= start, Task.created_at < end)
-        for row in tx.execute(runs).mappings():
+        for row in tx.execute(runs):
             ran[_key(by, day, row)].append(row)
     found = []
     for key in sorted({*spent, *ran}):
@@ -78,7 +79,7 @@ def costs(tx: Tx, settings: Settings, by: Sequence[By], days: int = 30) -> list[
             Cost(
                 group=dict(zip(by, key, strict=True)),
                 runs=total.runs,
-                seconds=sum(row["seconds"] or 0 for row in ran[key]),
+                seconds=sum(row.seconds or 0 for row in ran[key]),
                 accepted=accepted.sample,
                 cost_per_accepted=accepted.value,
                 **spent[key],
@@ -87,13 +88,13 @@ def costs(tx: Tx, settings: Settings, by: Sequence[By], days: int = 30) -> list[
     return found
 
 
-def _key(by: Sequence[By], day: date, row: RowMapping) -> tuple[str, ...]:
+def _key(by: Sequence[By], day: date, row: Row[Any]) -> tuple[str, ...]:
     """Work that no agent profile did goes under its kind, such as `review` or `chat`."""
     names = {
         By.DAY: day,
         By.WEEK: periods.start_of(day, "week"),
-        By.PROJECT: row["project"] or "",
-        By.AGENT: row["agent"] or row["kind"] or row["purpose"],
-        By.MODEL: row["model"],
+        By.PROJECT: row.project or "",
+        By.AGENT: row.agent or row.kind or row.purpose,
+        By.MODEL: row.model,
     }
     return tuple(str(names[name]) for name in by)

@@ -100,10 +100,10 @@ def _subject(task: Task, number: int | None) -> str:
 def _runs(tx: Tx, services: Services, window: Window) -> Iterator[str]:
     if maintenance.paused(tx, services.settings):
         yield services.text("reports.paused")
-    rows = tx.execute(sums(Task.source).where(window.holds(Task.created_at))).mappings().all()
+    rows = tx.execute(sums(Task.source).where(window.holds(Task.created_at))).all()
     yield services.text("reports.runs_line", **vars(tally.add(rows)))
-    for row in sorted(rows, key=lambda row: (-row["runs"], row["source"])):
-        yield services.text("reports.source_line", source=row["source"], n=row["runs"])
+    for row in sorted(rows, key=lambda row: (-row.runs, row.source)):
+        yield services.text("reports.source_line", source=row.source, n=row.runs)
 
 
 def _skips(tx: Tx, services: Services, window: Window) -> Iterator[str]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import RowMapping, Select, bindparam, func, select
+from sqlalchemy import Row, Select, bindparam, func, select
 
 from gugabobo.config import Settings
 from gugabobo.db import Tx
@@ -70,15 +70,15 @@ def figures(tx: Tx, settings: Settings, chosen: Filter) -> Figures:
         *(getattr(Task, name) == value for name in DIMENSIONS if (value := getattr(chosen, name))),
     )
     by_period: dict[date, Tally] = {}
-    by_project: dict[str, list[RowMapping]] = defaultdict(list)
+    by_project: dict[str, list[Row[Any]]] = defaultdict(list)
     # One query for each period: neither database then needs to know about time zones.
     for start, end in pairwise([*periods.starts(first, last, step), last + DAY]):
         bounds = {"start": midnight(start, zone), "end": midnight(end, zone)}
-        rows = tx.connection().execute(query, bounds).mappings().all()
+        rows = tx.connection().execute(query, bounds).all()
         by_period[start] = tally.add(rows)
         for row in rows:
-            by_project[row["project"]].append(row)
-    total = tally.add(map(vars, by_period.values()))
+            by_project[row.project].append(row)
+    total = tally.add([row for rows in by_project.values() for row in rows])
     spent = select(func.sum(DaySpend.total_usd)).where(DaySpend.day.between(str(first), str(last)))
     return Figures(
         step=step,

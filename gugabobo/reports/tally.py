@@ -1,10 +1,10 @@
 """What is counted of a run, and the ratios of those counts. Counts add up; ratios never do."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Double, case, type_coerce
+from sqlalchemy import ColumnElement, Double, Row, case, type_coerce
 
 from gugabobo.reports.tables import Verdict
 from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
@@ -68,12 +68,11 @@ OF_VERDICT: dict[str, Any] = {c.key: c for c in Verdict.__table__.columns if not
 SECONDS = type_coerce(Task.finished_at, Double) - type_coerce(Task.started_at, Double)
 
 
-def add(rows: Iterable[Mapping[Any, Any]]) -> Tally:
-    sums = dict.fromkeys(Tally.model_fields, 0)
-    for row in rows:
-        for name in sums:
-            sums[name] += row[name] or 0
-    return Tally(**sums)
+def add(rows: Sequence[Row[Any]]) -> Tally:
+    if not rows:
+        return Tally()
+    columns = dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True))
+    return Tally(**{name: sum(filter(None, columns[name])) for name in Tally.model_fields})
 
 
 def ratios(tally: Tally) -> dict[str, Ratio]:

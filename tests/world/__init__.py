@@ -65,6 +65,7 @@ class World:
             data_dir=self.home / "data",
             owner_telegram_ids=OWNER_IDS["telegram"],
             owner_qq_ids=OWNER_IDS["qq"],
+            digest_enabled=False,  # It would interrupt any story that ran at its hour.
         )
         return self
 
