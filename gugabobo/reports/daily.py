@@ -24,7 +24,7 @@ def due(tx: Tx, settings: Settings) -> Window | None:
     """What today's digest covers, if it is time for it: all since the one before."""
     today = tx.now.astimezone(settings.timezone).date()
     end = datetime.combine(today, settings.digest_time, settings.timezone)
-    if tx.now < end or tx.get(SentDigest, str(today)):
+    if tx.now < end or tx.get(SentDigest, str(today)) is not None:
         return None
     previous = tx.scalar(select(func.max(SentDigest.until))) or end - DAY
     window = Window(max(previous, end - LONGEST_GAP), end)

@@ -72,7 +72,7 @@ class Window:
 def compose(tx: Tx, services: Services, window: Window, trouble: str = "") -> Digest:
     """`trouble` is why the outcomes could not be brought up to date."""
     text, zone = services.text, services.settings.timezone
-    parts = {
+    parts: dict[str, Iterator[str | Line]] = {
         "runs": _runs(tx, services, window),
         "skips": _skips(tx, services, window),
         "failures": _failures(tx, services, window),
@@ -163,7 +163,7 @@ def _awaiting(tx: Tx, window: Window) -> Iterator[Line]:
         (TaskAction.created_at >= window.end - RECENT)
         | ((TaskAction.action == "open-pr") & (Signal.fate == Fate.OPEN)),
     )
-    rows = tx.execute(recent.order_by(TaskAction.id.desc())).tuples()
+    rows = tx.execute(recent.order_by(TaskAction.id.desc()))
     listed = set()
     for task, action in sorted(rows, key=lambda row: not row[1].action.startswith("open-")):
         if task.id not in listed:

@@ -28,11 +28,11 @@ LONGEST_OPEN = timedelta(days=365)
 Watched = tuple[Task, TaskAction]
 
 
-def watched() -> Select[Watched]:
+def watched() -> Select[Task, TaskAction]:
     return select(Task, TaskAction).select_from(Signal).join(TaskAction).join(Task)
 
 
-def _new(tx: Tx) -> Select[tuple[int]]:
+def _new(tx: Tx) -> Select[int]:
     return select(TaskAction.id).where(
         TaskAction.id > (tx.scalar(select(func.max(Signal.action_id))) or 0),
         TaskAction.action.in_(signals.WATCHED),
@@ -49,7 +49,8 @@ def any_due(tx: Tx) -> bool:
 def _take(tx: Tx, ahead: timedelta) -> list[Watched]:
     tx.add_all([Signal(action_id=new, next_look=tx.now) for new in tx.scalars(_new(tx)).all()])
     due = watched().where(Signal.next_look <= tx.now + ahead)
-    return list(tx.execute(due.order_by(Signal.next_look).limit(MOST_IN_A_PASS)).tuples())
+    due = due.order_by(Signal.next_look).limit(MOST_IN_A_PASS)
+    return [(task, action) for task, action in tx.execute(due)]
 
 
 async def collect_due(services: Services, job: Job) -> None:
@@ -100,7 +101,7 @@ def _record(tx: Tx, looks: list[tuple[Watched, Seen | BaseException | None]]) ->
 
 def _judge(tx: Tx, task: Task) -> None:
     own = select(Signal, TaskAction).join(TaskAction).where(TaskAction.task_id == task.id)
-    rows = tx.execute(own).tuples().all()
+    rows = tx.execute(own).all()
     pulls = [signal for signal, action in rows if action.action == "open-pr"]
     issues = {action.number: signal for signal, action in rows if signal.fate}
     # An issue's ending says nothing of a run that gave up, or whose pull request speaks for it.
