@@ -42,9 +42,10 @@ bench: install
 soak: install
 	$(BIN)/python -m benchmarks.soak
 
-# .env.example and docs/settings.md, from the settings' docstrings.
+# .env.example, docs/settings.md and the policy's JSON Schemas, from the code.
 reference: install
 	$(BIN)/python -m scripts.reference
+	$(BIN)/python -m gugabobo.config.policy.schema docs/schema
 
 lock: install
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
