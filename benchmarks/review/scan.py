@@ -54,7 +54,10 @@ async def main(root):
         world.models.on(prompts.REFUTE, slowly(upheld))
 
         print("Cold:")
+        start = time.monotonic()
         seconds, _ = await timed_scan(world)
+        first, *_, last = (moment - start for moment, _ in world.github.writes)
+        print(f"  the first write came at {first:.1f} s and the last at {last:.1f} s")
         assert [len(pull.review_comments) for pull in pulls] == [1] * PULLS
         floor = len(world.github.writes) * WRITE_SECONDS + 2 * MODEL_SECONDS
         print(f"  {len(world.github.writes)} writes; {seconds / floor:.2f}× the floor of {floor} s")

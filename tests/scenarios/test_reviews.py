@@ -48,7 +48,7 @@ async def test_findings_land_inline_and_those_off_the_diff_in_the_body(world, mo
 
     charged, calls = world.github.charged, len(world.models.calls)
     assert (await model.scan())["runs"] == []
-    assert world.github.charged - charged <= 2
+    assert world.github.charged == charged
     assert (len(world.models.calls), draft.reviews) == (calls, [])
 
 
@@ -262,6 +262,14 @@ async def test_the_running_bot_reviews_the_latest_commit_and_raises_the_alarm(wo
     assert "Runs a visitor's code" in await owner.message_with(pr.reference)
     assert [review.commit_id for review in pr.reviews] == [pr.head_sha]
     assert len(model.readings) == 1
+
+
+async def test_a_push_during_a_review_is_taken_up_at_once(world, model, repo):
+    pr = repo.open_pr()
+    first = pr.head_sha
+    world.github.before("POST .*/reviews", pr.push)
+    await model.scan()
+    assert [review.commit_id for review in pr.reviews] == [first, pr.head_sha]
 
 
 async def test_one_pull_request_by_hand(world, model, repo):

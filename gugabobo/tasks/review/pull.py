@@ -73,6 +73,8 @@ async def review(services: Services, job: Job) -> None:
             posted = await _post(services, job, repo, run, outcome)
     if outcome and (keys := {finding.key for finding in outcome.fixed if finding.anchored}):
         await threads.resolve(services, repo, run.pr_number, keys)
+    if posted:
+        await scan.look_again(services, job, repo, run)
     await job.commit(_store, services.settings, run.id, outcome, posted)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -12,13 +13,14 @@ from gugabobo.config import Settings
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
-from gugabobo.github import Unavailable
+from gugabobo.github import Repo, Unavailable
 from gugabobo.github.models import Pull, Repository
 from gugabobo.jobs import Job
 from gugabobo.services import Services
 from gugabobo.spend.ledger import remaining
 from gugabobo.tasks.review import history, runs, threads
 from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
+from gugabobo.tasks.tables import Task
 
 log = logging.getLogger(__name__)
 SIDE_BY_SIDE = 4
@@ -60,11 +62,9 @@ async def scan(services: Services, job: Job) -> None:
         async with room:
             try:
                 pulls = await services.github.repo(repository.full_name).open_pulls()
-                ready = [p for p in pulls if settings.github_review_drafts or not p.draft]
-                if due := ready and await services.db.read(_due, repository.id, ready, by_hand):
-                    await job.save(_request, due)
+                queued = await _take_up(services, job, pulls, by_hand=by_hand)
                 totals["pulls"] += len(pulls)
-                totals["queued"] += len(due)
+                totals["queued"] += queued
                 await _forget_closed(services, repository, pulls)
             except (Refusal, Unavailable, ValueError) as error:
                 log.warning("Cannot scan %s: %s", repository.full_name, error)
@@ -78,8 +78,27 @@ async def scan(services: Services, job: Job) -> None:
     await job.commit(resume_postponed, settings)
 
 
-def _due(tx: Tx, repository_id: int, pulls: Sequence[Pull], by_hand: bool) -> list[Pull]:
-    known = select(CodeReviewRun).filter_by(repository_id=repository_id, request="")
+async def look_again(services: Services, job: Job, repo: Repo, run: CodeReviewRun) -> None:
+    """After a scan's review, take up a push that came while it was being written.
+
+    Our review has changed the list, so someone must pay for reading it: now, or the next scan.
+    """
+    if (await services.db.read(Tx.require, Task, run.task_id)).source == runs.FROM_SCAN:
+        with suppress(Refusal, Unavailable, Later):
+            pulls = [pull for pull in await repo.open_pulls() if pull.number == run.pr_number]
+            await _take_up(services, job, pulls, by_hand=False)
+
+
+async def _take_up(services: Services, job: Job, pulls: Sequence[Pull], *, by_hand: bool) -> int:
+    ready = [pull for pull in pulls if services.settings.github_review_drafts or not pull.draft]
+    if due := ready and await services.db.read(_due, ready, by_hand):
+        await job.save(_request, due)
+    return len(due)
+
+
+def _due(tx: Tx, pulls: Sequence[Pull], by_hand: bool) -> list[Pull]:
+    """`pulls` are of one repository."""
+    known = select(CodeReviewRun).filter_by(repository_id=pulls[0].repository_id, request="")
     known = known.where(CodeReviewRun.pr_number.in_([pull.number for pull in pulls]))
     by_commit = {(run.pr_number, run.head_sha): run for run in tx.scalars(known)}
 
