@@ -14,9 +14,14 @@ os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 
 @cache
 def _import() -> None:
-    import_module("gugabobo.llm.structured")
-    # What they made lasts for good, and a full collection over it would stall every conversation.
-    gc.freeze()
+    # What they make lasts for good. Collecting over it would cost a second as they load, and
+    # afterwards stall every conversation.
+    gc.disable()
+    try:
+        import_module("gugabobo.llm.structured")
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 async def load() -> None:
