@@ -167,9 +167,13 @@ class OneBot:
             if (ours and str(found.get("target_id", where.chat_id)) == where.chat_id) or (
                 events.address_of(found) == where
             ):
-                text, author = events.as_line(found, where), events.name_of(found)
+                content = events.content_of(found["message"], "", where)
                 return Quote(
-                    message_id=quote.message_id, text=text, author=author, from_bot=from_bot
+                    message_id=quote.message_id,
+                    text=content.text,
+                    author=events.name_of(found),
+                    from_bot=from_bot,
+                    attachments=() if from_bot else tuple(content.attachments),
                 )
         return quote
 

@@ -75,7 +75,7 @@ def content_of(message: object, self_id: str, where: Address) -> Content:
 
 
 def as_line(message: Json, where: Address) -> str:
-    """A quoted or forwarded message, with a word standing for each attachment."""
+    """A forwarded message, with a word standing for each attachment."""
     content = content_of(message["message"], "", where)
     return " ".join([content.text, *(f"[{item.kind}]" for item in content.attachments)]).strip()
 

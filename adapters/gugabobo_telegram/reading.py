@@ -17,7 +17,7 @@ UNREADABLE = (
 )
 CORRECTION_SECONDS = 300
 PICTURES = ("image/jpeg", "image/png", "image/webp")
-_COMMAND = re.compile(r"(/\w+)(?:@(\w+))?(?![\w/])", re.ASCII)
+_COMMAND = re.compile(r"([/／]\w+)(?:[@＠](\w+))?(?![\w/])", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,6 @@ class Reader:
         text, mentioned = addressed
         quoted = _replied_to(message)
         quote = self._quote(quoted) if quoted else None
-        if quoted and quote and not quote.from_bot:
-            attachments = attachments or _attachments(quoted)
         if excerpt := message.quote:
             quote = (quote or Quote(message_id="")).model_copy(update={"text": excerpt.text})
         return Inbound(
@@ -96,11 +94,13 @@ class Reader:
 
     def _quote(self, message: Message) -> Quote:
         author = message.author
+        from_bot = author is not None and str(author.id) == self.bot_id
         return Quote(
             message_id=str(message.message_id),
             text=message.words,
             author=author.name if author else "",
-            from_bot=author is not None and str(author.id) == self.bot_id,
+            from_bot=from_bot,
+            attachments=() if from_bot else _attachments(message),
         )
 
 

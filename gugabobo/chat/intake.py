@@ -51,12 +51,17 @@ async def _is_for_us(services: Services, message: Inbound) -> bool:
     )
 
 
+def _encodable(text: str) -> str:
+    """QQ can cut an emoji in half, and no request that holds the half can be sent to a model."""
+    return text.encode(errors="replace").decode()
+
+
 def without_secrets(services: Services, text: str) -> str:
-    return services.redact(codes.take_out(text)[0])
+    return services.redact(codes.take_out(_encodable(text))[0])
 
 
 def one_line(name: str) -> str:
-    return " ".join(name.split())[:LONGEST_NAME]
+    return " ".join(_encodable(name).split())[:LONGEST_NAME]
 
 
 def _fit_to_keep(services: Services, message: Inbound) -> Inbound:

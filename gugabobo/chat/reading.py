@@ -6,16 +6,20 @@ import logging
 from dataclasses import dataclass, field
 
 from gugabobo import llm
-from gugabobo.chat import intake
+from gugabobo.chat import intake, pdf
 from gugabobo.chat.exchange import Exchange
 from gugabobo.errors import Refusal
 from gugabobo.llm.endpoints import transcription_endpoint
 from gugabobo.messaging import Attachment, Inbound, Quote
 from gugabobo.people import Role
+from gugabobo.services import Services
 
 log = logging.getLogger(__name__)
 MEGABYTE = 1 << 20
-LARGEST_IMAGE, LARGEST_VOICE, LARGEST_DOCUMENT = 10 * MEGABYTE, 10 * MEGABYTE, MEGABYTE
+LARGEST_IMAGE = LARGEST_VOICE = LARGEST_PDF = 10 * MEGABYTE
+LARGEST_DOCUMENT = MEGABYTE
+PICTURES = ("image/jpeg", "image/png", "image/webp", "image/gif")
+"""What vision models take."""
 MOST_ATTACHMENTS = 10
 FETCH_SECONDS = 60
 
@@ -63,9 +67,11 @@ class Reading:
         services, channel = self.exchange.services, self.exchange.channel
         if quote.text is None and channel:
             quote = await channel.read_quote(message.address, quote)
-        if not quote.text:
+        if not (quote.text or quote.attachments):
             return services.text("prompt.quote_unread")
-        words = intake.without_secrets(services, quote.text)[: intake.LONGEST_QUOTE]
+        carried = [(await self._attachment(each)).shown for each in quote.attachments]
+        typed = intake.without_secrets(services, quote.text or "")[: intake.LONGEST_QUOTE]
+        words = "\n".join(filter(None, [*carried, typed]))
         if quote.from_bot:
             return services.text("prompt.quote_of_bot", text=_quoted(words))
         author = _quoted(intake.one_line(quote.author))
@@ -74,7 +80,7 @@ class Reading:
     async def _attachment(self, attachment: Attachment) -> Heard:
         text = self.exchange.services.text
         readers = {"image": self._image, "voice": self._voice, "document": self._document}
-        is_image = attachment.kind == "document" and "image/" in (attachment.media_type or "")
+        is_image = attachment.kind == "document" and attachment.media_type in PICTURES
         self.attachments += 1
         try:
             if self.attachments > MOST_ATTACHMENTS:
@@ -130,17 +136,27 @@ class Reading:
     async def _document(self, attachment: Attachment) -> Heard:
         services = self.exchange.services
         name = intake.one_line(intake.without_secrets(services, attachment.name))
-        content = await asyncio.to_thread(_decoded, await self._fetch(attachment, LARGEST_DOCUMENT))
-        if not content or "\0" in content or content.startswith("%PDF-"):
+        room = max(services.settings.chat_document_max_chars - self.document_chars, 0)
+        largest = LARGEST_PDF if attachment.media_type == "application/pdf" else LARGEST_DOCUMENT
+        if (data := await self._fetch(attachment, largest)).startswith(b"%PDF-"):
+            async with services.shared(_pdf_turn):
+                content = await asyncio.to_thread(pdf.text_of, data, room)
+            if not content:
+                raise Refusal("chat.no_text_in_pdf", name=name)
+        elif not (content := await asyncio.to_thread(_decoded, data)) or "\0" in content:
             raise Refusal("chat.not_text", name=name)
         content = await asyncio.to_thread(intake.without_secrets, services, content)
-        room = max(services.settings.chat_document_max_chars - self.document_chars, 0)
         self.document_chars += len(content)
         if len(content) > room:
             self.problems.append(services.text("chat.document_cut", name=name, most=room))
         key = "prompt.document_cut" if len(content) > room else "prompt.document"
         shown = services.text(key, name=_quoted(name), text=_quoted(content[:room]))
         return Heard(services.text("prompt.file", name=name), shown)
+
+
+def _pdf_turn(_services: Services) -> asyncio.Lock:
+    """A small server has the memory for one reader at a time."""
+    return asyncio.Lock()
 
 
 def _decoded(data: bytes) -> str:

@@ -32,6 +32,7 @@ class Quote(Value):
     """None where the platform does not send it along; `Channel.read_quote` may find it."""
     author: str = ""
     from_bot: bool = False
+    attachments: tuple[Attachment, ...] = ()
 
 
 class Inbound(Value):

@@ -1,12 +1,17 @@
 import base64
 import json
 import re
+from io import BytesIO
 
 import pytest
+from pypdf import PdfWriter
+from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from gugabobo.chat.memory.tables import Message
+from gugabobo.people.tables import BlockedGroup
 from gugabobo.spend.tables import ModelCall
 from tests.fakes.models import Reply
+from tests.fakes.napcat import cq
 from tests.fakes.transcription import FakeTranscription
 from tests.waiting import until
 from tests.world.people import hold, text
@@ -52,6 +57,52 @@ async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
     claim = await li.says("pandas can fly", group=group)
     await mei.asks("true?", group=group, mention=True, quote=claim)
     assert re.search('"Li".*"pandas can fly"]\nMei: true', calls[-1].prompt)
+
+
+def pdf_of(*pages):
+    writer = PdfWriter()
+    for words in pages:
+        page, drawing = writer.add_blank_page(300, 300), StreamObject()
+        font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+        page[NameObject("/Resources")] = pdf_object({"/Font": {"/F1": font}})
+        drawing.set_data(f"BT /F1 12 Tf 10 200 Td ({words}) Tj ET".encode())
+        page.replace_contents(drawing)
+    writer.write(file := BytesIO())
+    return file.getvalue()
+
+
+def pdf_object(value):
+    if isinstance(value, str):
+        return NameObject(value)
+    return DictionaryObject({NameObject(key): pdf_object(each) for key, each in value.items()})
+
+
+async def test_in_a_group_one_quotes_a_picture_or_a_file_to_ask_about_it(world, platform):
+    await world.start()
+    mei, li, calls = platform.person(301, "Mei"), platform.person(302, "Li"), world.models.calls
+    group = platform.group(-100900 if platform.name == "telegram" else 900)
+
+    async def ask_about(**attached):
+        posted = await li.says("", group=group, **attached)
+        return await mei.asks("what is it?", group=group, mention=True, quote=posted)
+
+    await ask_about(image=PNG)
+    assert base64.b64encode(PNG).decode() in json.dumps(calls[-1].body["messages"][-1])
+    await ask_about(document=("logo.svg", b"<svg>penguin</svg>"))
+    assert re.search('"Li".*penguin.*\nMei: what', calls[-1].prompt)
+    await ask_about(document=("plan.PDF", pdf_of("first page", "second page")))
+    assert re.search("first page.*second page", calls[-1].prompt)
+    scan = await ask_about(document=("scan.pdf", pdf_of("")))
+    assert text("chat.no_text_in_pdf", name="scan.pdf") in scan
+
+
+async def test_half_an_emoji_in_a_name_does_not_silence_a_group(world):
+    await world.start()
+    group = world.qq.group(900)
+    event = world.qq.event(301, "Mei\ud83d", [cq.segment("text", text="gugabobo \ud83d")], group)
+    headers = {"Authorization": f"Bearer {world.qq.token}"}
+    await world.http.post("/onebot/v11/events", content=json.dumps(event), headers=headers)
+    assert (await group.next_message()).text == "echo: Mei?: gugabobo ?"
 
 
 async def test_what_the_model_cannot_do_gets_a_short_answer(world):
@@ -125,10 +176,13 @@ async def test_a_kill_during_ten_model_calls_loses_and_repeats_nothing(world):
     assert len(world.models.calls) == len(world.rows(Message)) == 20
 
 
-async def test_a_group_keeps_its_history_when_it_becomes_a_supergroup(world):
+async def test_a_group_keeps_its_history_and_its_block_when_it_becomes_a_supergroup(world):
     await world.start()
     mei, group = world.telegram.person(401), world.telegram.group(-900)
     await mei.asks("we meet on Friday", group=group, mention=True)
+    await world.owner().asks("/access telegram:group:-800 blocked")
+    blocked = await world.telegram.upgrade(world.telegram.group(-800), -100800, mei)
+    await mei.says("let me in", group=blocked, mention=True)
     release = hold(world, "cake")
     await mei.says("bring cake", group=group, mention=True)
     await until(lambda: len(world.models.calls) == 2)
@@ -138,6 +192,8 @@ async def test_a_group_keeps_its_history_when_it_becomes_a_supergroup(world):
     assert "cake" in await supergroup.next_message()
     await world.settle()
     assert [row.conversation_id for row in world.rows(Message)] == ["telegram:group:-100900"] * 4
+    assert [row.chat_id for row in world.rows(BlockedGroup)] == ["-100800"]
+    assert not blocked.messages
 
 
 async def test_the_terminal_keeps_a_conversation_going(world):
