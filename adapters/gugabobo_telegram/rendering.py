@@ -9,10 +9,18 @@ from gugabobo.messaging import Button, Outbound
 
 LONGEST_TEXT = 4096
 BUTTONS_IN_A_ROW = 2
-# The converter would drop `<String>` as HTML, the rest of a line after `~~~` as a fence's language
-# and the bars of `a || b || c` as a spoiler. Noncharacters of the same length stand in meanwhile.
-_LOOKS_LIKE_MARKUP = re.compile(r"<(?!https?://)|~{3,}|(?<= )\|\|(?= )")
-_HIDE = str.maketrans("<~|", "\ufdd0\ufdd1\ufdd2")
+# The converter would drop `<String>` as HTML, the rest of a line after `~~~` as a fence's language,
+# the bars of `a || b || c` as a spoiler, and the signs in `2*3*4`, `x**2` and `__init__` as
+# emphasis. Noncharacters of the same length stand in meanwhile.
+_LOOKS_LIKE_MARKUP = re.compile(
+    r"<(?!https?://)|~{3,}|(?<= )\|\|(?= )|(?<=[\w)])(?:\*(?=[\w(])|\*\*(?=\d))|\b__[a-z]\w*__\b",
+    re.ASCII,
+)
+# CommonMark does not close bold between punctuation and a letter, where Chinese has no space.
+_STOPS = '：，。！？；、（）“”「」《》【】…:%"'
+_BOLD = re.compile(r"\*\*[^\s*][^*\n]*\*\*")
+_STOP_AT_EDGE = re.compile(rf"(?<=\*\*)[{_STOPS}]|[{_STOPS}](?=\*\*)")
+_HIDE = {ord(sign): stand_in for stand_in, sign in enumerate(f"<~|*_{_STOPS}", 0xFDD0)}
 _RESTORE = {stand_in: sign for sign, stand_in in _HIDE.items()}
 
 
@@ -31,12 +39,19 @@ def render(message: Outbound) -> list[Json]:
     return parts
 
 
+def _hidden(found: re.Match[str]) -> str:
+    return found[0].translate(_HIDE)
+
+
 def _formatted(markdown: str) -> tuple[str, list[MessageEntity]]:
-    shielded = _LOOKS_LIKE_MARKUP.sub(lambda found: found[0].translate(_HIDE), markdown)
+    shielded = _LOOKS_LIKE_MARKUP.sub(_hidden, markdown)
+    shielded = _BOLD.sub(lambda bold: _STOP_AT_EDGE.sub(_hidden, bold[0]), shielded)
     # Its LaTeX pass also rewrites `\(...\)` inside code.
     text, entities = convert(shielded, latex_escape="`" not in markdown)
     if not text.strip():
         return markdown, []
+    for entity in entities:
+        entity.url = entity.url and entity.url.translate(_RESTORE)
     return text.translate(_RESTORE), list(filter(_is_accepted, entities))
 
 

@@ -50,11 +50,34 @@ def test_markdown_is_split_into_valid_parts_that_keep_its_words(text):
         "好呀~明天见~",
         "~~~好呀",
         "if a || b || c",
+        "2*3*4 = 24 and (a+b)*c*(d)",
+        "x**2 + y**2",
+        "Define __init__ in __main__.py",
         r"C:\Users\me",
     ],
 )
 def test_what_only_looks_like_markup_is_kept(text):
     assert shown(text, markdown=True) == text
+
+
+@pytest.mark.parametrize(
+    ("before", "bold", "after"),
+    [
+        ("", "注意：", "这是"),
+        ("他说", "“你好”", "就走了"),
+        ("涨了", "50%", "左右"),
+        ("", "a", " b"),
+    ],
+)
+def test_bold_needs_no_space_beside_it(before, bold, after):
+    (part,) = render(Outbound(text=f"{before}**{bold}**{after}", markdown=True))
+    assert part["text"] == before + bold + after
+    assert part["entities"] == [{"type": "bold", "offset": len(before), "length": len(bold)}]
+
+
+def test_a_link_keeps_its_address():
+    (part,) = render(Outbound(text=f"[it]({(url := 'https://a.org/__init__.py')})", markdown=True))
+    assert part["entities"][0]["url"] == url
 
 
 def test_code_is_not_taken_for_latex():
