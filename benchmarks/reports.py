@@ -55,7 +55,8 @@ def fill(tx: Tx) -> None:
         for n in range(1, RUNS + 1)
     ]
     tx.execute(insert(Task), runs)
-    tx.execute(insert(Verdict), [{"task_id": n, "merged": 1} for n in range(1, RUNS, 3)])
+    judged = [{"task_id": r["id"], "run_at": r["created_at"], "merged": 1} for r in runs[::3]]
+    tx.execute(insert(Verdict), judged)
 
 
 def measure(db: Database, name: str, work: Callable[[Tx], object]) -> None:

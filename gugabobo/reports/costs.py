@@ -53,7 +53,7 @@ _CALLS = (
     .outerjoin(Task, Task.id == ModelCall.task_id)
     .group_by(*_ABOUT, ModelCall.purpose, ModelCall.model)
 )
-_RUNS = sums(*_ABOUT, Task.model).add_columns(func.sum(tally.SECONDS).label("seconds"))
+_SECONDS = func.sum(tally.SECONDS).label("seconds")
 
 
 def costs(tx: Tx, settings: Settings, by: Sequence[By], days: int = 30) -> list[Cost]:
@@ -68,7 +68,7 @@ def costs(tx: Tx, settings: Settings, by: Sequence[By], days: int = 30) -> list[
         calls = _CALLS.where(ModelCall.created_at >= start, ModelCall.created_at < end)
         for row in tx.execute(calls):
             spent[_key(by, day, row)].update({n: getattr(row, n) for n in ("calls", *OF_CALLS)})
-        runs = _RUNS.where(Task.created_at >= start, Task.created_at < end)
+        runs = sums(start, end, *_ABOUT, Task.model).add_columns(_SECONDS)
         for row in tx.execute(runs):
             ran[_key(by, day, row)].append(row)
     found = []

@@ -100,7 +100,7 @@ def _subject(task: Task, number: int | None) -> str:
 def _runs(tx: Tx, services: Services, window: Window) -> Iterator[str]:
     if maintenance.paused(tx, services.settings):
         yield services.text("reports.paused")
-    rows = tx.execute(sums(Task.source).where(window.holds(Task.created_at))).all()
+    rows = tx.execute(sums(window.start, window.end, Task.source)).all()
     yield services.text("reports.runs_line", **vars(tally.add(rows)))
     for row in sorted(rows, key=lambda row: (-row.runs, row.source)):
         yield services.text("reports.source_line", source=row.source, n=row.runs)

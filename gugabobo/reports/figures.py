@@ -53,20 +53,20 @@ def span(tx: Tx, zone: tzinfo, days: int) -> tuple[date, date]:
     return max(min(oldest, first_spend, today), today - MOST_DAYS * DAY), today
 
 
-def sums(*keys: Any) -> Select[Any]:
-    """The tally of each group of runs."""
+def sums(start: Any, end: Any, *keys: Any) -> Select[Any]:
+    """The tally of each group of the runs created from `start` until `end`."""
     counts = (func.sum(value).label(n) for n, value in (tally.OF_TASK | tally.OF_VERDICT).items())
     found = select(*keys, func.count().label("runs"), *counts)
-    return found.select_from(Task).outerjoin(Verdict).group_by(*keys)
+    own = (Verdict.task_id == Task.id) & (Verdict.run_at >= start) & (Verdict.run_at < end)
+    found = found.select_from(Task).outerjoin(Verdict, own)
+    return found.where(Task.created_at >= start, Task.created_at < end).group_by(*keys)
 
 
 def figures(tx: Tx, settings: Settings, chosen: Filter) -> Figures:
     zone = settings.timezone
     first, last = span(tx, zone, chosen.days)
     step = periods.step_for(first, last)
-    query = sums(Task.project).where(
-        Task.created_at >= bindparam("start"),
-        Task.created_at < bindparam("end"),
+    query = sums(bindparam("start"), bindparam("end"), Task.project).where(
         *(getattr(Task, name) == value for name in DIMENSIONS if (value := getattr(chosen, name))),
     )
     by_period: dict[date, Tally] = {}

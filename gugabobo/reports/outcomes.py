@@ -113,4 +113,4 @@ def _judge(tx: Tx, task: Task) -> None:
     counts["thumbs_down"] = sum(signal.thumbs_down for signal, _ in rows)
     tx.execute(delete(Verdict).filter_by(task_id=task.id))
     if counts.total():
-        tx.insert(Verdict(task_id=task.id, **counts))
+        tx.insert(Verdict(task_id=task.id, run_at=task.created_at, **counts))

@@ -39,6 +39,8 @@ class Verdict(Base):
     __tablename__ = "task_verdicts"
 
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), primary_key=True)
+    run_at: Mapped[datetime] = mapped_column(index=True)
+    """The task's `created_at`. Without it, PostgreSQL reads every verdict for each period."""
     merged: Mapped[int] = mapped_column(default=0)
     unmerged: Mapped[int] = mapped_column(default=0)
     corrected: Mapped[int] = mapped_column(default=0)

@@ -64,7 +64,7 @@ OF_TASK: dict[str, Any] = {
     "cost_usd": Task.cost_usd,
     "agent_cost_usd": case((_by_agent, Task.cost_usd), else_=0.0),
 }
-OF_VERDICT: dict[str, Any] = {c.key: c for c in Verdict.__table__.columns if not c.primary_key}
+OF_VERDICT: dict[str, Any] = {c.key: c for c in Verdict.__table__.c if c.key in Tally.model_fields}
 SECONDS = type_coerce(Task.finished_at, Double) - type_coerce(Task.started_at, Double)
 
 

@@ -34,6 +34,6 @@ def run(tx, settings, at, usd=1.0, *, kind="code", status="done", said=True, ver
     tx.now = at + timedelta(minutes=1)
     records.finish(tx, task.id, TaskStatus(status), summary=summary, model=model)
     if verdict:
-        tx.insert(Verdict(task_id=task.id, **verdict))
+        tx.insert(Verdict(task_id=task.id, run_at=at, **verdict))
     tx.now = now
     return task.id

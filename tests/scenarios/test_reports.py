@@ -12,6 +12,7 @@ from gugabobo.messaging.tables import Delivery
 from gugabobo.reports.figures import Filter, figures
 from gugabobo.reports.slack import POST
 from gugabobo.reports.tables import SentDigest, Signal, Verdict
+from gugabobo.reports.tally import OF_VERDICT
 from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.tables import TaskAction
 from tests.fakes.slack import HOOK, FakeSlack
@@ -25,8 +26,8 @@ def ago(**length):
 
 
 def verdicts(world):
-    rows = [row.as_dict() for row in world.rows(Verdict)]
-    return {row.pop("task_id"): {name: n for name, n in row.items() if n} for row in rows}
+    rows = world.rows(Verdict)
+    return {v.task_id: {name: n for name in OF_VERDICT if (n := getattr(v, name))} for v in rows}
 
 
 async def test_what_people_do_on_github_is_counted_against_the_run(world):
