@@ -47,7 +47,7 @@ def admit(
     if where.is_group:
         group = conversations.group(where.platform, where.chat_id)
         rates[group] = settings.chat_group_rate_per_minute
-    used = {whose: _used(tx, settings, whose) for whose in rates}
+    used = {whose: _used(tx, settings, whose, message.written_at) for whose in rates}
     if for_model and 0 < settings.chat_daily_quota <= used[person].this_day:
         return Limit("chat.quota_used", f"{person}:{used[person].day}")
     for whose, most in rates.items():
@@ -74,11 +74,14 @@ def carry_over(tx: Tx, settings: Settings, from_person: int, to_person: int) -> 
     _save(tx, target, replace(so_far, this_day=max(so_far.this_day, more)))
 
 
-def _used(tx: Tx, settings: Settings, whose: str) -> Used:
+def _used(tx: Tx, settings: Settings, whose: str, written_at: float | None = None) -> Used:
+    """A minute goes by when a message was written: after downtime, hours' worth come at once."""
     now, day = tx.now.timestamp(), day_of(tx, settings)
+    at = min(written_at or now, now)
     if (row := tx.connection().execute(_USED, {"whose": whose}).first()) is None:
-        return Used(now, 0, day, 0)
-    began, count = (row.minute_began, row.this_minute) if now - row.minute_began < 60 else (now, 0)
+        return Used(at, 0, day, 0)
+    same_minute = at - 60 < row.minute_began <= now  # it began later if the clock was set back
+    began, count = (row.minute_began, row.this_minute) if same_minute else (at, 0)
     return Used(began, count, day, row.this_day if row.day == day else 0)
 
 

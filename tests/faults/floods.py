@@ -11,10 +11,32 @@ from contextlib import suppress
 LENGTH = 200_000
 SECONDS_FOR_ONE = 10
 RUNS = (" ", ":", "#", "1", "a", "。", "\n", "a ", ": ", " #", "/", "-", ".", "?", "@", "a/", "了")
-MARKUP = (*"`*_[<>&|~\\$", "[a](", "![", "<!--", "```\n", "> ", "- ", "@a", "[CQ:a,", "http://", "#1 ")
+MARKUP = (
+    *"`*_[<>&|~\\$",
+    "[a](",
+    "![",
+    "<!--",
+    "```\n",
+    "> ",
+    "- ",
+    "@a",
+    "[CQ:a,",
+    "http://",
+    "#1 ",
+)
 OPENINGS = (
     *("", "同意", "同意合并", "/merge 1", "拒绝合并", "/reject 1", "撤回批准", "/diff", "/approve"),
-    *("/revise", "/revise ", "改一下", "改一下 #1", "fix ", "fix a/b#1", "修复", "记住", "remember "),
+    *(
+        "/revise",
+        "/revise ",
+        "改一下",
+        "改一下 #1",
+        "fix ",
+        "fix a/b#1",
+        "修复",
+        "记住",
+        "remember ",
+    ),
     *("please", "全局记住", "/memories ", "/forget ", "确认发送", "/send", "/discard", "/unremind"),
     *("/timezone ", "设置时区", "/link", "绑定账号", "反馈", "/feedback ", "/access ", "/start"),
     "gugabobo",

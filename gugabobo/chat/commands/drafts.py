@@ -8,7 +8,7 @@ from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
 from gugabobo.people import Role
 
-_NUMBER = r"(?:[\s:]*#?\s*(?P<number>[0-9]{1,18}))?"
+_NUMBER = r"(?:[\s:]*+#?\s*+(?P<number>[0-9]{1,18}))?"
 
 
 def _listing(tx: Tx, exchange: Exchange) -> str:

@@ -39,6 +39,6 @@ async def unlink(exchange: Exchange) -> None:
 COMMANDS = [
     Command(Phrase(_LINK), ask_for_code, help="link.help"),
     Command(Phrase(r"(?P<agree>确认绑定|/link\s+confirm)|取消绑定|/link\s+cancel"), decide),
-    Command(Phrase(rf"(?:{_LINK}[\s:]*)?{re.escape(codes.MASK)}|{_LINK}[\s:]+[!-~]+"), enter_code),
+    Command(Phrase(rf"(?:{_LINK}[\s:]*)?{re.escape(codes.MASK)}|{_LINK}[\s:]++[!-~]++"), enter_code),
     Command(Phrase("解除绑定|解绑[账帐]号|/unlink"), unlink, help="link.help_unlink"),
 ]

@@ -37,7 +37,17 @@ def parse(words: str) -> Report:
             data, _ = json.JSONDecoder(strict=False).raw_decode(words, start)
             if "success" in data:
                 given = {name: value for name, value in data.items() if value is not None}
-                return Report.model_validate({"summary": words[:start].strip(" \n`"), **given})
-        except (ValueError, ValidationError, RecursionError):
+                return _readable_part(given, words[:start].strip(" \n`"))
+        except (ValueError, RecursionError):
             continue
     return Report(summary=words.strip())
+
+
+def _readable_part(given: dict[str, object], summary: str) -> Report:
+    """A misshapen title or action must not turn "I failed" into no verdict, which would ship."""
+    try:
+        return Report.model_validate({"summary": summary, **given})
+    except ValidationError as error:
+        misshapen = {problem["loc"][0] for problem in error.errors()}
+        kept = {name: value for name, value in given.items() if name not in misshapen}
+        return Report.model_validate({"summary": summary, **kept})
