@@ -1,5 +1,7 @@
 """A Pydantic AI model that calls LiteLLM in this process: one attempt, under a true deadline."""
 
+import json
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,8 +13,8 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from gugabobo.llm.endpoints import Endpoint
 from gugabobo.llm.failures import calling
 from gugabobo.llm.prices import priced
-from gugabobo.llm.usage import Meter, ModelError, Usage
-from gugabobo.llm.wire import Wire, parts_of, to_wire, tool_to_wire
+from gugabobo.llm.usage import Meter, ModelError, ModelTimeout, Usage, estimate_tokens
+from gugabobo.llm.wire import Wire, parts_of, to_wire, tool_to_wire, without_thinking
 
 litellm.suppress_debug_info = True
 litellm.telemetry = False
@@ -62,11 +64,16 @@ class LiteLLMModel(Model):
         tools = [tool_to_wire(tool) for tool in parameters.declared_tool_defs.values()]
         arguments = self._arguments(settled, to_wire(messages), tools)
         await self._meter.admit()
-        async with calling(self._endpoint):
-            if self._on_text:
-                response = await _streamed(arguments, self._on_text)
-            else:
-                response = await litellm.acompletion(**arguments)
+        try:
+            async with calling(self._endpoint):
+                if self._on_text:
+                    response = await _streamed(arguments, self._on_text)
+                else:
+                    response = await litellm.acompletion(**arguments)
+        except ModelTimeout:
+            # The provider reports nothing, but has read the request and may well bill for it.
+            await self._meter.record(priced(self._endpoint.model, _tokens_in(arguments), 0))
+            raise
         if not response or not response.choices:
             raise ModelError(f"{self._endpoint.model} sent an empty answer")
         usage = self._usage(response.usage)
@@ -99,6 +106,12 @@ class LiteLLMModel(Model):
         return priced(self._endpoint.model, *tokens, cached, written)
 
 
+def _tokens_in(arguments: Wire) -> int:
+    """An estimate, without the pictures."""
+    text = json.dumps([arguments["messages"], arguments["tools"]], ensure_ascii=False)
+    return estimate_tokens(re.sub(r";base64,[\w+/=]+", "", text))
+
+
 def _for_provider(message: Wire, provider: str) -> Wire:
     """A copy. The history may be another model's, from before the owner changed provider."""
     message = dict(message)
@@ -117,5 +130,5 @@ async def _streamed(arguments: Wire, on_text: Callable[[str], None]) -> Any:
         chunks.append(chunk)
         if chunk.choices and (more := chunk.choices[0].delta.content):
             text += more
-            on_text(text)
+            on_text(without_thinking(text))
     return litellm.stream_chunk_builder(chunks, messages=arguments["messages"])

@@ -90,6 +90,13 @@ def tool_to_wire(tool: ToolDefinition) -> Wire:
     return {"type": "function", "function": function}
 
 
+def without_thinking(text: str) -> str:
+    """Some servers put a model's reasoning at the start of its answer, between tags."""
+    if text.lstrip().startswith("<think>"):
+        return text.partition("</think>")[2].lstrip()
+    return text
+
+
 def parts_of(message: Any, provider: str) -> list[ModelResponsePart]:
     """The parts of a LiteLLM reply."""
     parts: list[ModelResponsePart] = []
@@ -98,8 +105,8 @@ def parts_of(message: Any, provider: str) -> list[ModelResponsePart]:
     if reasoning or blocks:
         signed = {"thinking_blocks": blocks} if blocks else None
         parts.append(ThinkingPart(reasoning, provider_name=provider, provider_details=signed))
-    if message.content and message.content.strip():
-        parts.append(TextPart(message.content))
+    if (text := without_thinking(message.content or "")).strip():
+        parts.append(TextPart(text))
     for call in message.tool_calls or ():
         parts.append(ToolCallPart(call.function.name, call.function.arguments, call.id))
     return parts

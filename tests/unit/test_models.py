@@ -113,13 +113,23 @@ async def test_an_empty_answer_is_asked_again(models):
 
 async def test_only_a_timeout_moves_the_chain_on_and_a_trickle_cannot_put_it_off(models):
     models.on(lambda call: call.model.startswith("claude"), Reply("late", trickle=200))
-    assert (await ask(at(models, CLAUDE, 0.5), at(models, MODELS[2]))).endpoint.provider == "openai"
+    answer = await ask(at(models, CLAUDE, 0.5), at(models, MODELS[2]), meter=(meter := Meter()))
+    assert answer.endpoint.provider == "openai"
+    assert [(usage.model, usage.cost_usd > 0) for usage in meter] == [
+        (CLAUDE, True),
+        (MODELS[2], True),
+    ]
     for status, error in ((429, llm.ModelError), (500, llm.ModelError), (401, llm.ModelRefusal)):
         models.calls.clear()
         models.on("", Reply(status=status))
         with pytest.raises(error):
             await ask(at(models, MODELS[2]), at(models, MODELS[1]))
         assert len(models.calls) == 1
+
+
+async def test_reasoning_in_tags_is_no_part_of_the_answer(models):
+    models.on("", Reply("<think>Hm.</think>\n\nThree."))
+    assert (await ask(at(models, MODELS[0]))).output == "Three."
 
 
 def test_a_server_of_ones_own_gets_the_chat_and_no_providers_key():
