@@ -2,17 +2,21 @@
 
 import re
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
+from gugabobo.chat.phrases import narrow
 from gugabobo.config import Settings
 from gugabobo.db import Tx
+from gugabobo.errors import Refusal
 from gugabobo.messaging import Address
 from gugabobo.people import Actor
 from gugabobo.people.accounts import meet
 from gugabobo.people.tables import Account, Person
 
-_ALIAS = re.compile(r"(qq|telegram):user:([0-9]+)", re.IGNORECASE)
+_OURS = re.compile(r"(?:qq|telegram|person):")
+_ALIAS = re.compile(r"(qq|telegram):(?:user:)?([0-9]+)")
 _DIRECT = re.compile(r"person:([0-9]{1,18}):direct")
+MOST_RESERVED = 10_000
 
 
 def direct(person_id: int) -> str:
@@ -36,14 +40,19 @@ def lane_of(conversation: str) -> str:
     return f"chat:{conversation}"
 
 
+def _tidy(name: str) -> str:
+    plain = narrow(name).strip().lower()
+    return plain if _OURS.match(plain) else name.strip()
+
+
 def resolve(tx: Tx, name: str) -> str:
     """For reading: the conversation that `qq:user:<id>` or a merged person's old id stands for.
 
     Any other name, and an account that has never been seen, comes back as it is.
     """
-    name = name.strip()
+    name = _tidy(name)
     if alias := _ALIAS.fullmatch(name):
-        account = (Account.platform == alias[1].lower(), Account.user_id == alias[2])
+        account = (Account.platform == alias[1], Account.user_id == alias[2])
         person_id = tx.scalar(select(Account.person_id).where(*account))
         return name if person_id is None else direct(person_id)
     if (old := _DIRECT.fullmatch(name)) and (person := tx.get(Person, int(old[1]))):
@@ -53,6 +62,17 @@ def resolve(tx: Tx, name: str) -> str:
 
 def resolve_or_create(tx: Tx, settings: Settings, name: str) -> str:
     """For writing: an account that has not spoken yet becomes a person, who will find it there."""
-    if alias := _ALIAS.fullmatch(name.strip()):
-        meet(tx, settings, alias[1].lower(), alias[2], "")
+    if alias := _ALIAS.fullmatch(name := _tidy(name)):
+        meet(tx, settings, alias[1], alias[2], "")
+    elif person := _DIRECT.fullmatch(name):
+        _reserve(tx, int(person[1]))
     return resolve(tx, name)
+
+
+def _reserve(tx: Tx, person_id: int) -> None:
+    """Uses up the numbers as far as this one, or a newcomer would get it and all that it holds."""
+    last = tx.scalar(select(func.max(Person.id))) or 0
+    if person_id > last + MOST_RESERVED:
+        raise Refusal("memory.no_such_person", conversation=direct(person_id))
+    while last < person_id:
+        last = tx.insert(Person(display_name="")).id

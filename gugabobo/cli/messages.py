@@ -61,7 +61,7 @@ async def export(
     conversation: Only = None,
 ) -> None:
     """Write messages as JSON Lines."""
-    for line in archive.export(services.db, conversation):
+    for line in archive.export(services.db, services.settings, conversation):
         file.write(f"{line}\n".encode())
     file.flush()
 

@@ -181,7 +181,7 @@ async def test_messages_go_out_and_in_from_the_terminal(world):
         "role": "assistant",
         "name": "",
         "content": "[redacted]",
-        "created_at": "2025-03-02T00:00:00+00:00",
+        "created_at": "2025-03-02T08:00:00+08:00",
     }
     await world.cli("messages", "import", file)
     assert len((await world.cli("messages", "list", "--json")).json) == 2

@@ -51,6 +51,28 @@ def found(tx, conversation, text):
     return [hit["content"] for hit in search.messages(tx, conversation, text, 10)]
 
 
+def test_a_date_in_a_search_is_the_local_one(db):
+    with db.transaction() as tx:
+        for day, food in ((8, "包子"), (9, "油条"), (10, "豆浆")):
+            tx.now = datetime(2025, 5, day, 7, tzinfo=SETTINGS.timezone).astimezone(UTC)
+            talk(tx, SETTINGS, "qq:group:1", f"早饭吃了{food}")
+        assert found(tx, "qq:group:1", "5月9日的早饭")[0] == "早饭吃了油条"
+
+
+def test_a_name_leads_to_whom_it_means_and_never_to_a_later_stranger(db):
+    with db.transaction() as tx:
+        bring_in(tx, "person:3:direct", ["private"])
+        for number, name in enumerate(("qq:7", "QQ：User：７", " qq:user:7")):
+            bring_in(tx, name, [f"mine {number}"])
+        bring_in(tx, "QQ:Group:9", ["picnic"])
+        assert len(found(tx, "qq:user:7", "mine")) == 3
+        assert found(tx, "qq:group:9", "picnic") == ["picnic"]
+        assert found(tx, "person:3:direct", "private") == ["private"]
+        for stranger in range(20, 25):
+            bring_in(tx, f"qq:user:{stranger}", ["hello"])
+            assert not found(tx, f"qq:user:{stranger}", "private")
+
+
 def test_search_finds_words_in_both_languages_indexed_or_not(db):
     facts = [
         "我每天都喝咖啡",

@@ -15,14 +15,15 @@ LISTED = 30
 LONGEST_LISTED = 200
 _THEN = r"[\s:,、]*+"
 _NOT_A_QUESTION = r"(?!.*(?:[?吗]|了没有?)[\s.!~。…]{0,9}$)"
-_CHINESE = r"(?:请你?|麻烦你?|你要)?(?:帮我)?记住(?:一下)?+(?![了没啦吧哦]|什么)"
+_CHINESE = r"(?:请你?|麻烦你?|你要)?(?:帮我)?记住(?:一下)?+(?!了(?!解)|[没啦吧哦]|什么)"
 # "Remember when…" and its like are reminiscence, with or without a question mark.
 _ENGLISH = (
-    r"(?:please,?\s+)?remember(?=[\s:,])"
+    r"(?:please,?\s+)?remember(?=[\s:,\u4e00-\u9fff])"
     r"(?!\s+(?:when|what|how|who|where|why|which|me|us|back|th(?:e|at)\s+(?:time|day|night))\b)"
     r"(?:\s+(?:that\b|this(?=\s*:)))?+"
 )
 _CONTENT = r"(?P<content>(?=.*\w).+)"
+_IF_YOU_PLEASE = r"[\s,]\s?(?:好吗|好不好|好么|可以吗|行吗|ok|okay|please)\s?\?"
 
 
 def _require_say_here(exchange: Exchange) -> None:
@@ -121,6 +122,11 @@ COMMANDS = [
         remember,
         Role.TRUSTED,
         "memory.help_remember",
+    ),
+    Command(
+        Phrase(rf"(?:{_CHINESE}|{_ENGLISH}){_THEN}(?P<content>\w.*[^\s,]){_IF_YOU_PLEASE}\s*+"),
+        remember,
+        Role.TRUSTED,
     ),
     Command(Phrase(r"/remember"), remember, Role.TRUSTED),
     Command(Phrase(r"/memories(?:\s++(?P<words>.*\w))?\W*+"), show, help="memory.help_memories"),

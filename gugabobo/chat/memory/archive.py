@@ -53,7 +53,7 @@ def _portable(tx: Tx, conversation: str) -> str:
     return f"{account.platform}:user:{account.user_id}" if account else conversation
 
 
-def export(db: Database, conversation: str | None) -> Iterator[str]:
+def export(db: Database, settings: Settings, conversation: str | None) -> Iterator[str]:
     """A page to a transaction, so that a slow reader holds none open."""
     with db.transaction(write=False) as tx:
         sizes = select(Conversation.id, Conversation.size).order_by(Conversation.id)
@@ -67,7 +67,8 @@ def export(db: Database, conversation: str | None) -> Iterator[str]:
             rows = tx.execute(fields.where(*page).order_by(Message.position)).mappings().all()
             named = {"conversation_id": _portable(tx, name)}
         for row in rows:
-            line = {**row, **named, "created_at": row["created_at"].isoformat()}
+            at = row["created_at"].astimezone(settings.timezone)
+            line = {**row, **named, "created_at": at.isoformat()}
             yield json.dumps(line, ensure_ascii=False)
 
 
@@ -125,16 +126,16 @@ def store(tx: Tx, settings: Settings, actor: Actor, lines: list[Line]) -> int:
     grouped = defaultdict(list)
     for line in lines:
         grouped[meant[line.conversation_id]].append(line)
-    added = 0
+    added, now = 0, tx.now.astimezone(settings.timezone)
     for conversation, its_lines in grouped.items():
         if not (new := list(_unseen(tx, conversation, its_lines))):
             continue
-        new.sort(key=lambda line: line.created_at or tx.now)
+        new.sort(key=lambda line: line.created_at or now)
         state = window.state_of(tx, conversation)
         for start in range(0, len(new), PAGE):
             batch = enumerate(new[start : start + PAGE], state.size + start)
             rows = [
-                _said(conversation, line).row(conversation, at, line.created_at or tx.now)
+                _said(conversation, line).row(conversation, at, line.created_at or now)
                 for at, line in batch
             ]
             tx.connection().execute(history.INSERT, rows)

@@ -34,7 +34,8 @@ class Said:
     def row(self, conversation: str, position: int, at: datetime) -> Json:
         plain = self.wire == [{"role": self.role, "content": self.content}]
         place = {"conversation_id": conversation, "position": position, "created_at": at}
-        return {**vars(self), **place, "tokens": self.tokens, "wire": [] if plain else self.wire}
+        derived = {"day": at.date(), "tokens": self.tokens, "wire": [] if plain else self.wire}
+        return {**vars(self), **place, **derived}
 
     @property
     def tokens(self) -> int:
@@ -59,7 +60,8 @@ def append(tx: Tx, settings: Settings, conversation: str, turn: list[Said]) -> N
             for said in turn
         ]
     state = window.state_of(tx, conversation)
-    rows = [said.row(conversation, at, tx.now) for at, said in enumerate(turn, state.size)]
+    now = tx.now.astimezone(settings.timezone)
+    rows = [said.row(conversation, at, now) for at, said in enumerate(turn, state.size)]
     tx.connection().execute(INSERT, rows)
     tokens = sum(row["tokens"] for row in rows)
     state.size += len(rows)

@@ -37,7 +37,7 @@ _STORED = select(_table.c.term, _table.c.block, _table.c.positions).where(
 _IN_BLOCK = _STORED.where(_in_block)
 _EXTEND = update(_table).where(_mine, _in_block, _table.c.term == bindparam("of_term"))
 _TEXTS = (
-    select(Message.position, Message.name, Message.content, Message.created_at)
+    select(Message.position, Message.name, Message.content, Message.day)
     .where(Message.conversation_id == bindparam("conversation"))
     .where(Message.position >= bindparam("start"), Message.position < bindparam("end"))
     .order_by(Message.position)
@@ -47,8 +47,8 @@ _TEXTS = (
 def _read(tx: Tx, conversation: str, start: int, end: int) -> Index:
     found: Index = defaultdict(partial(array, "I"))
     span = {"conversation": conversation, "start": start, "end": end}
-    for position, name, content, at in tx.connection().execute(_TEXTS, span):
-        about = (*traits.of_speaker(name), *traits.of_time(at), *traits.of_shape(content))
+    for position, name, content, day in tx.connection().execute(_TEXTS, span):
+        about = (*traits.of_speaker(name), *traits.of_time(day), *traits.of_shape(content))
         for term in (*terms.of_text(content), *about):
             found[term].append(position)
     return found

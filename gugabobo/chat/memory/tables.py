@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 
 from sqlalchemy import Index, LargeBinary
 from sqlalchemy.orm import Mapped, mapped_column
@@ -37,6 +37,8 @@ class Message(Stamped):
     conversation_id: Mapped[str]
     position: Mapped[int]
     """0, 1, 2… within the conversation, with no gaps."""
+    day: Mapped[date]
+    """By the local clock, which is how people name it in a search."""
     source: Mapped[str]
     user_id: Mapped[str]
     name: Mapped[str]

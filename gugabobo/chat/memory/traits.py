@@ -1,7 +1,7 @@
 """Terms for what a message is, beside what it says: whose, of what day, and of what shape."""
 
 import re
-from datetime import datetime
+from datetime import date
 
 from gugabobo.chat.memory.terms import LONGEST_TEXT, fold, is_character, of_text
 from gugabobo.llm import estimate_tokens
@@ -38,18 +38,18 @@ def of_speaker(name: str) -> list[str]:
     return [f"@{term}" for term in of_text(name) if len(name) == 1 or not is_character(term)]
 
 
-def of_time(moment: datetime) -> list[str]:
-    return [f"#{moment.year}", f"#{moment.month}/", f"#{moment.month}/{moment.day}"]
+def of_time(day: date) -> list[str]:
+    return [f"#{day.year}", f"#{day.month}/", f"#{day.month}/{day.day}"]
 
 
 def of_dates_in(query: str) -> list[str]:
     """The terms, as `of_time` gives them, of the dates that a query names."""
     query = fold(query)
     found = [f"#{year}" for year in re.findall(r"\b20\d\d\b", query, re.ASCII)]
-    for date in (date for pattern in _DATES for date in pattern.finditer(query)):
-        named = date["month"]
+    for said in (said for pattern in _DATES for said in pattern.finditer(query)):
+        named = said["month"]
         month = int(named) if named.isdigit() else _MONTH.split("|").index(named) + 1
-        found += [f"#{month}/", f"#{month}/{int(date['day'])}"] if date["day"] else [f"#{month}/"]
+        found += [f"#{month}/", f"#{month}/{int(said['day'])}"] if said["day"] else [f"#{month}/"]
     return list(dict.fromkeys(found))
 
 
