@@ -6,6 +6,7 @@ from importlib import import_module
 import_module("gugabobo.llm")
 for name in ("gugabobo.chat.agent", "gugabobo.cli.serve", "gugabobo.web.gateway"):
     import_module(name)
-for name in ("gugabobo_telegram.client", "alembic.command", "docker", "litellm", "pytest", "uvloop"):
+import_module("gugabobo_telegram.client")
+for name in ("alembic.command", "docker", "litellm", "pytest", "uvloop"):
     import_module(name)
 gc.freeze()

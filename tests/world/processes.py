@@ -22,8 +22,9 @@ _forks.set_forkserver_preload(["tests.world.preload"])
 
 def _run_forked(arguments, folder, environment, files, prelude):
     os.chdir(folder)
+    set_by_imports = {name: value for name, value in os.environ.items() if "LITELLM" in name}
     os.environ.clear()
-    os.environ.update(environment)
+    os.environ.update(set_by_imports | environment)
     for number, (name, path) in enumerate(zip(("stdin", "stdout", "stderr"), files, strict=True)):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND if number else os.O_RDONLY), number)
         setattr(sys, name, os.fdopen(number, "w" if number else "r", 1, "utf-8", closefd=False))
