@@ -32,6 +32,8 @@ class Crowd:
     rate: float
     p95: float
     refused: int
+    cpu: float
+    """Milliseconds an answer."""
 
 
 async def crowd(bot, users, turns, delay=0):
@@ -40,11 +42,12 @@ async def crowd(bot, users, turns, delay=0):
     async def converse(user):
         return [await bot.ask(user) for _ in range(turns)]
 
-    bot.model.delay, began = delay, time.monotonic()
+    bot.model.delay, began, before = delay, time.monotonic(), bot.cpu()
     waits = [wait for some in await asyncio.gather(*map(converse, users)) for wait in some]
     seconds, answered = time.monotonic() - began, [wait for wait in waits if wait]
     bot.model.delay = 0
-    return Crowd(len(answered) / seconds, p95(answered), len(waits) - len(answered))
+    cpu = 1000 * (bot.cpu() - before) / len(answered)
+    return Crowd(len(answered) / seconds, p95(answered), len(waits) - len(answered), cpu)
 
 
 async def bystanders(bot, until, pause=0.1):
