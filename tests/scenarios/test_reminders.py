@@ -33,7 +33,7 @@ async def test_a_reminder_comes_when_due_in_the_persons_zone(world, platform):
     await remind(world, ming, text="交房租", in_minutes=600)
     assert "Cancel one first" in await use("set_reminder", text="x", in_minutes=5)
     assert "Cancelled" in await use("cancel_reminder", number=2)
-    assert "已取消提醒 #3" in await ming.asks("取消提醒 #3")
+    assert "已取消提醒 #3" in await ming.asks("取消提醒：3")
     assert not world.rows(Reminder)
 
 
@@ -57,6 +57,17 @@ async def test_private_reminders_stay_private(world):
     assert "没有提醒" in await hong.asks("/reminders")
     assert not any("看医生" in message for message in group.messages)
     assert "看医生" in await ming.asks("我的提醒")
+
+    await world.owner("qq").asks("/access qq:group:30003 blocked")
+
+    def make_due(tx):
+        store.unschedule(tx, reminder := tx.require(Reminder, 2))
+        store.schedule(tx, reminder, tx.now)
+
+    await world.db.write(make_due)
+    await world.settle()
+    assert len(world.rows(Reminder)) == 1
+    assert not group.unread
 
 
 async def test_after_days_of_downtime_each_reminder_comes_once_with_no_model(world, database_url):

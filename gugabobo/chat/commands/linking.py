@@ -7,7 +7,7 @@ from gugabobo.chat.phrases import Phrase
 from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 
-_LINK = "(?:绑定[账帐]号|/link)"
+_LINK = r"(?:绑定\s?[账帐]号|/link)"
 
 
 def _in_private(exchange: Exchange) -> Settings:
@@ -39,6 +39,8 @@ async def unlink(exchange: Exchange) -> None:
 COMMANDS = [
     Command(Phrase(_LINK), ask_for_code, help="link.help"),
     Command(Phrase(r"(?P<agree>确认绑定|/link\s+confirm)|取消绑定|/link\s+cancel"), decide),
-    Command(Phrase(rf"(?:{_LINK}[\s:]*)?{re.escape(codes.MASK)}|{_LINK}[\s:]++[!-~]++"), enter_code),
+    Command(
+        Phrase(rf"(?:{_LINK}[\s:]*)?{re.escape(codes.MASK)}|{_LINK}[\s:]++[!-~]++"), enter_code
+    ),
     Command(Phrase("解除绑定|解绑[账帐]号|/unlink"), unlink, help="link.help_unlink"),
 ]

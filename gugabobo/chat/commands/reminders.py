@@ -34,7 +34,7 @@ async def timezone(exchange: Exchange, name: str = "") -> None:
 COMMANDS = [
     Command(Phrase("/reminders|我的提醒|提醒列表"), show, help="reminders.help_list"),
     Command(
-        Phrase(r"(?:/unremind|取消提醒)(?:\s*+#?\s*+(?P<number>[0-9]{1,18}))?"),
+        Phrase(r"(?:/unremind|取消提醒)(?:[\s:]*+#?\s*+(?P<number>[0-9]{1,18}))?"),
         cancel,
         help="reminders.help_cancel",
     ),

@@ -11,7 +11,7 @@ from gugabobo.db import Tx
 from gugabobo.jobs import Job
 from gugabobo.messaging import Outbound, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
-from gugabobo.people import Role
+from gugabobo.people import Role, access
 from gugabobo.people.accounts import actor_for
 from gugabobo.people.tables import Account
 from gugabobo.services import Services
@@ -30,7 +30,9 @@ def _fire(tx: Tx, services: Services, job: Job) -> None:
     account = tx.require(Account, reminder.account_id)
     actor = actor_for(tx, services.settings, account.platform, account.user_id)
     zone = zones.zone_of(tx, services.settings, account.person_id)
-    if actor.role != Role.BLOCKED:
+    to = reminder.address
+    silenced = to.is_group and access.group_is_blocked(tx, to.platform, to.chat_id)
+    if actor.role != Role.BLOCKED and not silenced:
         _send(tx, services, reminder, zone)
     if reminder.cron:
         store.schedule(tx, reminder, times.next_after(reminder.cron, zone, tx.now))
