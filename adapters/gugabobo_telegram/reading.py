@@ -57,6 +57,7 @@ class Reader:
             user_name=author.name,
             text=text,
             attachments=attachments,
+            album=None if edited else message.media_group_id,
             written_at=message.date or None,
             quote=quote,
             mentioned=mentioned,

@@ -57,6 +57,7 @@ class Message(Wire):
     is_topic_message: bool = False
     reply_to_message: "Message | None" = None
     quote: Excerpt | None = None
+    media_group_id: str | None = None
     photo: list[File] = []
     voice: File | None = None
     audio: File | None = None

@@ -25,6 +25,8 @@ def read(settings: Settings, name: str) -> str:
         text = (path if path.exists() else bundled(name)).read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise Refusal("config.not_utf8", path=name) from None
+    except OSError as error:
+        raise Refusal("tools.guidance_unreadable", name=name, cause=error.strerror) from None
     return text[: settings.prompt_guidance_max_chars]
 
 

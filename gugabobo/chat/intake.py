@@ -1,6 +1,8 @@
 """The inbox. An event becomes a job, keyed by its id, before the platform is acknowledged."""
 
 import asyncio
+from collections import deque
+from datetime import timedelta
 from weakref import WeakValueDictionary
 
 from gugabobo.chat import commands, guards, moves
@@ -10,7 +12,7 @@ from gugabobo.chat.phrases import after_wake_word
 from gugabobo.db import Json, Tx
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.jobs.queue import key_taken
-from gugabobo.messaging import Event, Inbound, outbox
+from gugabobo.messaging import Address, Event, Inbound, outbox
 from gugabobo.people import Actor, Role, access
 from gugabobo.people.accounts import meet
 from gugabobo.services import Services
@@ -18,10 +20,17 @@ from gugabobo.services import Services
 TURN = JobKind("chat.turn", "chat", max_attempts=8, on_failure=JobKind("chat.failed"))
 LONGEST_NAME = 64
 LONGEST_QUOTE = 4000
+REST_OF_ALBUM = timedelta(seconds=1)
+"""Nothing says how many items an album has, so its turn gives them this long to arrive."""
 
 
 def _doors(_services: Services) -> WeakValueDictionary[tuple[str, str], asyncio.Lock]:
     return WeakValueDictionary()
+
+
+def _albums(_services: Services) -> deque[tuple[Address, str]]:
+    """Those lately meant for us. Only the item with the caption says so."""
+    return deque(maxlen=100)
 
 
 async def accept(services: Services, event: Event) -> None:
@@ -33,7 +42,10 @@ async def accept(services: Services, event: Event) -> None:
     async with services.shared(_doors).setdefault((where.platform, where.chat_id), asyncio.Lock()):
         if where.is_group and (exposed := codes.take_out(event.text)[1]):
             await services.db.write(links.revoke, exposed)
-        if await _is_for_us(services, event):
+        albums = services.shared(_albums)
+        if (where, event.album) in albums or await _is_for_us(services, event):
+            if event.album:
+                albums.append((where, event.album))
             await services.db.write(store, services, event)
     return None
 
@@ -98,4 +110,6 @@ def store(tx: Tx, services: Services, received: Inbound) -> int | None:
     args: Json = {"message": message.model_dump(exclude_defaults=True)}
     if codes.MASK in message.text and (hashes := codes.take_out(received.text)[1]):
         args["code_hash"] = hashes[0]
-    return enqueue(tx, TURN, args, key=key, lane=lane_of(conversation_of(actor, message.address)))
+    lane = lane_of(conversation_of(actor, message.address))
+    run_at = tx.now + REST_OF_ALBUM if message.album else None
+    return enqueue(tx, TURN, args, key=key, lane=lane, run_at=run_at)

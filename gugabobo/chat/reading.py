@@ -162,8 +162,12 @@ def _pdf_turn(_services: Services) -> asyncio.Lock:
 def _decoded(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030"]).best()
-    return str(best or "").replace("\r\n", "\n")
+    try:
+        # Left to guess, the library takes some short UTF-8 files for GB18030.
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = str(from_bytes(data, cp_isolation=["utf_16", "gb18030"]).best() or "")
+    return text.replace("\r\n", "\n")
 
 
 def _quoted(text: str) -> str:

@@ -45,6 +45,8 @@ class Inbound(Value):
     text: str
     """Without mentions of the bot, and with `/cmd@thisbot` as `/cmd`."""
     attachments: tuple[Attachment, ...] = ()
+    album: str | None = None
+    """Shared by attachments that were sent together, and arrive as a message each."""
     quote: Quote | None = None
     mentioned: bool = False
     """It names the bot, or is a command or a button press meant for it."""

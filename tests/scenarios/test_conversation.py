@@ -39,6 +39,8 @@ async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
     for encoding in ("utf-8-sig", "utf-16", "gbk"):
         await mei.asks("", document=("notes.txt", "第一行\r\n第二行".encode(encoding)))
         assert '"第一行\\n第二行"' in calls[-1].prompt
+    await mei.asks("", document=("short.md", "- 分支：`{branch}`".encode()))
+    assert "分支" in calls[-1].prompt
     assert "50" in await mei.asks("", document=("long.txt", b"word " * 100 + b"ending"))
     assert "ending" not in calls[-1].prompt
     assert picture not in json.dumps(calls[-1].body)
@@ -94,6 +96,19 @@ async def test_in_a_group_one_quotes_a_picture_or_a_file_to_ask_about_it(world, 
     assert re.search("first page.*second page", calls[-1].prompt)
     scan = await ask_about(document=("scan.pdf", pdf_of("")))
     assert text("chat.no_text_in_pdf", name="scan.pdf") in scan
+
+
+async def test_an_album_gets_one_answer_that_has_seen_all_of_it(world):
+    mei, group = world.telegram.person(301), world.telegram.group(-100900)
+    for where in (None, group):
+        await mei.says("which is best?", group=where, mention=True, image=PNG, album="1")
+        await mei.says("", group=where, image=PNG + b"2", album="1")
+    await mei.says("", group=group, image=PNG + b"3", album="2")
+    await world.start()
+    for chat in (mei, group):
+        await chat.next_message()
+    await world.settle()
+    assert [len(call.body["messages"][-1]["content"]) for call in world.models.calls] == [3, 3]
 
 
 async def test_half_an_emoji_in_a_name_does_not_silence_a_group(world):
@@ -203,5 +218,8 @@ async def test_the_terminal_keeps_a_conversation_going(world):
     (soul := world.home / "soul.md").write_text("你是一只企鹅", "gbk")
     assert "UTF-8" in (await world.cli("chat", "你好")).stdout
     soul.unlink()
+    soul.mkdir()
+    assert "读不了 soul.md" in (await world.cli("chat", "你好")).stdout
+    soul.rmdir()
     world.configure(moonshot_api_key=None)
     assert "GUGABOBO_MOONSHOT_API_KEY" in (await world.cli("chat", "你好")).stdout

@@ -82,13 +82,15 @@ class FakeTelegram(BotApi):
                     self.pending.remove(update)
 
     async def say(self, person, text, *, group=None, mention=False, quote=None, **how):
-        """Also takes `topic`, and `forwarded`, `edited`, `via_bot` or `anonymous` as True."""
+        """Also `topic` and `album`, and `forwarded`, `edited`, `via_bot` or `anonymous` as True."""
         chat, sender = group or person, _user(person)
         text = f"@{BOT['username']} {text}".strip() if mention else text
         fields = self._media(*(how.pop(kind, None) for kind in ("image", "voice", "document")))
         fields |= _words(text, "caption" if fields else "text")
         if topic := how.pop("topic", None):
             fields["reply_to_message"] = self.topics[chat.id, topic]
+        if album := how.pop("album", None):
+            fields["media_group_id"] = album
         if quote:
             fields["reply_to_message"] = without_quote(self._known[chat.id, quote.id])
             if chat.is_group:
