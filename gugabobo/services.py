@@ -97,9 +97,7 @@ def lazily(place: str) -> Handler:
 class Wiring:
     """What a package adds to a running bot. `app.py` lists them all."""
 
-    handlers: Mapping[JobKind, Handler] = field(
-        default_factory=dict
-    )
+    handlers: Mapping[JobKind, Handler] = field(default_factory=dict)
     schedules: Callable[[Services], Iterable[Schedule]] = lambda _services: ()
     background: Iterable[Callable[[Services], Awaitable[None]]] = ()
     """Each runs beside the worker of a long-lived process, until it returns or is cancelled."""

@@ -1,14 +1,12 @@
 """Writes .env.example and docs/settings.md from the settings and their docstrings."""
 
-import ast
-import inspect
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 
 from pydantic import BaseModel, SecretStr
 
 from gugabobo.config import Settings
+from gugabobo.config.descriptions import descriptions
 from gugabobo.config.environment import PREFIX
 
 ROOT = Path(__file__).parent.parent
@@ -36,14 +34,9 @@ def _shown(value: object) -> str:
 
 def _fields(area: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
     """The name, default and meaning of each setting."""
-    (definition,) = ast.parse(inspect.getsource(area)).body
-    for field, after in pairwise([*definition.body, None]):
-        if isinstance(field, ast.AnnAssign):
-            name = field.target.id
-            if not isinstance(after, ast.Expr):
-                raise ValueError(f"The setting {name} has no docstring")
-            default = area.model_fields[name].get_default(call_default_factory=True)
-            yield name.upper(), _shown(default), " ".join(after.value.value.split())
+    for name, field in area.model_fields.items():
+        default = field.get_default(call_default_factory=True)
+        yield name.upper(), _shown(default), descriptions()[PREFIX + name.upper()]
 
 
 def files() -> dict[Path, str]:

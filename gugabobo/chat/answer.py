@@ -80,7 +80,7 @@ class Conversing:
             exchange,
             endpoint,
             self.tab,
-            instructions=self._instructions(),
+            instructions=guidance.instructions(self.settings),
             history=pictures.restore(exchange.conversation, past.history),
             prompt="\n".join(filter(None, [self._situation(), past.recalled, heard.shown])),
             images=reading.images,
@@ -89,10 +89,6 @@ class Conversing:
         if reading.images:
             pictures.keep(exchange.conversation, heard.shown, reading.images)
         return Answer("\n\n".join([*reading.problems, text]), wire, markdown=True)
-
-    def _instructions(self) -> str:
-        written = (guidance.read(self.settings, name) for name in guidance.FILES)
-        return "\n\n".join([self.exchange.services.text("prompt.frame"), *written])
 
     def _situation(self) -> str:
         """It changes from turn to turn, so it goes in the last message and is not stored."""

@@ -45,6 +45,11 @@ def _tidy(name: str) -> str:
     return plain if _OURS.match(plain) else name.strip()
 
 
+def person_in(tx: Tx, conversation: str) -> Person | None:
+    found = _DIRECT.fullmatch(conversation)
+    return tx.get(Person, int(found[1])) if found else None
+
+
 def resolve(tx: Tx, name: str) -> str:
     """For reading: the conversation that `qq:user:<id>` or a merged person's old id stands for.
 
@@ -55,7 +60,7 @@ def resolve(tx: Tx, name: str) -> str:
         account = (Account.platform == alias[1], Account.user_id == alias[2])
         person_id = tx.scalar(select(Account.person_id).where(*account))
         return name if person_id is None else direct(person_id)
-    if (old := _DIRECT.fullmatch(name)) and (person := tx.get(Person, int(old[1]))):
+    if person := person_in(tx, name):
         return direct(person.merged_into_person_id or person.id)
     return name
 

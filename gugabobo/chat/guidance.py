@@ -8,6 +8,7 @@ from gugabobo.config import Settings
 from gugabobo.config.bundled import bundled
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
+from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 
 FILES = ("soul.md", "rules.md")
@@ -28,6 +29,12 @@ def read(settings: Settings, name: str) -> str:
     except OSError as error:
         raise Refusal("tools.guidance_unreadable", name=name, cause=error.strerror) from None
     return text[: settings.prompt_guidance_max_chars]
+
+
+def instructions(settings: Settings) -> str:
+    """The chat model's system prompt."""
+    written = (read(settings, name) for name in FILES)
+    return "\n\n".join([Catalog(settings.language)("prompt.frame"), *written])
 
 
 def checked(settings: Settings, name: str, text: str) -> str:

@@ -5,7 +5,7 @@ from collections import deque
 from datetime import timedelta
 from weakref import WeakValueDictionary
 
-from gugabobo.chat import commands, guards, moves
+from gugabobo.chat import commands, guards, holding, moves
 from gugabobo.chat.conversations import conversation_of, lane_of
 from gugabobo.chat.linking import codes, links
 from gugabobo.chat.phrases import after_wake_word
@@ -112,4 +112,6 @@ def store(tx: Tx, services: Services, received: Inbound) -> int | None:
         args["code_hash"] = hashes[0]
     lane = lane_of(conversation_of(actor, message.address))
     run_at = tx.now + REST_OF_ALBUM if message.album else None
+    if holding.is_stopped(tx, platform):
+        return holding.hold(tx, platform, TURN, args, key=key, lane=lane)
     return enqueue(tx, TURN, args, key=key, lane=lane, run_at=run_at)

@@ -1,4 +1,5 @@
 from gugabobo.chat import intake, moves, turn
+from gugabobo.chat.commands import dashboard
 from gugabobo.chat.linking import sending
 from gugabobo.jobs import JobKind
 from gugabobo.messaging import outbox
@@ -11,5 +12,6 @@ WIRING = Wiring(
         outbox.CHAT_MOVED: moves.on_moved,
         moves.SWEEP: moves.sweep,
         sending.SEND_CODE: sending.send_code,
+        dashboard.SEND_LINK: dashboard.send_link,
     }
 )

@@ -17,6 +17,7 @@ KNOWN_SHAPES = (
     _START + r"github_pat_[A-Za-z0-9_]{30,}",
     _START + r"xox[abprs]-[A-Za-z0-9-]{20,}",
     _START + r"glsa_[A-Za-z0-9_]{30,}",
+    r"gbp_[0-9a-f]{48}",
     _START + r"AKIA[0-9A-Z]{16}",
     _START + r"AIza[A-Za-z0-9_-]{35}",
     r"(?<![0-9])[0-9]{6,12}:AA[A-Za-z0-9_-]{30,}",

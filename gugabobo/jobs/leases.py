@@ -5,11 +5,12 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Update, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Row, Update, bindparam, exists, func, select, update
 
 from gugabobo.db import Tx
+from gugabobo.jobs import switches
 from gugabobo.jobs.queue import NO_LEASE, end, jobs, load
-from gugabobo.jobs.tables import Status
+from gugabobo.jobs.tables import Status, Switch
 
 LONGEST_BACKOFF_SECONDS = 300
 ATTEMPTS_IN_AN_OUTAGE = 18
@@ -26,6 +27,7 @@ class LeaseLost(Exception):
 
 def claim_statement(*only: ColumnElement[bool]) -> Update:
     due = select(jobs.c.id).where(*_queued, jobs.c.run_at <= bindparam("now"), *only)
+    due = due.where(~exists().where(Switch.name == bindparam("switch")))
     return (
         update(jobs)
         .where(jobs.c.id.in_(due.order_by(jobs.c.run_at).limit(bindparam("most"))))
@@ -46,7 +48,7 @@ def claim(
         "lease_until": tx.now + timedelta(seconds=seconds),
         "started_at": tx.now,
     }
-    wanted = {"in_queue": queue, "now": tx.now, "most": most}
+    wanted = {"in_queue": queue, "now": tx.now, "most": most, "switch": switches.of_queue(queue)}
     return list(tx.connection().execute(statement, wanted | lease))
 
 

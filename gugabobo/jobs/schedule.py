@@ -9,6 +9,7 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 from gugabobo.db import Database, Json, Tx
+from gugabobo.jobs import switches
 from gugabobo.jobs.queue import JobKind, ensure
 from gugabobo.jobs.tables import Tick
 
@@ -31,6 +32,8 @@ class Schedule:
 
 
 def tick(tx: Tx, schedule: Schedule) -> None:
+    if switches.is_off(tx, switches.SCHEDULER):
+        return
     # A cron tick may come from a host whose clock is a little ahead of the database's.
     moment = tx.now.timestamp() + (0 if schedule.every else 10)
     slot = int(moment // (schedule.every or 60))

@@ -1,13 +1,25 @@
 """Stop and start, in the database so that it holds for every process and across restarts."""
 
+from sqlalchemy import bindparam, select
+
 from gugabobo.db import Tx
 from gugabobo.jobs.tables import Switch
 
 MAINTENANCE = "maintenance"
+SCHEDULER = "scheduler"
+QUEUE_PREFIX = "queue:"
+_names = Switch.__table__.c.name
+_OFF = select(_names).where(_names == bindparam("name"))
+
+
+def of_queue(queue: str) -> str:
+    """While this switch is off, no worker takes a job from the queue."""
+    return QUEUE_PREFIX + queue
 
 
 def is_off(tx: Tx, name: str) -> bool:
-    return tx.get(Switch, name) is not None
+    tx.flush()
+    return tx.connection().scalar(_OFF, {"name": name}) is not None
 
 
 def turn(tx: Tx, name: str, *, on: bool) -> None:

@@ -19,6 +19,7 @@ class Status(StrEnum):
 UNFINISHED = (Status.WAITING, Status.QUEUED, Status.RUNNING)
 # Spelled out, as SQLite uses a partial index only for a query with the same literal condition.
 HOLDS_LANE = text("status IN ('queued', 'running')")
+HAS_SUBJECT = text("subject IS NOT NULL")
 
 
 class JobRow(Stamped):
@@ -26,6 +27,7 @@ class JobRow(Stamped):
     __table_args__ = (
         Index("ix_jobs_due", "status", "queue", "run_at"),
         Index("ix_jobs_lane", "lane", "status", "id"),
+        Index("ix_jobs_work", "id", sqlite_where=HAS_SUBJECT, postgresql_where=HAS_SUBJECT),
         Index(
             "ix_jobs_lane_head",
             "lane",

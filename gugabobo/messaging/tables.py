@@ -1,7 +1,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from gugabobo.db import Json, Stamped
@@ -17,8 +17,15 @@ class DeliveryStatus(StrEnum):
     WITHHELD = "withheld"  # replies are turned off
 
 
+IS_NOTICE = text("topic IS NOT NULL")
+
+
 class Delivery(Stamped):
     __tablename__ = "deliveries"
+    __table_args__ = (
+        Index(None, "status", "id"),
+        Index("ix_deliveries_notices", "id", sqlite_where=IS_NOTICE, postgresql_where=IS_NOTICE),
+    )
 
     platform: Mapped[str]
     chat_id: Mapped[str]

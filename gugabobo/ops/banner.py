@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from gugabobo.config import admin_token
 from gugabobo.errors import Later, Refusal
 from gugabobo.llm import chat_endpoint
+from gugabobo.locales import Catalog
 from gugabobo.services import Services
 
 
@@ -14,8 +15,7 @@ def lines(services: Services, queues: Collection[str], *, http: bool) -> Iterato
     yield from misspellings(services)
     if not http:
         return
-    address = settings.public_url or settings.local_url
-    yield text("cli.dashboard", url=f"{address}/dashboard")
+    yield text("cli.dashboard", url=f"{settings.address}/dashboard")
     if admin_token.admin_token(settings) is None:
         yield text("cli.admin_off")
     elif settings.admin_token is None:
@@ -25,8 +25,8 @@ def lines(services: Services, queues: Collection[str], *, http: bool) -> Iterato
         yield from (f"  - {step}" for step in steps)
 
 
-def next_steps(services: Services) -> Iterator[str]:
-    settings, text = services.settings, services.text
+def next_steps(services: Services, text: Catalog | None = None) -> Iterator[str]:
+    settings, text = services.settings, text or services.text
     try:
         chat_endpoint(settings)
     except Refusal as refusal:

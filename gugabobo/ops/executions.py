@@ -6,9 +6,16 @@ from gugabobo.db import Json, Tx
 from gugabobo.jobs import control
 from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.people import Actor, Role, audit
+from gugabobo.tasks.fix.tables import Improvement, IssueRun
+from gugabobo.tasks.review.tables import CodeReviewRun
 
 # Not the arguments or the result: a chat turn's are somebody's words.
 SHOWN = ("id", "kind", "queue", "subject", "attempts", "worker", "created_at", "finished_at")
+_WORK: dict[str, type[Improvement | CodeReviewRun | IssueRun]] = {
+    "improvement": Improvement,
+    "review": CodeReviewRun,
+    "issue": IssueRun,
+}
 
 
 def describe(tx: Tx, row: JobRow) -> Json:
@@ -20,6 +27,13 @@ def recent(tx: Tx, limit: int, status: Status | None = None) -> list[Json]:
     newest = select(JobRow).order_by(JobRow.id.desc()).limit(limit)
     rows = tx.scalars(newest.where(JobRow.status == status) if status else newest)
     return [describe(tx, row) for row in rows]
+
+
+def task_of(tx: Tx, subject: str | None) -> int | None:
+    """The task that a job with this subject works on."""
+    kind, _, number = (subject or "").partition(":")
+    table = _WORK.get(kind)
+    return tx.scalar(select(table.task_id).where(table.id == int(number))) if table else None
 
 
 def cancel(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:

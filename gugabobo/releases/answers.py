@@ -83,6 +83,15 @@ def withdraw(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
     return text(key, summary=card.summary)
 
 
+def other(tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bool) -> Approval:
+    """Answers a card by its number. Merges and drafts have stricter ways of their own."""
+    card = tx.require(Approval, card_id)
+    if card.kind == cards.KIND or card.only_conversation:
+        raise Refusal("approvals.wrong_phrase", id=card.id)
+    approvals.decide(tx, settings, actor, card, approve=approve)
+    return card
+
+
 def _not_yet_merging(tx: Tx, card: Approval) -> PullRequest:
     if (pull := cards.pull_of(tx, card)).merging:
         raise Refusal("releases.too_late", name=pull.name)

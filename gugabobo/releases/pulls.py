@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from gugabobo.db import Tx
+from gugabobo.errors import Refusal
 from gugabobo.github.models import Check, Pull
 from gugabobo.jobs import JobKind
 from gugabobo.jobs.queue import ensure
 from gugabobo.policy import current
-from gugabobo.releases.decision import Gate, Standing
+from gugabobo.releases.decision import Gate, Shown, Standing
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 
 FOLLOW = JobKind("pull.follow", max_attempts=4)
 """Brings one pull request up to date, and merges it if it may. Its lane is the merge lease."""
+LARGEST_DIFF = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,17 @@ async def look(services: Services, repo: str, number: int) -> Snapshot:
     rules = current(services).repo(pull.repository)
     gate = Gate(rules.required_checks, rules.ignored_checks)
     return Snapshot(pull, checks, gate.standing(checks))
+
+
+async def diff(services: Services, row: PullRequest) -> str:
+    """Of the very commit and base that the record holds."""
+    repo = services.github.repo(row.repo)
+    patch = await repo.diff(row.number)
+    if (now := Shown.of(await repo.pull(row.number))) != row.shown:
+        raise Refusal("releases.not_that_commit", name=row.name, sha=now.sha[:7], base=now.base)
+    if len(patch) > LARGEST_DIFF:
+        raise Refusal("releases.diff_too_large", url=f"{row.url}/files")
+    return services.redact(patch)
 
 
 def find(tx: Tx, repo_id: int, number: int) -> PullRequest | None:

@@ -5,6 +5,7 @@ import re
 from gugabobo.chat.commands import (
     approvals,
     basics,
+    dashboard,
     drafts,
     linking,
     memory,
@@ -27,6 +28,7 @@ COMMANDS: list[Command] = [
     *drafts.COMMANDS,
     *reminders.COMMANDS,
     *linking.COMMANDS,
+    *dashboard.COMMANDS,
     *basics.COMMANDS,
 ]
 

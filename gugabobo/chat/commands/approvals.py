@@ -9,13 +9,11 @@ from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
-from gugabobo.errors import Refusal
 from gugabobo.messaging import Document, Outbound
 from gugabobo.people import Role
-from gugabobo.releases import answers, cards
+from gugabobo.releases import answers, cards, pulls
 
 PULL = r"(?:\s*(?P<pull>(?:https?://[^/\s]+/)?[a-z0-9#][a-z0-9_./#@ -]{0,200}?(?<=[0-9a-f])))?"
-LARGEST_DIFF = 1_000_000
 
 
 async def _answer(
@@ -59,12 +57,7 @@ async def diff(exchange: Exchange, pull: str | None = None) -> None:
     services = exchange.services
     addressing.require_private(exchange)
     row = await addressing.pull_meant(exchange, pull)
-    repo = services.github.repo(row.repo)
-    patch = services.redact(await repo.diff(row.number))
-    if (sha := (await repo.pull(row.number)).head_sha) != row.head_sha:
-        raise Refusal("releases.not_that_commit", name=row.name, sha=sha[:7], base=row.base_branch)
-    if len(patch) > LARGEST_DIFF:
-        raise Refusal("releases.diff_too_large", url=f"{row.url}/files")
+    patch, sha = await pulls.diff(services, row), row.head_sha
     document = Document(name=f"{row.number}-{sha[:7]}.diff", text=patch)
     await exchange.reply(Outbound(text=f"{row.name}@{sha[:7]}\n{row.url}/files", document=document))
 
@@ -74,10 +67,7 @@ async def decide_other(exchange: Exchange, number: str, yes: str | None = None) 
     settings = exchange.services.settings
 
     def work(tx: Tx) -> str:
-        card = tx.require(Approval, int(number))
-        if card.kind == cards.KIND or card.only_conversation:
-            raise Refusal("approvals.wrong_phrase", id=card.id)
-        approvals.decide(tx, settings, exchange.actor, card, approve=yes is not None)
+        card = answers.other(tx, settings, exchange.actor, int(number), approve=yes is not None)
         return f"{card.detail}\n{card.summary}"
 
     await exchange.finish(work)

@@ -99,7 +99,7 @@ async def summarise(services: Services, job: Job) -> None:
     await job.commit(store)
 
 
-def _shown(state: Conversation) -> Json:
+def shown(state: Conversation) -> Json:
     return {
         "conversation_id": state.id,
         "summary": state.summary,
@@ -116,13 +116,13 @@ def _summarised(tx: Tx, conversation: str) -> Conversation:
 
 
 def get(tx: Tx, conversation: str) -> Json:
-    return _shown(_summarised(tx, conversation))
+    return shown(_summarised(tx, conversation))
 
 
 def recent(tx: Tx, limit: int) -> list[Json]:
     query = select(Conversation).where(Conversation.summary != "")
     query = query.order_by(Conversation.summary_updated_at.desc()).limit(limit)
-    return [_shown(state) for state in tx.scalars(query)]
+    return [shown(state) for state in tx.scalars(query)]
 
 
 def put(tx: Tx, settings: Settings, actor: Actor, conversation: str, summary: str) -> Json:
@@ -132,7 +132,7 @@ def put(tx: Tx, settings: Settings, actor: Actor, conversation: str, summary: st
     state = window.state_of(tx, resolve_or_create(tx, settings, conversation))
     state.summary, state.summary_updated_at = secrets.masker(settings)(summary), tx.now
     audit(tx, actor, "summary.set", state.id)
-    return _shown(state)
+    return shown(state)
 
 
 def remove(tx: Tx, actor: Actor, conversation: str) -> None:

@@ -20,3 +20,8 @@ class WebSettings(Area):
         """Where a program on this machine finds the server."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.api_host, self.api_host)
         return f"http://{f'[{host}]' if ':' in host else host}:{self.api_port}"
+
+    @property
+    def address(self) -> str:
+        """Where a browser finds the server."""
+        return self.public_url or self.local_url

@@ -1,0 +1,36 @@
+"""A stopped channel's messages are stored as usual, and wait to be answered until it starts.
+
+They wait outside their conversation's lane, which a linked account on another channel shares.
+"""
+
+from sqlalchemy import select
+
+from gugabobo.db import Json, Tx
+from gugabobo.jobs import JobKind, enqueue, switches
+from gugabobo.jobs.queue import entry_status
+from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.messaging import outbox
+
+
+def switch_of(platform: str) -> str:
+    return switches.of_queue(outbox.queue_of(platform))
+
+
+def is_stopped(tx: Tx, platform: str) -> bool:
+    return switches.is_off(tx, switch_of(platform))
+
+
+def hold(tx: Tx, platform: str, turn: JobKind, args: Json, *, key: str, lane: str) -> int | None:
+    job_id = enqueue(tx, turn, args | {"lane": lane}, key=key, lane=f"held:{platform}")
+    # This lane never has a head, so nothing in it is ever promoted.
+    tx.get_one(JobRow, job_id).status = Status.WAITING
+    return job_id
+
+
+def release(tx: Tx, platform: str) -> None:
+    held = select(JobRow).filter_by(lane=f"held:{platform}", status=Status.WAITING)
+    for row in tx.scalars(held.order_by(JobRow.id)).all():
+        row.status = entry_status(tx, row.queue, row.args["lane"])
+        row.lane, row.run_at = row.args["lane"], tx.now
+        tx.flush()
+    tx.signals.add(outbox.queue_of(platform))

@@ -1,0 +1,90 @@
+"""Tasks of every kind, feedback, projects and run control."""
+
+from fastapi import APIRouter, Response
+
+from gugabobo.approvals import open_cards
+from gugabobo.jobs.tables import Status
+from gugabobo.ops import executions as jobs
+from gugabobo.sandbox.checks.verdicts import Verdict
+from gugabobo.tasks.fix import improvements as fixes
+from gugabobo.tasks.projects.ticks import explain
+from gugabobo.tasks.tables import FeedbackStatus, TaskStatus
+from gugabobo.web.api import executions, improvements, work
+from gugabobo.web.api.shapes import Id
+from gugabobo.web.dashboard.rendering import ROOT, page
+from gugabobo.web.paging import Paging
+from gugabobo.web.visit import Visit
+
+router = APIRouter(prefix=ROOT)
+
+
+@router.get("/tasks")
+async def tasks(visit: Visit, paging: Paging, status: TaskStatus | None = None) -> Response:
+    rows = await work.list_tasks(visit, paging, status)
+    return await page(visit, "tasks", rows=rows, paging=paging)
+
+
+@router.get("/tasks/{id}")
+async def task(visit: Visit, id: Id) -> Response:
+    found, log = await work.get_task(visit, id), await work.get_log(visit, id)
+    improvement = await visit.db.read(fixes.of_task, id)
+    return await page(visit, "task", task=found, log=log.text, improvement=improvement)
+
+
+@router.get("/reviews")
+async def reviews(visit: Visit, paging: Paging) -> Response:
+    return await page(visit, "reviews", rows=await work.list_reviews(visit, paging), paging=paging)
+
+
+@router.get("/reviews/{id}")
+async def review(visit: Visit, id: Id) -> Response:
+    return await page(visit, "review", run=await work.get_review(visit, id))
+
+
+@router.get("/issues")
+async def issues(visit: Visit, paging: Paging) -> Response:
+    return await page(visit, "issues", rows=await work.list_issues(visit, paging), paging=paging)
+
+
+@router.get("/improvements")
+async def improvement_list(visit: Visit, paging: Paging) -> Response:
+    rows = await improvements.list_improvements(visit, paging)
+    return await page(visit, "improvements", rows=rows, paging=paging)
+
+
+@router.get("/improvements/{id}")
+async def improvement(visit: Visit, id: Id) -> Response:
+    item = await improvements.get_improvement(visit, id)
+    cards = await visit.db.read(open_cards)
+    card = next((each for each in cards if each.payload.get("improvement_id") == id), None)
+    verdict = item["verdict"] and Verdict.model_validate(item["verdict"])
+    return await page(visit, "improvement", item=item, verdict=verdict, card=card)
+
+
+@router.get("/feedback")
+async def feedback(visit: Visit, paging: Paging, status: FeedbackStatus | None = None) -> Response:
+    rows = await improvements.list_feedback(visit, paging, status)
+    return await page(visit, "feedback", rows=rows, paging=paging)
+
+
+@router.get("/projects")
+async def projects(visit: Visit, paging: Paging) -> Response:
+    found, rows = await work.list_projects(visit), await work.list_ticks(visit, paging)
+    return await page(visit, "projects", projects=found, rows=rows, paging=paging, explain=explain)
+
+
+@router.get("/executions")
+async def execution_list(
+    visit: Visit, paging: Paging, status: Status | None = None, work_only: bool = False
+) -> Response:
+    rows = await executions.list_executions(visit, paging, status, work_only)
+    return await page(visit, "executions", rows=rows, paging=paging)
+
+
+@router.get("/executions/{id}")
+async def execution(visit: Visit, id: Id) -> Response:
+    job = await executions.get_execution(visit, id)
+    task_id = await visit.db.read(jobs.task_of, job["subject"])
+    found = task_id and await work.get_task(visit, task_id)
+    log = (await work.get_log(visit, task_id)).text if task_id else ""
+    return await page(visit, "execution", job=job, task=found, log=log)

@@ -1,0 +1,65 @@
+"""Each error as a status and a cause: JSON for programs, and a page for a browser."""
+
+from math import ceil
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from gugabobo.errors import Forbidden, Later, NotFound, Refusal
+from gugabobo.github import Unavailable
+from gugabobo.people.sessions.passes import AdministrationOff
+from gugabobo.web.credentials import GUESS_SECONDS, TooManyGuesses, Unknown
+from gugabobo.web.dashboard.rendering import SIGN_IN, error_page
+from gugabobo.web.visit import services_of, text_for
+
+EXPECTED = (Refusal, Later, Unavailable, RequestValidationError, HTTPException)
+STATUSES = {
+    Unknown: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    TooManyGuesses: 429,
+    AdministrationOff: 503,
+    Refusal: 400,
+}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(GUESS_SECONDS)}}
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+def _invalid(error: RequestValidationError) -> tuple[int, str]:
+    """Never echoes the input, which may be a secret."""
+    errors = error.errors()[:10]
+    unconfirmed = any(item["loc"][-1] == "confirm_text" for item in errors)
+    lines = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in errors)
+    return 400 if unconfirmed else 422, "; ".join(lines)
+
+
+def _explain(request: Request, error: Exception) -> tuple[int, str, dict[str, str]]:
+    text = text_for(request)
+    match error:
+        case Refusal():
+            status = next(code for kind, code in STATUSES.items() if isinstance(error, kind))
+            return status, error.render(text), HEADERS.get(status, {})
+        case Later():
+            return 429, str(error), {"Retry-After": str(ceil(error.seconds))}
+        case RequestValidationError():
+            return *_invalid(error), {}
+        case HTTPException():
+            return error.status_code, error.detail, dict(error.headers or {})
+    return 502, text("review.github_failed", detail=error), {}
+
+
+async def answer(request: Request, error: Exception) -> Response:
+    status, detail, headers = _explain(request, error)
+    detail = services_of(request).redact(detail).encode(errors="replace").decode()
+    path = request.scope["path"]
+    if request.method == "GET" and (path == "/" or path.startswith("/dashboard")):
+        if status == 401:
+            return RedirectResponse(SIGN_IN, 303)
+        return error_page(request, status, detail)
+    return JSONResponse({"detail": detail}, status, headers)

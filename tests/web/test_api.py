@@ -1,0 +1,123 @@
+"""The API does what chat and the CLI do."""
+
+from gugabobo.jobs.tables import Tick
+from tests.waiting import until
+from tests.web.conftest import ended, ok
+
+MERGE = {"confirm_text": "MERGE"}
+
+
+async def test_an_approval_covers_only_the_commit_and_base_that_were_seen(world, repo):
+    pr, owner, api = repo.open_pr({"a.py": "one = 1\n"}), world.owner(), world.http
+    await world.start(merge_poll_seconds=3600)
+    pull = await ok(api.post("/prs", json={"reference": "acme/web#1"}))
+    path, seen = f"/prs/{pull['id']}", {"sha": pull["head_sha"], "base": "main"}
+    assert "+one = 1" in (await ok(api.get(f"{path}/diff")))["text"]
+    refusal = await ok(api.post(f"{path}/approve-merge", json=seen), 400)
+    assert "MERGE" in refusal["detail"]
+
+    pr.push({"a.py": "one = 2\n"})
+    pr.check("test")
+    await ok(api.get(f"{path}/diff"), 400)
+    await ok(api.post(f"{path}/approve-merge", json=MERGE | seen), 400)
+    seen["sha"] = pr.head_sha
+    await ok(api.post(f"{path}/approve-merge", json=MERGE | seen | {"base": "dev"}), 400)
+    assert not pr.merged
+
+    await ended(world, api.post(f"{path}/approve-merge", json=MERGE | seen))
+    await owner.message_with("Merged acme/web#1")
+    assert repo.merges == [(1, pr.head_sha, "main")]
+    card = (await ok(api.get("/merge-authorizations")))[0]
+    assert (card["status"], card["actor_platform"]) == ("used", "api")
+    assert [row["outcome"] for row in await ok(api.get("/improvement-reflections"))] == ["merged"]
+    assert "Merged" in (await ok(api.get("/owner-notifications")))[0]["message"]["text"]
+
+    # A refused SHA has imported this one, and it has no card.
+    other = repo.open_pr({"b.py": "2\n"})
+    other.check("test")
+    await world.cli("pr", "approve-merge", "acme/web#2", "--sha", "0000000", ok=False)
+    shown = await ok(api.post("/prs/2/approve-merge", json=MERGE), 409)
+    assert other.head_sha[:7] in shown["detail"]
+    await ended(world, api.post("/prs/2/sync"))
+    assert not other.merged
+    await ended(world, api.post("/prs/2/approve-merge", json=MERGE))
+    assert other.merged
+
+
+async def test_feedback_becomes_a_proposal_only_once_it_is_approved(world, repo):
+    api = world.http
+    await world.start(github_owner="acme", github_repo="web")
+    wish = await ok(api.post("/feedbacks", json={"content": "希望回复更简洁"}))
+    made = await ok(api.post("/improvements", json={"feedback_id": wish["id"], "scope": "chat"}))
+    path, opening = f"/improvements/{made['id']}", {"confirm_text": "OPEN"}
+    await ok(api.post(f"{path}/pull-request", json=opening), 400)
+    await ok(api.post(f"{path}/approve", json={"confirm_text": "APPROVE"}))
+    await ok(api.post(f"{path}/pull-request", json={"confirm_text": "yes"}), 400)
+    await ok(api.post(f"{path}/pull-request"), 400)
+    assert not repo.pulls
+
+    assert (await ended(world, api.post(f"{path}/pull-request", json=opening)))["status"] == "done"
+    assert (await ok(api.get("/improvements")))[0]["pr_number"] == repo.pulls[0].number
+    assert (await ok(api.get(f"/tasks/{made['task_id']}")))["title"] == "希望回复更简洁"
+    assert "improvement.pull_request" in {e["action"] for e in await ok(api.get("/audit-logs"))}
+    await ok(api.get("/tasks/99"), 404)
+
+
+async def pages(api, path):
+    found = []
+    while path:
+        response = await api.get(path)
+        found.append(response.json())
+        path = response.links.get("next", {}).get("url")
+    return found
+
+
+async def test_conversations_are_paged_searched_and_shown_as_the_model_gets_them(world):
+    api, people = world.http, [world.telegram.person(str(n), f"p{n}") for n in (7, 8, 9)]
+    await world.start()
+    for person in people:
+        await person.asks("我养了一只橘猫")
+    await ok(api.post("/memories", json={"content": "橘猫叫年糕", "subject": "telegram:user:9"}))
+    asked = {"q": "橘猫叫什么"}
+    context = await ok(api.get("/conversations/telegram:user:9/context", params=asked))
+    await people[2].asks(asked["q"])
+    sent = world.models.calls[-1].body["messages"]
+    assert sent[0]["content"].strip() == context["instructions"].strip()
+    assert sent[1:-1] == context["history"]
+    assert "年糕" in context["recalled"] and context["recalled"] in sent[-1]["content"]
+
+    listed = await pages(api, "/conversations?limit=2")
+    assert [[each["size"] for each in page] for page in listed] == [[4, 2], [2]]
+    listed = await pages(api, "/messages?conversation_id=telegram:user:9&limit=3")
+    assert [[each["id"] for each in page] for page in listed] == [[8, 7, 6], [5]]
+    hits = await ok(api.get("/messages/search?conversation_id=telegram:user:7&q=橘猫"))
+    assert "我养了一只橘猫" in [hit["content"] for hit in hits]
+    assert {hit["conversation_id"] for hit in hits} == {"person:1:direct"}
+    job = await ended(world, api.post("/chat", json={"message": "/help"}))
+    assert "/dashboard" in job["result"]["reply"]
+
+
+async def test_a_stopped_channel_loses_nothing_and_holds_up_no_other(world):
+    api, stop = world.http, {"confirm_text": "STOP"}
+    on_qq, on_telegram = world.owner("qq"), world.owner()
+    await world.start(language="en")
+    await ok(api.post("/runtime/qq/stop", json=stop))
+    await ok(api.post("/runtime/scheduler/stop", json=stop))
+    await on_qq.says("/feedback first")
+    await on_qq.says("/feedback second")
+    assert "/pending" in await on_telegram.asks("/help")
+
+    async def stored():
+        return len(await ok(api.get("/executions?status=waiting"))) == 2
+
+    await until(stored)
+    ticks = [(tick.name, tick.slot) for tick in world.rows(Tick, Tick.name != "pulse")]
+    await world.bot.kill()
+    await world.start()
+    assert "/pending" in await on_telegram.asks("/help")
+    assert not on_qq.unread and not await ok(api.get("/feedbacks"))
+    assert ticks == [(tick.name, tick.slot) for tick in world.rows(Tick, Tick.name != "pulse")]
+
+    await ok(api.post("/runtime/qq/start"))
+    await on_qq.next_message(), await on_qq.next_message()
+    assert [each["content"] for each in await ok(api.get("/feedbacks"))] == ["second", "first"]
