@@ -56,7 +56,7 @@ async def test_a_placeholder_token_turns_administration_off(world, routes, stran
     ours = {r for r in routes if not re.match("/(health|telegram|onebot|github/)|" + STATIC, r[1])}
     answers = await walk(stranger, ours, headers={"X-Gugabobo-Admin-Token": token})
     assert {answer.status_code for answer in answers.values()} == {503}
-    assert "change-me" in await owner.asks("/dashboard")
+    assert "GUGABOBO_ADMIN_TOKEN" in await owner.asks("/dashboard")
 
 
 async def test_a_session_is_good_only_on_our_own_pages(world, stranger):

@@ -53,11 +53,11 @@ async def test_feedback_becomes_a_proposal_only_once_it_is_approved(world, repo)
     await ok(api.post(f"{path}/pull-request", json=opening), 400)
     await ok(api.post(f"{path}/approve", json={"confirm_text": "APPROVE"}))
     await ok(api.post(f"{path}/pull-request", json={"confirm_text": "yes"}), 400)
-    await ok(api.post(f"{path}/pull-request"), 400)
+    await ok(api.post(f"{path}/pull-request", json={}), 400)
     assert not repo.pulls
 
     assert (await ended(world, api.post(f"{path}/pull-request", json=opening)))["status"] == "done"
-    assert (await ok(api.get("/improvements")))[0]["pr_number"] == repo.pulls[0].number
+    assert [pull["number"] for pull in await ok(api.get("/prs"))] == [repo.pulls[0].number]
     assert (await ok(api.get(f"/tasks/{made['task_id']}")))["title"] == "希望回复更简洁"
     assert "improvement.pull_request" in {e["action"] for e in await ok(api.get("/audit-logs"))}
     await ok(api.get("/tasks/99"), 404)

@@ -22,7 +22,7 @@ SESSION_LASTS = timedelta(days=7)
 
 class AdministrationOff(Refusal):
     def __init__(self) -> None:
-        super().__init__("cli.admin_off")
+        super().__init__("web.admin_off")
 
 
 def require_token(settings: Settings) -> str:
@@ -83,4 +83,4 @@ def holder(tx: Tx, settings: Settings, secret: str) -> Actor | None:
 
 
 def close_session(tx: Tx, settings: Settings, secret: str) -> None:
-    tx.execute(delete(Pass).filter_by(digest=_digest(settings, secret)))
+    tx.execute(delete(Pass).filter_by(digest=_digest(settings, secret), is_link=False))

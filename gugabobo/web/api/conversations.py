@@ -20,7 +20,7 @@ from gugabobo.web.visit import Visit
 router = APIRouter(tags=["conversations"])
 Name = Annotated[str, Path(max_length=200, description="Like `qq:user:123`.")]
 Words = Annotated[str, Query(max_length=2000)]
-Said = shape(Message, "wire", "tokens", "position")
+Said = shape(Message, *({*Message.__table__.c.keys()} - {column.key for column in history.SHOWN}))
 
 
 class Saying(Body):

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 from fastapi import Path
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, create_model, model_validator
 
 from gugabobo.db import Base
 from gugabobo.web.paging import LARGEST_KEY
@@ -35,6 +35,12 @@ def many(model: Any) -> Any:
 
 class Body(BaseModel):
     model_config = ConfigDict(str_max_length=200_000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _missing_is_wrong(cls, given: Any) -> Any:
+        """So that the error names the phrase."""
+        return {"confirm_text": ""} | given if isinstance(given, dict) else given
 
 
 class Approve(Body):
