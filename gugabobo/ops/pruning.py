@@ -28,7 +28,7 @@ ABANDONED_DAYS = 2
 Table = type[JobRow] | type[Delivery]
 
 
-def _expired(tx: Tx, settings: Settings) -> Iterator[tuple[Table, Select[tuple[int]]]]:
+def _expired(tx: Tx, settings: Settings) -> Iterator[tuple[Table, Select[int]]]:
     before = tx.now - timedelta(days=settings.retention_days)
     # A failed job that people know by name can still be retried.
     spent = (JobRow.status == Status.DONE) | JobRow.subject.is_(None)

@@ -1,0 +1,4 @@
+@echo off
+setlocal
+cd /d "%~dp0.."
+".venv\Scripts\python.exe" scripts\launcher.py restart || (pause & exit /b 1)
