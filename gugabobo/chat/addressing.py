@@ -8,20 +8,21 @@ from sqlalchemy import select
 
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat.exchange import Exchange
-from gugabobo.chat.phrases import narrow
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Inbound, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.people.tables import Account
 from gugabobo.releases import answers, cards, references
+from gugabobo.releases.answers import UNREAD
 from gugabobo.releases.tables import PullRequest
 
-UNREAD = timedelta(seconds=10)
-"""A card that takes another's place this shortly before a reply was not the one that was read."""
 IN_FLIGHT = timedelta(seconds=3)
 """A message can be seen, and answered, a moment before we have written down that it was sent."""
+Among = tuple[ApprovalStatus, ...]
+"""The states of the cards that a reply with no quote and no number could mean."""
 Meant = Callable[[Tx], Approval | str]
 """Gives the card, or what to say instead."""
 
@@ -31,10 +32,10 @@ def require_private(exchange: Exchange) -> None:
         raise Refusal("approvals.private_only")
 
 
-async def card_meant(exchange: Exchange, words: str | None, among: ApprovalStatus) -> Meant:
+async def card_meant(exchange: Exchange, words: str | None, among: Among) -> Meant:
     if words is None:
         return partial(_unnamed, exchange, among)
-    reference = references.Reference.parse(narrow(words))
+    reference = references.Reference.parse(words)
     pull = await references.resolve(exchange.services, reference)
     return partial(_named, exchange, pull.id, reference.sha)
 
@@ -42,10 +43,10 @@ async def card_meant(exchange: Exchange, words: str | None, among: ApprovalStatu
 async def pull_meant(exchange: Exchange, words: str | None) -> PullRequest:
     services = exchange.services
     if words is not None:
-        return await references.resolve(services, references.Reference.parse(narrow(words)))
+        return await references.resolve(services, references.Reference.parse(words))
 
     def find(tx: Tx) -> PullRequest:
-        return cards.pull_of(tx, _quoted_or_only(exchange, ApprovalStatus.PENDING, tx))
+        return cards.pull_of(tx, _quoted_or_only(exchange, LIVE, tx))
 
     return await services.db.read(find)
 
@@ -62,7 +63,7 @@ def _named(exchange: Exchange, pull_id: int, sha: str | None, tx: Tx) -> Approva
     return shown if exchange.channel else f"{card.payload['text']}\n\n{shown}"
 
 
-def _unnamed(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approval | str:
+def _unnamed(exchange: Exchange, among: Among, tx: Tx) -> Approval | str:
     card = _quoted_or_only(exchange, among, tx)
     if exchange.message.quote:
         return card
@@ -74,15 +75,19 @@ def _unnamed(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approval | st
     return _if_read(exchange, card, list(tx.scalars(rivals)), tx)
 
 
-def quoted_card(tx: Tx, message: Inbound) -> Approval | None:
+def quoted_request(tx: Tx, message: Inbound) -> Approval | None:
     delivery = message.quote and outbox.delivery_of(tx, message.address, message.quote.message_id)
     kind, _, number = ((delivery.topic if delivery else None) or "").partition(":")
-    card = tx.require(Approval, int(number)) if kind == "approval" else None
+    return tx.require(Approval, int(number)) if kind == "approval" else None
+
+
+def quoted_card(tx: Tx, message: Inbound) -> Approval | None:
+    card = quoted_request(tx, message)
     return card if card and card.kind == cards.KIND else None
 
 
-def _quoted_or_only(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approval:
-    waiting = approvals.open_cards(tx, cards.KIND, among)
+def _quoted_or_only(exchange: Exchange, among: Among, tx: Tx) -> Approval:
+    waiting = [card for status in among for card in approvals.open_cards(tx, cards.KIND, status)]
     if card := quoted_card(tx, exchange.message):
         return card
     if len(waiting) == 1 and not exchange.message.quote and _had(exchange, waiting[0], tx):
@@ -93,7 +98,7 @@ def _quoted_or_only(exchange: Exchange, among: ApprovalStatus, tx: Tx) -> Approv
     if tx.now < exchange.received_at + IN_FLIGHT and tx.scalar(sending):
         raise Later(0.1, "a card is on its way")
     if not waiting:
-        raise Refusal(f"releases.none_{among}")
+        raise Refusal(f"releases.none_{among[0]}")
     if exchange.message.address.is_group:
         raise Refusal("releases.which_in_group")
     raise Refusal("releases.which", cards="\n".join(card.summary for card in waiting))
@@ -111,14 +116,14 @@ def _if_read(exchange: Exchange, card: Approval, rivals: list[Approval], tx: Tx)
     """A reply that may have been meant for another card counts only once it is repeated."""
     if card.status != ApprovalStatus.PENDING or rivals == [card]:
         return card
-    arrived = _arrival(exchange, card, tx) or card.created_at
+    arrived = _arrival(exchange, card, tx)
     warned = card.payload.get("warned", {}).get(exchange.actor.label)
     written = _written(exchange)
     # Platforms count whole seconds.
     repeated = (
         warned and exchange.received_at.timestamp() >= warned and written.timestamp() >= int(warned)
     )
-    if repeated or written > arrived + UNREAD:
+    if repeated or (arrived and written > arrived + UNREAD):
         return card
     warnings = card.payload.get("warned", {}) | {exchange.actor.label: tx.now.timestamp()}
     card.payload = card.payload | {"warned": warnings}

@@ -93,6 +93,7 @@ async def pr(services: Services, improvement_id: int) -> None:
         improvements.propose, services.settings, OPERATOR, improvement_id
     )
     say(((await bot.run_here(services, job_id)).result or {})["url"])
+    say(services.text("fixes.only_proposed", id=improvement_id))
 
 
 @app.command("list")

@@ -9,7 +9,16 @@ from gugabobo.tasks.fix import issues
 
 app = typer.Typer()
 app.command()(claim)
-COLUMNS = ("id", "repo", "issue_number", "status", "confidence", "pr_number", "rationale")
+COLUMNS = (
+    "id",
+    "repo",
+    "issue_number",
+    "status",
+    "confidence",
+    "improvement_id",
+    "pr_number",
+    "rationale",
+)
 
 
 @app.command()

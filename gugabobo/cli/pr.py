@@ -81,12 +81,12 @@ async def approve_merge(
     pull: Named,
     sha: Annotated[str | None, typer.Option(help="Approve this commit, with no card.")] = None,
 ) -> None:
-    """Approve the commit on its latest card. With no card, show one and ask."""
+    """Approve the commit on its latest card. One that nobody has had is shown first."""
     settings, reference = services.settings, Reference.parse(pull)
     reference = replace(reference, sha=sha or reference.sha)
     row = await references.resolve(services, reference)
     card = await services.db.write(answers.card_for, settings, row.id, reference.sha)
-    if card is None:
+    if card is None or (not reference.sha and await services.db.write(answers.must_show, card.id)):
         card = await services.db.write(answers.show, settings, row.id)
         say(card.payload["text"])
         typer.confirm(services.text("releases.confirm", summary=card.summary), abort=True)

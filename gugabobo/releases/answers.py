@@ -1,6 +1,9 @@
 """An owner's yes, no, or change of mind. Chat, the CLI and HTTP all come through here."""
 
 import re
+from datetime import timedelta
+
+from sqlalchemy import select
 
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
@@ -8,9 +11,13 @@ from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
+from gugabobo.messaging.tables import Delivery
 from gugabobo.people import Actor, Role, audit
 from gugabobo.releases import cards
 from gugabobo.releases.tables import PullRequest, PullStatus
+
+UNREAD = timedelta(seconds=10)
+"""A card that takes another's place this shortly before a reply was not the one that was read."""
 
 
 def card_for(
@@ -41,6 +48,19 @@ def card_for(
     return card if card and cards.shown_on(card) == pull.shown else cards.ask(tx, settings, pull)
 
 
+def must_show(tx: Tx, card_id: int) -> bool:
+    """True, once, if it took the place of another commit's card and no owner can have read it."""
+    card = tx.require(Approval, card_id)
+    earlier = cards.history(tx, cards.pull_of(tx, card))
+    if card.payload.get("printed") or all(old.fingerprint == card.fingerprint for old in earlier):
+        return False
+    sent = select(Delivery.id).filter_by(topic=card.topic)
+    if tx.scalar(sent.where(Delivery.sent_at < tx.now - UNREAD).limit(1)):
+        return False
+    card.payload = card.payload | {"printed": True}
+    return True
+
+
 def show(tx: Tx, settings: Settings, pull_id: int) -> Approval:
     """The live card, which is sent now if there is none. `payload["text"]` is what it says."""
     pull = tx.require(PullRequest, pull_id)
@@ -54,13 +74,13 @@ def approve(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
 
 
 def reject(tx: Tx, settings: Settings, actor: Actor, card: Approval, reason: str = "") -> str:
-    pull = _not_yet_merging(tx, card)
+    pull, text = cards.pull_of(tx, card), Catalog(settings.language)
     approvals.decide(tx, settings, actor, card, approve=False)
     pull.rejected = True
     if reason.strip():
         pull.corrections = [*pull.corrections, reason.strip()]
     key = "releases.rejected_ours" if pull.improvement_id else "releases.rejected"
-    return Catalog(settings.language)(key, summary=card.summary)
+    return text(key, summary=card.summary) + beyond_recall(text, pull, card)
 
 
 def reject_pull(tx: Tx, settings: Settings, actor: Actor, pull_id: int, reason: str = "") -> str:
@@ -75,12 +95,11 @@ def withdraw(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
     actor.require(Role.OWNER)
     if card.status != ApprovalStatus.APPROVED:
         raise Refusal("releases.not_approved", summary=card.summary)
-    pull, text = _not_yet_merging(tx, card), Catalog(settings.language)
+    pull, text = cards.pull_of(tx, card), Catalog(settings.language)
     approvals.settle(tx, card, ApprovalStatus.VOID, text("releases.card_withdrawn", by=actor.label))
     audit(tx, actor, "merge.withdrawn", card.subject, shown=card.fingerprint)
     cards.keep_current(tx, settings, pull)
-    key = "releases.withdrawn_queued" if card.payload.get("queued") else "releases.withdrawn"
-    return text(key, summary=card.summary)
+    return text("releases.withdrawn", summary=card.summary) + beyond_recall(text, pull, card)
 
 
 def other(tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bool) -> Approval:
@@ -92,7 +111,8 @@ def other(tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bo
     return card
 
 
-def _not_yet_merging(tx: Tx, card: Approval) -> PullRequest:
-    if (pull := cards.pull_of(tx, card)).merging:
-        raise Refusal("releases.too_late", name=pull.name)
-    return pull
+def beyond_recall(text: Catalog, pull: PullRequest, card: Approval) -> str:
+    """A change of mind always stops further merge requests, but not one that GitHub has."""
+    if card.payload.get("queued"):
+        return "\n" + text("releases.still_queued")
+    return "\n" + text("releases.maybe_late") if pull.merging else ""

@@ -12,7 +12,7 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging import Button, Outbound, outbox
 from gugabobo.releases import pulls
 from gugabobo.releases.decision import Shown
-from gugabobo.releases.tables import PullRequest, PullStatus
+from gugabobo.releases.tables import PullRequest, PullStatus, ReviewVerdict
 
 KIND = "merge"
 LONGEST_LINE = 400
@@ -45,16 +45,27 @@ def one_line(words: str, longest: int = LONGEST_LINE) -> str:
 def render(text: Catalog, pull: PullRequest, notice: str = "") -> str:
     ours = pull.built_sha == pull.head_sha
     reviewed = pull.reviewed_sha == pull.head_sha
+    listed = pull.listed_for == pull.shown.fingerprint
+    built = [
+        text("releases.card_changes", changes=one_line(pull.changes)),
+        *(
+            text("releases.card_then", changes=one_line(words, 200))
+            for words in pull.revisions[-4:]
+        ),
+    ]
     lines = [
         notice,
         text("releases.card_title", name=pull.name, title=one_line(pull.title, 150)),
         pull.url,
         text("releases.card_commit", sha=pull.head_sha[:7], base=one_line(pull.base_branch)),
         "" if ours else text("releases.card_not_ours", author=pull.author),
+        text("releases.card_shared") if ours and pull.shared else "",
         pull.why and text("releases.card_why", why=one_line(pull.why)),
-        text("releases.card_changes", changes=one_line(pull.changes)) if ours else "",
+        *(built if ours else ()),
         text("releases.card_size", files=pull.files, added=pull.additions, removed=pull.deletions),
-        text("releases.card_proof", proof=pull.proof if ours else text("sandbox.proof_unchecked")),
+        _paths(text, "releases.card_paths", pull.paths, pull.files) if listed else "",
+        _paths(text, "releases.card_protected", pull.protected_paths) if listed else "",
+        text("releases.card_proof", proof=pull.proof if ours else text("releases.not_run")),
         *(f"⚠️ {one_line(flag)}" for flag in pull.flags[:5]),
         text("releases.card_checks", state=text(f"releases.checks_{pull.checks_status}")),
         text(
@@ -64,6 +75,11 @@ def render(text: Catalog, pull: PullRequest, notice: str = "") -> str:
         text("releases.card_cost", usd=pull.cost_usd) if pull.cost_usd else "",
     ]
     return "\n".join(line for line in lines if line)
+
+
+def _paths(text: Catalog, key: str, paths: list[str], total: int = 0) -> str:
+    names = [one_line(path, 80) for path in paths] + ["…"] * (total > len(paths))
+    return text(key, paths=", ".join(names)) if paths else ""
 
 
 def ask(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
@@ -77,7 +93,7 @@ def ask(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
         settings,
         KIND,
         pull.subject,
-        fingerprint=f"{pull.subject} {shown.sha} {shown.base}",
+        fingerprint=shown.fingerprint,
         summary=f"{pull.name}@{shown.sha[:7]} {one_line(pull.title, 80)}",
         payload={"pull_id": pull.id, "shown": asdict(shown), "text": render(text, pull, notice)},
     )
@@ -102,13 +118,13 @@ def _what_moved(text: Catalog, before: Shown, now: Shown) -> str:
     return ""
 
 
-def keep_current(tx: Tx, settings: Settings, pull: PullRequest) -> None:
-    """An open pull request has one live card, and that card shows it as it is."""
+def keep_current(tx: Tx, settings: Settings, pull: PullRequest, *, hold: bool = False) -> None:
+    """An open pull request has one live card, which shows it as it is. `hold` sends none yet."""
     card = live(tx, pull)
     if pull.status != PullStatus.OPEN or pull.rejected or (card and shown_on(card) == pull.shown):
         return
     awaits_review = pull.built_sha == pull.head_sha and pull.reviewed_sha != pull.head_sha
-    if not (awaits_review and pull.card_after and tx.now < pull.card_after):
+    if not hold and not (awaits_review and pull.card_after and tx.now < pull.card_after):
         send(tx, settings, pull)
     elif card:
         replaced = Catalog(settings.language)("approvals.replaced")
@@ -119,6 +135,7 @@ def note_review(
     tx: Tx, settings: Settings, repo_id: int, number: int, sha: str, verdict: str
 ) -> None:
     """A review has ended, well or badly, so a card that waited for it can go."""
+    tx.merge(ReviewVerdict(repo_id=repo_id, number=number, sha=sha, verdict=verdict))
     if (pull := pulls.find(tx, repo_id, number)) and pull.head_sha == sha:
         pull.reviewed_sha, pull.review_verdict = sha, verdict
         if pull.card_after:

@@ -23,6 +23,10 @@ class Shown:
     def of(cls, pull: Pull) -> "Shown":
         return cls(pull.repository_id, pull.number, pull.head_sha, pull.base_ref)
 
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.repo_id}#{self.number} {self.sha} {self.base}"
+
 
 @dataclass(frozen=True)
 class Standing:

@@ -38,19 +38,27 @@ async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
             await repo.close_pull(pull.number)
         status = PullStatus.CLOSED if pull.improvement_id else PullStatus.REJECTED
         return await job.commit(_end, services.settings, pull.id, status)
-    if (merge := await job.save(_take_stock, services.settings, seen)) is None:
+    if (going := await job.save(_take_stock, services.settings, seen, pull.built_sha)) is None:
         return None
+    merge, card_id = going
     method = current(services).repo(pull.repo).merge_method
     outcome = await repo.merge(pull.number, merge.sha, method, base=merge.base)
-    return await job.commit(_after_merge, services.settings, pull.id, outcome)
+    return await job.commit(_after_merge, services.settings, pull.id, card_id, outcome)
 
 
 def _end(tx: Tx, settings: Settings, pull_id: int, status: PullStatus) -> None:
     outcomes.conclude(tx, settings, tx.require(PullRequest, pull_id), status)
 
 
-def _take_stock(tx: Tx, settings: Settings, seen: pulls.Snapshot) -> Merge | None:
-    """Decides in the transaction that marks the merge as sent, so no withdrawal slips between."""
+def _take_stock(
+    tx: Tx, settings: Settings, seen: pulls.Snapshot, built_sha: str | None
+) -> tuple[Merge, int] | None:
+    """Gives what to merge and on which approval, in the transaction that marks it as sent."""
+    known = pulls.find(tx, seen.pull.repository_id, seen.pull.number)
+    if known and known.built_sha != built_sha:
+        # The bot pushed while we looked, so what we saw may be the commit before.
+        pulls.follow(tx, known.id)
+        return None
     pull, text = pulls.track(tx, seen), Catalog(settings.language)
     pull.merging = False
     if not seen.pull.is_open:
@@ -64,12 +72,13 @@ def _take_stock(tx: Tx, settings: Settings, seen: pulls.Snapshot) -> Merge | Non
                 _tell_once(tx, settings, card, "paused", text("tasks.paused"))
             case Merge() as merge if not card.payload.get("queued"):
                 pull.merging = True
-                return merge
+                return merge, card.id
             case Wait(standing) if standing.status != "pending":
                 names = ", ".join(cards.one_line(name, 80) for name in standing.names[:10])
                 cause = text(f"releases.wait_{standing.status}", names=names, repo=pull.repo)
                 _tell_once(tx, settings, card, standing.status, cause)
-    cards.keep_current(tx, settings, pull)
+    # A commit of the bot's own is on GitHub a moment before its record says whose it is.
+    cards.keep_current(tx, settings, pull, hold=pulls.being_worked_on(tx, pull))
     return None
 
 
@@ -84,19 +93,23 @@ def _approval_that_holds(tx: Tx, settings: Settings, pull: PullRequest) -> Appro
     return None
 
 
-def _after_merge(tx: Tx, settings: Settings, pull_id: int, outcome: merging.MergeOutcome) -> None:
+def _after_merge(
+    tx: Tx, settings: Settings, pull_id: int, card_id: int, outcome: merging.MergeOutcome
+) -> None:
     pull, text = tx.require(PullRequest, pull_id), Catalog(settings.language)
     pull.merging = False
-    card = cards.live(tx, pull)
+    card = tx.require(Approval, card_id)
     match outcome:
         case merging.Merged(sha):
             outcomes.conclude(tx, settings, pull, PullStatus.MERGED, sha)
         case merging.Moved():
             pulls.follow(tx, pull.id)
-        case merging.Queued() if card:
+        case merging.Queued():
             card.payload = card.payload | {"queued": True}
-            _tell_once(tx, settings, card, "queued", text("releases.queued"))
-        case merging.Refused(reason, message) if card:
+            holds = card.status == ApprovalStatus.APPROVED
+            cause = text("releases.queued" if holds else "releases.still_queued")
+            _tell_once(tx, settings, card, "queued", cause)
+        case merging.Refused(reason, message) if card.status == ApprovalStatus.APPROVED:
             cause = text(f"github.merge_{reason}", message=cards.one_line(message))
             _tell_once(tx, settings, card, reason, cause)
 

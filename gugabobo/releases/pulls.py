@@ -1,6 +1,7 @@
 """Looking at a pull request on GitHub, and keeping what was seen."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from sqlalchemy import select
 
@@ -9,14 +10,18 @@ from gugabobo.errors import Refusal
 from gugabobo.github.models import Check, Pull
 from gugabobo.jobs import JobKind
 from gugabobo.jobs.queue import ensure
+from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.policy import current
 from gugabobo.releases.decision import Gate, Shown, Standing
-from gugabobo.releases.tables import PullRequest, PullStatus
+from gugabobo.releases.tables import PullRequest, PullStatus, ReviewVerdict
+from gugabobo.sandbox.screening import guard
 from gugabobo.services import Services
 
 FOLLOW = JobKind("pull.follow", max_attempts=4)
 """Brings one pull request up to date, and merges it if it may. Its lane is the merge lease."""
 LARGEST_DIFF = 1_000_000
+PATHS_KEPT = 8
+SOON = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,9 @@ class Snapshot:
     pull: Pull
     checks: list[Check]
     standing: Standing
+    paths: list[str] | None = None
+    """None if the record has them already."""
+    protected_paths: list[str] | None = None
 
 
 async def look(services: Services, repo: str, number: int) -> Snapshot:
@@ -31,7 +39,13 @@ async def look(services: Services, repo: str, number: int) -> Snapshot:
     checks = await services.github.repo(pull.repository).checks(pull.head_sha)
     rules = current(services).repo(pull.repository)
     gate = Gate(rules.required_checks, rules.ignored_checks)
-    return Snapshot(pull, checks, gate.standing(checks))
+    known = await services.db.read(find, pull.repository_id, number)
+    if known and known.listed_for == Shown.of(pull).fingerprint:
+        return Snapshot(pull, checks, gate.standing(checks))
+    files = await services.github.repo(pull.repository).files(number)
+    paths = [path for file in files for path in (file.path, file.previous_path) if path]
+    protected = list(filter(guard(rules.protected_paths), paths))
+    return Snapshot(pull, checks, gate.standing(checks), [file.path for file in files], protected)
 
 
 async def diff(services: Services, row: PullRequest) -> str:
@@ -60,7 +74,24 @@ def track(tx: Tx, seen: Snapshot) -> PullRequest:
     row.head_branch, row.base_branch = pull.head_ref, pull.base_ref
     row.files, row.additions = pull.changed_files or 0, pull.additions
     row.deletions, row.checks_status = pull.deletions, seen.standing.status
+    if seen.paths is not None:
+        row.paths, row.listed_for = seen.paths[:PATHS_KEPT], row.shown.fingerprint
+        row.protected_paths = (seen.protected_paths or [])[:PATHS_KEPT]
+    review = tx.get(ReviewVerdict, (row.repo_id, row.number))
+    if review and review.sha == row.head_sha:
+        row.reviewed_sha, row.review_verdict = review.sha, review.verdict
     return tx.insert(row)
+
+
+def branch_lane(repo: str, number: int | None) -> str:
+    """Of the jobs that may push to a pull request."""
+    return f"branch:{repo.lower()}#{number}"
+
+
+def being_worked_on(tx: Tx, pull: PullRequest) -> bool:
+    jobs = select(JobRow.run_at).filter_by(lane=branch_lane(pull.repo, pull.number))
+    first = tx.scalar(jobs.where(JobRow.status.in_(UNFINISHED)).order_by(JobRow.id).limit(1))
+    return first is not None and first <= tx.now + SOON
 
 
 def follow(tx: Tx, pull_id: int) -> int:

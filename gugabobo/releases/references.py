@@ -1,6 +1,7 @@
 """From what a person calls a pull request to its record, importing it if it has none."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
@@ -15,7 +16,8 @@ from gugabobo.services import Services
 
 PATTERN = (
     r"(?:(?:https?://[^/\s]+/)?(?P<repo>[A-Za-z0-9_-]+/[A-Za-z0-9_.-]+)(?:\s*#|/pull/)|(?:pr\s*)?#?)"
-    r"(?P<number>[0-9]{1,9})(?:\s*@\s*(?P<sha>[0-9a-f]{7,64}))?"
+    r"(?P<number>[0-9]{1,9})(?:/(?:files|changes|commits|checks)?)?"
+    r"(?:\s*@\s*(?P<sha>[0-9a-f]{7,64}))?"
 )
 
 
@@ -28,7 +30,8 @@ class Reference:
     @classmethod
     def parse(cls, words: str) -> "Reference":
         """`15`, `owner/repo#15` or a link, perhaps followed by `@1a2b3c4`."""
-        if not (found := re.fullmatch(PATTERN, words.strip(), re.IGNORECASE)):
+        plain = unicodedata.normalize("NFKC", words).strip()
+        if not (found := re.fullmatch(PATTERN, plain, re.IGNORECASE)):
             raise Refusal("releases.bad_reference", words=words)
         return cls(int(found["number"]), found["repo"], found["sha"] and found["sha"].lower())
 

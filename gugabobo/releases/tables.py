@@ -4,7 +4,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from gugabobo.db import Stamped
+from gugabobo.db import Base, Stamped
 from gugabobo.releases.decision import Shown
 
 
@@ -43,6 +43,14 @@ class PullRequest(Stamped):
     changes: Mapped[str] = mapped_column(default="")
     proof: Mapped[str] = mapped_column(default="")
     flags: Mapped[list[str]] = mapped_column(default=list)
+    revisions: Mapped[list[str]] = mapped_column(default=list)
+    """What each of the bot's later commits did. `changes` is its first."""
+    shared: Mapped[bool] = mapped_column(default=False)
+    """The bot has built on a commit that someone else pushed."""
+    paths: Mapped[list[str]] = mapped_column(default=list)
+    protected_paths: Mapped[list[str]] = mapped_column(default=list)
+    listed_for: Mapped[str] = mapped_column(default="")
+    """The fingerprint at which the first few changed paths, and protected ones, were read."""
     built_sha: Mapped[str | None]
     """The bot's latest commit: the one that `changes`, `proof` and `flags` speak of."""
     cost_usd: Mapped[float] = mapped_column(default=0)
@@ -51,7 +59,7 @@ class PullRequest(Stamped):
     card_after: Mapped[datetime | None]
     """Until then, a card for `built_sha` waits for the review."""
     merging: Mapped[bool] = mapped_column(default=False)
-    """A merge request is on its way to GitHub, so it is too late to take the approval back."""
+    """A merge request may be on its way to GitHub, and a change of mind cannot recall it."""
     rejected: Mapped[bool] = mapped_column(default=False)
     """An owner has said no, so it gets no more cards."""
     corrections: Mapped[list[str]] = mapped_column(default=list)
@@ -69,6 +77,17 @@ class PullRequest(Stamped):
     @property
     def shown(self) -> Shown:
         return Shown(self.repo_id, self.number, self.head_sha, self.base_branch)
+
+
+class ReviewVerdict(Base):
+    """The latest on any pull request, since an owner may address it only afterwards."""
+
+    __tablename__ = "pull_review_verdicts"
+
+    repo_id: Mapped[int] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    sha: Mapped[str]
+    verdict: Mapped[str]
 
 
 class Reflection(Stamped):

@@ -9,7 +9,6 @@ from gugabobo.config.policy.repos import PROTECTED
 from gugabobo.locales import Catalog
 from gugabobo.sandbox.changes import LINK, SUBMODULE, Change, FileChange, is_test
 
-# Either could rewrite the checks that a merge waits for.
 MOST_FILES = 300
 LARGEST_PATCH = 2_000_000
 _TEST = re.compile(
@@ -42,19 +41,24 @@ class Screening:
     """These are for the person who decides."""
 
 
+def guard(protected: Sequence[str]) -> Callable[[str], bool]:
+    """A test for paths. The patterns are as in `.gitignore`, matched in any letter case."""
+    from pathspec import GitIgnoreSpec
+
+    guarded = GitIgnoreSpec.from_lines(pattern.lower() for pattern in protected)
+    return lambda path: guarded.match_file(path.lower())
+
+
 def screen(
     change: Change, redact: Callable[[str], str], protected: Sequence[str] = PROTECTED
 ) -> Screening:
-    """`protected` holds patterns as in `.gitignore`, matched in any letter case."""
-    from pathspec import GitIgnoreSpec
-
     if len(change.files) > MOST_FILES or len(change.patch) > LARGEST_PATCH:
         return Screening((Finding("size"), *_secrets(change, redact)), ())
-    guarded = GitIgnoreSpec.from_lines(pattern.lower() for pattern in protected)
+    is_protected = guard(protected)
     blocks, flags = list(_secrets(change, redact)), []
     for file in change.files:
         path = redact(file.path)
-        if guarded.match_file(file.path.lower()):
+        if is_protected(file.path):
             blocks.append(Finding("protected", path))
         if file.mode == LINK and _escapes(file):
             blocks.append(Finding("link", path))

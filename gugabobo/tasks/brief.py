@@ -38,6 +38,8 @@ class Brief(Frozen):
     material: tuple[Material, ...] = ()
     grant: Grants = DEFAULT
     """The policy's cap on the repository is applied again when the task publishes."""
+    revises: bool = False
+    """It is more work on a pull request of the bot's own, where its commit gets a comment."""
     gated: bool = False
     """An owner sees the diff and approves before anything is pushed."""
     issue_labels: tuple[str, ...] = ()

@@ -1,7 +1,10 @@
 """Issues and feedback on their way to a pull request, through the real runner."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from gugabobo.jobs.tables import JobRow
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.tables import Feedback
 from tests.fakes.models import Reply
@@ -55,6 +58,22 @@ async def test_each_version_of_an_issue_is_judged_once_and_a_bad_one_stops_nothi
     await world.cli("issue", "scan")
     assert "three numbers" in fixing.judgements(world)[3].prompt
 
+    # Allowing fixes later takes up what was worthwhile, once. A closed issue is not worked on.
+    world.configure(github_issue_auto_fix_repositories="acme/stats", language="en")
+    issues[2].close()
+    waiting = repo.open_issue("late", "…", by="stranger")
+    world.configure(github_issue_auto_fix_enabled=False)
+    await world.cli("issue", "scan")
+    assert not world.rows(Improvement)
+    world.configure(github_issue_auto_fix_enabled=True)
+    for _ in range(2):
+        await world.cli("issue", "scan")
+    assert len(fixing.judgements(world)) == 6
+    waiting.close()
+    await world.cli("improve", "approve", 1)
+    assert "has been closed" in (await world.cli("improve", "ship", 1, ok=False)).stderr
+    assert "has been closed" in world.rows(IssueRun)[-1].last_error
+
 
 async def test_a_strangers_issue_waits_for_an_owner_and_is_frozen(world, repo):
     issue = repo.open_issue(fixing.TITLE, fixing.BODY, by="stranger")
@@ -72,7 +91,7 @@ async def test_a_strangers_issue_waits_for_an_owner_and_is_frozen(world, repo):
     for _ in range(2):
         await world.cli("issue", "scan")
     assert len(repo.pulls) == 1 and len(world.rows(Improvement)) == 1
-    assert [run.status for run in world.rows(IssueRun)] == ["awaiting_owner", "worthwhile"]
+    assert [run.status for run in world.rows(IssueRun)] == ["pr_open", "worthwhile"]
 
 
 async def test_ship_takes_the_inspected_diff_and_survives_lost_answers(world, repo):
@@ -106,7 +125,8 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
         await world.cli("improve", "pr", 1)
     (pr,) = repo.pulls
     assert pr.changed_paths == ["improvements/1.md"]
-    await world.cli("pr", "reject-merge", pr.number)
+    assert (await world.cli("tasks", "show", 1, "--json")).json["outcome"] == "proposed"
+    await world.cli("pr", "reject-merge", "１")
     assert not pr.is_open
 
 
@@ -161,7 +181,12 @@ async def test_the_bot_mends_its_own_pull_request_and_learns_from_a_no(world, re
     pr.check("test", "failure", log="E999 bad indent")
     await new_card_with("NOTE", "lint\n")
 
-    world.models.codes("conflict markers", files={"NOTE": "both\n"})
+    def resolves_at_the_second_try(call):
+        tries = [c for c in coding_calls(world) if "conflict markers" in c.text and not c.results]
+        return "conflict markers" in call.text and len(tries) > 1
+
+    world.models.codes("conflict markers", files={})
+    world.models.codes(resolves_at_the_second_try, files={"NOTE": "both\n"})
     repo.commit({"NOTE": "from main\n"})
     await new_card_with("NOTE", "both\n")
     assert not pr.conflicts
@@ -187,6 +212,46 @@ async def test_the_bot_mends_its_own_pull_request_and_learns_from_a_no(world, re
     )
     await owner.says("what did you do today?")
     await owner.message_with('"source": "repair"')
+
+
+@pytest.mark.slow
+async def test_only_a_timeout_moves_a_fix_to_the_next_model(world, repo):
+    def stalls_after(files):
+        return {"files": files, "says": Reply(delay=600)}
+
+    world.configure(claude_timeout_seconds=25, github_review_enabled=False)
+    world.models.codes(lambda call: "claude" in call.model, **stalls_after({"CLAUDE": "x"}))
+    world.models.codes(lambda call: "gpt" in call.model, **stalls_after({"CODEX": "x"}))
+    await approved_improvement(world)
+    await world.cli("improve", "ship", 1)
+    tried = dict.fromkeys(call.model.partition("-")[0] for call in world.models.calls)
+    assert list(tried) == ["claude", "gpt", "deepseek"]
+    assert repo.pulls[0].changed_paths == sorted(fixing.FIX) and not world.containers()
+
+    world.models.calls.clear()
+    world.models.on(lambda call: "claude" in call.model, Reply(status=400))
+    for command in (("create", 1), ("approve", 2)):
+        await world.cli("improve", *command)
+    await world.cli("improve", "run", 2, ok=False)
+    assert {call.model.partition("-")[0] for call in world.models.calls} == {"claude"}
+
+
+@pytest.mark.slow
+async def test_a_late_word_of_an_old_failure_leaves_a_later_run_alone(world, repo):
+    await approved_improvement(world)
+    world.models.on(lambda call: "Write" in call.tools, Reply(delay=600))
+    world.configure(execution_lease_seconds=3, execution_heartbeat_seconds=0.5)
+    running = await world.spawn("improve", "run", 1)
+    await until(lambda: coding_calls(world))
+    await running.kill()
+    await until(lambda: world.rows(JobRow)[0].is_stale(datetime.now(UTC)))
+    await world.cli("execution", "cancel", "improvement", 1)
+
+    world.models.codes(files=fixing.FIX, says=fixing.REPORT)
+    assert "changes_ready" in (await world.cli("improve", "run", 1)).stdout
+    await world.start()
+    await world.settle()
+    assert world.rows(Improvement)[0].runner_status == "changes_ready"
 
 
 @pytest.mark.slow

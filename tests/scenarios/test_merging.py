@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from gugabobo.approvals import Approval
 from gugabobo.people.tables import AuditEntry
 from gugabobo.releases.tables import PullRequest, Reflection
 from tests.waiting import until
@@ -175,6 +176,47 @@ async def test_a_lasting_refusal_is_told_once_and_a_lost_answer_merges_once(worl
     assert len(repo.merges) == 1
 
 
+async def test_a_queue_is_entered_once_and_a_stack_is_not_merged_from_above(world, repo):
+    repo.ci = {"test": "success"}
+    beneath = repo.open_pr({"a": "1"})
+    above = repo.open_pr({".github/workflows/ci.yml": "on: push"}, base=beneath.branch)
+    above.stack_on(beneath)
+    owner = world.owner()
+    await world.start(owner_qq_ids=None)
+    card = await card_for(owner, above)
+    assert "Files: .github/workflows/ci.yml" in card and "changes protected paths" in card
+    for unclear in ("同意合并吧", "/reject 2 not now"):
+        assert "I did nothing" in await owner.asks(unclear)
+    await owner.asks(f"同意合并 https://github.test/acme/web/pull/{above.number}/files")
+    assert "stack" in await owner.next_message()
+    await owner.says("拒绝合并，not before the other")
+    await owner.message_with("stays open on GitHub")
+    assert not repo.merges
+
+    repo.merge_queue = True
+    await owner.says(f"/merge@GugaTestBot acme/web#1@{beneath.head_sha}")
+    await owner.message_with("merge queue")
+    await world.cli("pr", "sync-all")
+    assert beneath.queued and world.github.count("PUT .*/merge-async$") == 1
+    await owner.says("撤回批准")
+    await owner.message_with("cannot recall it")
+    beneath.merge()
+    await owner.message_with("Merged acme/web#1")
+    assert above.is_open
+
+
+async def test_a_change_of_mind_counts_while_a_merge_request_is_out(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    pr.check("test")
+    world.github.fail("PUT .*/merge$", status=502, times=1000)
+    await world.start(owner_qq_ids=None)
+    await owner.asks(f"/merge acme/web#1@{pr.head_sha}")
+    await until(lambda: world.github.count("PUT .*/merge$"))
+    await owner.says("撤回批准")
+    await owner.message_with("may already have reached GitHub")
+    assert [card.status for card in world.rows(Approval)] == ["void", "pending"]
+
+
 async def test_the_command_line_shows_the_card_and_asks(world, repo):
     world.configure(github_owner="acme", github_repo="web")
     pr, other = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})
@@ -183,7 +225,13 @@ async def test_the_command_line_shows_the_card_and_asks(world, repo):
     assert f"Commit: {pr.head_sha[:7]} → main" in declined.stdout and not pr.merged
     stale = await world.cli("pr", "approve-merge", 1, "--sha", "0" * 7, ok=False)
     assert "Nothing was approved" in stale.stderr
-    assert "Merged acme/web#1" in (await world.cli("pr", "approve-merge", 1)).stdout
+
+    pr.push({"a": "2"})
+    pr.check("test")
+    await world.cli("pr", "sync", 1)
+    unseen = await world.cli("pr", "approve-merge", 1, ok=False)
+    assert "There is a new commit" in unseen.stdout and not pr.merged
+    assert "Merged acme/web#1" in (await world.cli("pr", "approve-merge", 1, stdin="y\n")).stdout
 
     await world.cli("pr", "reject-merge", "acme/web#2")
     assert other.is_open

@@ -39,7 +39,11 @@ async def test_an_approval_covers_only_the_commit_and_base_that_were_seen(world,
     shown = await ok(api.post("/prs/2/approve-merge", json=MERGE), 409)
     assert other.head_sha[:7] in shown["detail"]
     await ended(world, api.post("/prs/2/sync"))
-    assert not other.merged
+    other.push({"b.py": "3\n"})
+    other.check("test")
+    await ended(world, api.post("/prs/2/sync"))
+    shown = await ok(api.post("/prs/2/approve-merge", json=MERGE), 409)
+    assert other.head_sha[:7] in shown["detail"] and not other.merged
     await ended(world, api.post("/prs/2/approve-merge", json=MERGE))
     assert other.merged
 

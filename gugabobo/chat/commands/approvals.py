@@ -1,26 +1,30 @@
 """Answers to cards. Code reads them; no model and no tool can give one."""
 
+import re
 from collections.abc import Callable
 
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat import addressing
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
-from gugabobo.messaging import Document, Outbound
+from gugabobo.errors import Refusal
+from gugabobo.messaging import Document, Inbound, Outbound
 from gugabobo.people import Role
-from gugabobo.releases import answers, cards, pulls
+from gugabobo.releases import answers, cards, pulls, references
 
-PULL = r"(?:\s*(?P<pull>(?:https?://[^/\s]+/)?[a-z0-9#][a-z0-9_./#@ -]{0,200}?(?<=[0-9a-f])))?"
+REFERENCE = re.sub(r"\?P<\w+>", "?:", references.PATTERN)
+PULL = rf"(?:\s*(?P<pull>{REFERENCE}))?"
 
 
 async def _answer(
     exchange: Exchange,
     pull: str | None,
     act: Callable[[Tx, Approval], str],
-    among: ApprovalStatus = ApprovalStatus.PENDING,
+    among: addressing.Among = (ApprovalStatus.PENDING,),
 ) -> None:
     meant = await addressing.card_meant(exchange, pull, among)
 
@@ -39,7 +43,7 @@ async def approve(exchange: Exchange, pull: str | None = None) -> None:
 async def reject(exchange: Exchange, pull: str | None = None, reason: str = "") -> None:
     settings, actor = exchange.services.settings, exchange.actor
     await _answer(
-        exchange, pull, lambda tx, card: answers.reject(tx, settings, actor, card, reason)
+        exchange, pull, lambda tx, card: answers.reject(tx, settings, actor, card, reason), LIVE
     )
 
 
@@ -49,7 +53,7 @@ async def withdraw(exchange: Exchange, pull: str | None = None) -> None:
         exchange,
         pull,
         lambda tx, card: answers.withdraw(tx, settings, actor, card),
-        ApprovalStatus.APPROVED,
+        (ApprovalStatus.APPROVED,),
     )
 
 
@@ -62,15 +66,32 @@ async def diff(exchange: Exchange, pull: str | None = None) -> None:
     await exchange.reply(Outbound(text=f"{row.name}@{sha[:7]}\n{row.url}/files", document=document))
 
 
-async def decide_other(exchange: Exchange, number: str, yes: str | None = None) -> None:
+async def decide_other(
+    exchange: Exchange, number: str | None = None, yes: str | None = None
+) -> None:
     """A stranger's issue, or a push that needs an owner."""
     settings = exchange.services.settings
 
     def work(tx: Tx) -> str:
-        card = answers.other(tx, settings, exchange.actor, int(number), approve=yes is not None)
+        quoted = addressing.quoted_request(tx, exchange.message)
+        card_id = quoted.id if quoted and not number else int(number or 0)
+        card = answers.other(tx, settings, exchange.actor, card_id, approve=yes is not None)
         return f"{card.detail}\n{card.summary}"
 
     await exchange.finish(work)
+
+
+async def not_understood(_exchange: Exchange) -> None:
+    """A model would answer as if it had been done."""
+    raise Refusal("releases.not_understood")
+
+
+def _quotes_a_request(tx: Tx, message: Inbound) -> bool:
+    return addressing.quoted_request(tx, message) is not None
+
+
+def _a_card_is_open(tx: Tx, _message: Inbound) -> bool:
+    return any(approvals.open_cards(tx, cards.KIND, status) for status in LIVE)
 
 
 async def pending(exchange: Exchange) -> None:
@@ -101,7 +122,7 @@ COMMANDS = [
         "releases.help_merge",
     ),
     Command(
-        Phrase(rf"(?:拒绝\s*合并|/reject){PULL}(?:\s*:\s*(?P<reason>.+))?"),
+        Phrase(rf"(?:拒绝\s*合并|/reject){PULL}(?:\s*(?::|,(?!.*\?))\s*(?P<reason>.*))?"),
         reject,
         Role.OWNER,
         "releases.help_reject",
@@ -114,6 +135,19 @@ COMMANDS = [
         Phrase(r"(?:(?P<yes>同意\s*#|/approve\s*#?)|拒绝\s*#|/deny\s*#?)(?P<number>[0-9]{1,9})"),
         decide_other,
         Role.OWNER,
+    ),
+    Command(
+        Phrase("(?P<yes>同意|批准|/approve)|拒绝|/deny"),
+        decide_other,
+        Role.OWNER,
+        when=_quotes_a_request,
+    ),
+    Command(Phrase(r"/(?:merge|reject|unapprove|diff)\s.*"), not_understood, Role.OWNER),
+    Command(
+        Phrase(r"(?:(?:同意|批准|确认|拒绝)\s*合并|撤回\s*批准)[^?]{1,200}"),
+        not_understood,
+        Role.OWNER,
+        when=_a_card_is_open,
     ),
     Command(Phrase("/pending"), pending, Role.OWNER, "approvals.help_pending"),
 ]

@@ -1,6 +1,7 @@
 """The agent proposes; the host checks each action against the grant, and performs or refuses it."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from gugabobo.config.policy import Grant
@@ -11,8 +12,9 @@ from gugabobo.github import Rejected
 from gugabobo.github.text import fit, marker
 from gugabobo.policy import current
 from gugabobo.releases import cards, pulls
+from gugabobo.sandbox import Verdict
 from gugabobo.tasks import records
-from gugabobo.tasks.fix.publishing import headline, public
+from gugabobo.tasks.fix.publishing import Published, account, headline, public
 from gugabobo.tasks.fix.report import MOST_ACTIONS, Action
 from gugabobo.tasks.fix.work import Work
 
@@ -42,6 +44,18 @@ async def perform_all(work: Work) -> None:
             await refuse(work, needed or cards.one_line(action.type, 40), refusal)
         else:
             await work.job.save(records.acted, work.state.task_id, needed, **vars(done))
+
+
+async def explain_revision(work: Work, published: Published) -> None:
+    """The pull request's description speaks only of its first commit."""
+    verdict = Verdict.model_validate(work.state.verdict)
+    words = account(work, published.sha, verdict, published.flags)
+    if Grant.COMMENT in work.grant:
+        # The commit is pushed, and its card must go out even where comments are locked.
+        with suppress(Rejected):
+            await _comment(
+                work, Action(type="comment", body=words), marker("revision", published.sha)
+            )
 
 
 async def refuse(work: Work, action: str, refusal: Refusal) -> None:

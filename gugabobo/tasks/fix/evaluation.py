@@ -127,11 +127,11 @@ def _act(
         return IssueStatus.NOT_WORTHWHILE
     if (run.confidence or 0) < settings.github_issue_min_confidence:
         return IssueStatus.BELOW_THRESHOLD
-    allowlist = {name.lower() for name in settings.github_issue_auto_fix_repositories}
-    allowed = settings.github_issue_auto_fix_enabled and run.repo.lower() in allowlist
+    if not (issues.may_fix(settings, run.repo) and issue.is_open):
+        return IssueStatus.WORTHWHILE
     run.frozen_hash = issues.digest(brief.material)
     earlier = _earlier_fixes(tx, run)
-    if not (allowed and issue.is_open) or not _make_room(tx, settings, run, earlier):
+    if not _make_room(tx, settings, run, earlier):
         return IssueStatus.WORTHWHILE
     improvement = improvements.create(tx, brief, source="issue")
     run.improvement_id = improvement.id

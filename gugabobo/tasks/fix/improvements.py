@@ -15,8 +15,10 @@ from gugabobo.jobs import JobKind, control, enqueue
 from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
 from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
+from gugabobo.releases import pulls
 from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, Material, Trigger
+from gugabobo.tasks.fix import issues
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.tables import OPEN, Feedback, FeedbackStatus, Task, TaskKind, TaskStatus
 
@@ -78,7 +80,7 @@ def go(tx: Tx, improvement: Improvement) -> int:
     improvement.runner_status = RunnerStatus.QUEUED
     tx.require(Task, improvement.task_id).status = TaskStatus.QUEUED
     brief, subject = brief_of(improvement), improvement.subject
-    lane = f"branch:{brief.repo.lower()}#{brief.number}" if brief.on_pull else subject
+    lane = pulls.branch_lane(brief.repo, brief.number) if brief.on_pull else subject
     return enqueue(tx, RUN, {"improvement_id": improvement.id}, lane=lane, subject=subject) or 0
 
 
@@ -95,6 +97,7 @@ def cancel(tx: Tx, settings: Settings, task_id: int) -> None:
     elif tx.require(Task, task_id).status in OPEN:
         if improvement:
             improvement.runner_status = RunnerStatus.CANCELLED
+            issues.follow_fix(tx, improvement)
             void_cards(tx, settings, improvement)
         records.finish(tx, task_id, TaskStatus.CANCELLED)
 
@@ -113,7 +116,7 @@ def from_feedback(
     """An improvement of the bot's own repository."""
     actor.require(Role.OWNER)
     feedback = tx.require(Feedback, feedback_id)
-    if risk not in RISKS:
+    if (risk := risk.strip().lower()) not in RISKS:
         raise Refusal("fixes.bad_risk", risks=", ".join(RISKS))
     own = (settings.github_owner, settings.github_repo)
     brief = Brief(
@@ -174,7 +177,9 @@ def run(tx: Tx, settings: Settings, actor: Actor, improvement_id: int, *, ship: 
     """Makes a new diff or, to ship, takes the one that was inspected. Gives the job's id."""
     improvement = _runnable(tx, settings, actor, improvement_id)
     if (job := _unfinished_job(tx, improvement)) and job.status == Status.RUNNING:
-        raise Refusal("fixes.busy", id=improvement.id)
+        if not job.is_stale(tx.now):
+            raise Refusal("fixes.busy", id=improvement.id)
+        control.retry(tx, job)
     if not ship:
         improvement.forget_work()
         void_cards(tx, settings, improvement)

@@ -9,6 +9,7 @@ from hashlib import sha256
 from sqlalchemy import select
 
 from gugabobo import maintenance
+from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Unavailable
@@ -20,7 +21,7 @@ from gugabobo.people import Actor, Role, audit
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.fix.tables import IssueRun
+from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus, RunnerStatus
 from gugabobo.tasks.tables import TaskKind
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,15 @@ SCAN = JobKind("issue.scan", "github", max_attempts=2)
 GIVE_UP = JobKind("issue.failed")
 EVALUATE = JobKind("issue.evaluate", "github", max_attempts=3, on_failure=GIVE_UP)
 SCHEDULE = "issues"
+UNFIXED = (IssueRun.status == IssueStatus.WORTHWHILE) & IssueRun.frozen_hash.is_(None)
+"""Judged while no fix was allowed. It is judged once more when one is."""
+BY_FIX = {
+    RunnerStatus.RUNNING: IssueStatus.FIXING,
+    RunnerStatus.CHANGES_READY: IssueStatus.AWAITING_OWNER,
+    RunnerStatus.NO_CHANGES: IssueStatus.NO_CHANGES,
+    RunnerStatus.PR_OPEN: IssueStatus.PR_OPEN,
+    RunnerStatus.CANCELLED: IssueStatus.CANCELLED,
+}
 
 
 def request_scan(tx: Tx, actor: Actor) -> int:
@@ -39,6 +49,18 @@ def request_scan(tx: Tx, actor: Actor) -> int:
 
 def recent(tx: Tx, limit: int) -> list[IssueRun]:
     return list(tx.scalars(select(IssueRun).order_by(IssueRun.id.desc()).limit(limit)))
+
+
+def follow_fix(tx: Tx, fix: Improvement, error: str | None = None) -> None:
+    """Has the evaluation that led to a fix show how that is going."""
+    if run := tx.scalar(select(IssueRun).filter_by(improvement_id=fix.id)):
+        run.status = BY_FIX.get(fix.runner_status, IssueStatus.FAILED)
+        run.pr_number, run.last_error = fix.pr_number, error
+
+
+def may_fix(settings: Settings, repo: str) -> bool:
+    allowlist = {name.lower() for name in settings.github_issue_auto_fix_repositories}
+    return settings.github_issue_auto_fix_enabled and repo.lower() in allowlist
 
 
 def digest(*parts: object) -> str:
@@ -64,7 +86,7 @@ async def scan(services: Services, job: Job) -> None:
     repositories = [r for r in found if r.has_issues and not r.archived and not r.disabled]
     problems: dict[str, str] = {}
     listed = await asyncio.gather(*(_open_issues(services, r, problems) for r in repositories))
-    stamps = await services.db.read(_known_stamps, [r.id for r in repositories])
+    stamps = await services.db.read(_known_stamps, settings, [r.id for r in repositories])
     policy = current(services)
     changed = [
         (repository, issue)
@@ -101,20 +123,30 @@ async def _open_issues(
         return []
 
 
-def _known_stamps(tx: Tx, repo_ids: list[int]) -> set[tuple[int, int, str]]:
-    known = select(IssueRun.repo_id, IssueRun.issue_number, IssueRun.stamp)
-    return {(a, b, c) for a, b, c in tx.execute(known.where(IssueRun.repo_id.in_(repo_ids)))}
+def _known_stamps(tx: Tx, settings: Settings, repo_ids: list[int]) -> set[tuple[int, int, str]]:
+    known = select(IssueRun.repo_id, IssueRun.issue_number, IssueRun.stamp, IssueRun.repo, UNFIXED)
+    return {
+        (repo_id, number, stamp)
+        for repo_id, number, stamp, repo, unfixed in tx.execute(
+            known.where(IssueRun.repo_id.in_(repo_ids))
+        )
+        if not (unfixed and may_fix(settings, repo))
+    }
 
 
 def _queue(tx: Tx, services: Services, repository: Repository, issue: Issue, content: str) -> bool:
     version = {"repo_id": repository.id, "issue_number": issue.number, "content_hash": content}
-    if known := tx.scalar(select(IssueRun).filter_by(**version)):
-        known.stamp = _stamp(issue)
-        return False
     name, title = repository.full_name, services.redact(issue.title)
-    task = records.create(tx, TaskKind.EVALUATION, name, issue.number, title, source="scan")
-    about = {"repo": name, "title": title, "url": issue.html_url, "stamp": _stamp(issue)}
-    run = tx.insert(IssueRun(**version, **about, task_id=task.id, created_at=tx.now))
+    if known := tx.execute(select(IssueRun, UNFIXED).filter_by(**version)).first():
+        run, unfixed = known
+        run.stamp, run.repo = _stamp(issue), name
+        if not (unfixed and may_fix(services.settings, name)):
+            return False
+        run.status = IssueStatus.QUEUED
+    else:
+        task = records.create(tx, TaskKind.EVALUATION, name, issue.number, title, source="scan")
+        about = {"repo": name, "title": title, "url": issue.html_url, "stamp": _stamp(issue)}
+        run = tx.insert(IssueRun(**version, **about, task_id=task.id, created_at=tx.now))
     lane = f"issue:{repository.id}:{issue.number}"
     enqueue(tx, EVALUATE, {"run_id": run.id}, lane=lane, subject=f"issue:{run.id}")
     return True

@@ -68,6 +68,11 @@ async def produce(work: Work, workspace: Workspace, conflicts: Sequence[str]) ->
         await _run_agent(work, workspace, asked)
     while work.state.ship and work.publishes_edits and work.has_change:
         await _screen(work, workspace)
+        if left := await workspace.unresolved():
+            if work.state.repairs >= work.services.settings.fix_max_repairs:
+                raise Unusable(RunnerStatus.FAILED, "sandbox.unresolved", paths=", ".join(left))
+            await _run_agent(work, workspace, prompt.task(work.brief, lessons, left))
+            continue
         verdict = await _verdict(work, workspace)
         if not verdict.failures:
             return

@@ -44,7 +44,7 @@ def fenced(material: Material) -> str:
 
 
 def within_limit(material: Sequence[Material]) -> list[str]:
-    parts, room = [], LONGEST_PROMPT
+    parts, room = list[str](), LONGEST_PROMPT
     for number, part in enumerate(map(fenced, material)):
         if (room := room - len(part)) < 0:
             return [*parts, f"[{len(material) - number} more items are left out]"]

@@ -6,9 +6,11 @@ from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.releases import pulls
 from gugabobo.services import Services
+from gugabobo.tasks import records
 from gugabobo.tasks.fix import publishing
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
+from gugabobo.tasks.tables import Task, TaskStatus
 
 
 async def propose(services: Services, job: Job) -> None:
@@ -35,6 +37,8 @@ async def propose(services: Services, job: Job) -> None:
     def record(tx: Tx) -> None:
         tx.require(Improvement, state.id).runner_status = RunnerStatus.PR_OPEN
         publishing.record(tx, work, published)
+        if tx.require(Task, state.task_id).status == TaskStatus.WAITING:
+            records.finish(tx, state.task_id, TaskStatus.DONE, outcome="proposed")
 
     job.result = {"url": pull.html_url, "number": pull.number}
     await job.commit(record)

@@ -1,5 +1,6 @@
 """Publish a change: commit, push, and open or update the pull request. Each is safe to repeat."""
 
+import asyncio
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from sqlalchemy import func, select
 
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
+from gugabobo.errors import Later
 from gugabobo.github.models import Pull
 from gugabobo.github.text import defuse, fit, marker
 from gugabobo.people import audit
@@ -24,6 +26,7 @@ from gugabobo.tasks.tables import Task, TaskKind
 
 REVIEW_WAIT = timedelta(minutes=5)
 """The longest that a card is held back for the review's verdict."""
+CATCH_UP_SECONDS = (0, 0.25, 0.5, 1, 2, 4)
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ async def publish(work: Work, workspace: Workspace) -> Published:
     elif not (pull := await own_pull(work, work.state.branch_name)):
         await _push_new_branch(work, workspace)
         if Grant.OPEN_PR in work.grant:
-            body = _body(work, verdict, flags)
+            body = _body(work, sha, verdict, flags)
             pull = await open_pull(work, work.state.branch_name, title, body)
     seen = await pulls.look(work.services, pull.repository, pull.number) if pull else None
     proof = verdict.render(work.services.text)
@@ -82,6 +85,13 @@ async def _push_to_pull(work: Work, workspace: Workspace, pull: Pull, start: str
         await workspace.push(pull.head_ref, start)
     except BranchTaken as taken:
         raise Unusable(RunnerStatus.FAILED, taken.key, keep=False, **taken.values) from taken
+    # GitHub moves a pull request's head a little after its branch.
+    for pause in CATCH_UP_SECONDS:
+        await asyncio.sleep(pause)
+        now = await work.repo.pull(pull.number)
+        if now.head_sha != start or not now.is_open:
+            return
+    raise Later(15, "GitHub still shows the commit before the push")
 
 
 async def _push_new_branch(work: Work, workspace: Workspace) -> None:
@@ -106,21 +116,26 @@ async def open_pull(work: Work, branch: str, title: str, body: str) -> Pull:
     return await work.repo.create_pull(head=branch, base=work.base_branch, title=title, body=body)
 
 
-def _body(work: Work, verdict: Verdict, flags: Sequence[str]) -> str:
-    text, brief = work.services.text, work.brief
+def account(work: Work, sha: str, verdict: Verdict, flags: Sequence[str], why: str = "") -> str:
+    """Of one commit, in Markdown that is safe to post."""
+    text = work.services.text
     proof = [verdict.render(text), *(check.render(text) for check in verdict.checks), *flags]
     sections = {
-        "why": brief.why[:5000],
+        "why": why[:5000],
         "changes": work.report.summary[:20_000],
         "proof": "\n".join(f"- {line}" for line in proof),
     }
-    parts = [
-        f"## {text(f'fixes.heading_{name}')}\n\n{public(work, words)}"
+    return "\n\n".join(
+        f"## {text(f'fixes.heading_{name}', sha=sha[:7])}\n\n{public(work, words)}"
         for name, words in sections.items()
         if words
-    ]
-    closes = [f"Closes #{brief.number}"] if brief.number else []
-    return "\n\n".join([*closes, *parts, text("fixes.pull_footer")])
+    )
+
+
+def _body(work: Work, sha: str, verdict: Verdict, flags: Sequence[str]) -> str:
+    closes = [f"Closes #{work.brief.number}"] if work.brief.number else []
+    told = account(work, sha, verdict, flags, work.brief.why)
+    return "\n\n".join([*closes, told, work.services.text("fixes.pull_footer")])
 
 
 def record(tx: Tx, work: Work, published: Published) -> None:
@@ -136,15 +151,17 @@ def record(tx: Tx, work: Work, published: Published) -> None:
         row.improvement_id, row.why = state.id, work.brief.why or work.brief.title
         records.acted(tx, state.task_id, Grant.OPEN_PR, number=row.number, url=row.url)
         audit(tx, BOT, "improvement.pull_opened", state.subject, pull=row.name)
+    if not work.pull or not row.changes:
+        row.changes = published.changes
+    elif row.built_sha != published.sha:
+        row.revisions = [*row.revisions, published.changes]
+    row.shared |= bool(work.pull) and row.built_sha not in (state.start_sha, published.sha)
     row.built_sha, row.proof, row.flags = published.sha, published.proof, list(published.flags)
-    row.changes = published.changes
     row.cost_usd = _cost(tx, work, row.improvement_id, row.number)
     if settings.github_review_enabled:
         row.card_after = tx.now + REVIEW_WAIT
         about = (row.repo_id, row.repo, row.number, published.sha, row.title)
         reviews.request_review(tx, *about, source="fix")
-        if done := reviews.of_commit(tx, row.repo_id, row.number, published.sha):
-            row.reviewed_sha, row.review_verdict = published.sha, done.verdict
     cards.keep_current(tx, settings, row)
 
 

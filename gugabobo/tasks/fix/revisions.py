@@ -16,7 +16,7 @@ from gugabobo.jobs import Job, JobKind
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.people import Actor, Role, audit
-from gugabobo.releases import cards, pulls
+from gugabobo.releases import answers, cards, pulls
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 from gugabobo.tasks.brief import Material, Trigger
@@ -51,6 +51,8 @@ def _start(
     """With the agent, grant and limits of the task that opened the pull request."""
     first = tx.require(Improvement, pull.improvement_id or 0)
     brief = improvements.brief_of(first)
+    # Without these, a repair could undo what was asked for in an earlier revision.
+    asked = [Material(source="asked for earlier", text=words) for words in pull.corrections]
     changes = {
         "repo": pull.repo,
         "number": pull.number,
@@ -58,9 +60,10 @@ def _start(
         "merge_base": trigger.type == "conflict",
         "trigger": trigger,
         "instructions": f"{brief.instructions}\n\n{REVISING} {orders}",
-        "material": (*brief.material, *material),
+        "material": (*brief.material, *material, *asked),
         "by_hand": trigger.type == "revision",
         "announce": True,
+        "revises": True,
     }
     project = tx.require(Task, first.task_id).project
     source = "revision" if trigger.type == "revision" else "repair"
@@ -78,20 +81,24 @@ def revise(tx: Tx, settings: Settings, actor: Actor, pull_id: int, instruction: 
         raise Refusal("releases.not_open", name=pull.name)
     if not pull.improvement_id:
         raise Refusal("fixes.not_ours", name=pull.name)
-    if pull.merging:
-        raise Refusal("releases.too_late", name=pull.name)
+    reply = text("fixes.revising", name=pull.name)
     if (card := cards.live(tx, pull)) and card.status == ApprovalStatus.APPROVED:
         withdrawn = text("releases.card_withdrawn", by=actor.label)
         approvals.settle(tx, card, ApprovalStatus.VOID, withdrawn)
-    pull.corrections = [*pull.corrections, instruction]
+        audit(tx, actor, "merge.withdrawn", card.subject, shown=card.fingerprint)
+        reply += answers.beyond_recall(text, pull, card)
     trigger = Trigger(type="revision", user=actor.label, url=pull.url)
     made = _start(tx, pull, trigger, f"Its owner asks for this: {instruction}")
+    pull.corrections = [*pull.corrections, instruction]
     audit(tx, actor, "improvement.revise", made.subject, pull=pull.name)
-    return text("fixes.revising", name=pull.name)
+    return reply
 
 
 def ours(tx: Tx) -> list[PullRequest]:
-    return [pull for pull in pulls.still_open(tx) if pull.improvement_id and not pull.rejected]
+    """Not proposals, which hold no code to repair."""
+    shipped = select(PullRequest).filter_by(status=PullStatus.OPEN, rejected=False)
+    shipped = shipped.join(Improvement, Improvement.id == PullRequest.improvement_id)
+    return list(tx.scalars(shipped.where(Improvement.pr_number == PullRequest.number)))
 
 
 async def look(services: Services, job: Job) -> None:
@@ -150,8 +157,6 @@ def _repair(tx: Tx, settings: Settings, pull_id: int, troubles: list[Trouble]) -
     if pull.status != PullStatus.OPEN or improvements.busy_with(tx, pull.repo, pull.number):
         return
     material = [trouble.material for trouble in troubles if trouble.material]
-    if kind == "review":
-        pull.corrections = [*pull.corrections, *(item.text for item in material)]
     attempts = select(func.count(Repair.improvement_id.distinct()))
     made = None
     if (
@@ -161,6 +166,8 @@ def _repair(tx: Tx, settings: Settings, pull_id: int, troubles: list[Trouble]) -
     elif settings.fix_max_pull_repairs:
         spent = Catalog(settings.language)("fixes.repairs_spent", name=pull.name, url=pull.url)
         outbox.notify_owners_once(tx, settings, spent, topic=f"pull:{pull.id}:repairs")
+    if kind == "review":
+        pull.corrections = [*pull.corrections, *(item.text for item in material)]
     tx.add_all(
         Repair(pull_request_id=pull.id, cause=t.cause, improvement_id=made) for t in troubles
     )

@@ -1,6 +1,6 @@
 """A coding task from end to end: prepare, execute, verify, publish, record."""
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from gugabobo import maintenance
 from gugabobo.config import Settings
@@ -8,7 +8,7 @@ from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.jobs import Job
-from gugabobo.jobs.tables import UNFINISHED, JobRow
+from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.releases.cards import one_line
@@ -16,8 +16,8 @@ from gugabobo.sandbox import Verdict, Workspace
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent
 from gugabobo.tasks import records
-from gugabobo.tasks.fix import actions, gates, improvements, producing, publishing
-from gugabobo.tasks.fix.tables import Improvement, IssueRun, PlanStatus, RunnerStatus
+from gugabobo.tasks.fix import actions, gates, improvements, issues, producing, publishing
+from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import Task, TaskStatus
 
@@ -34,6 +34,7 @@ async def run(services: Services, job: Job) -> None:
     work = await Work.open(services, job, state)
     if work.pull and not work.pull.is_open:
         raise Refusal("releases.not_open", name=f"{work.brief.repo}#{work.pull.number}")
+    await _require_wanted(work)
     start = state.start_sha if state.report else None
     start = start or (work.pull.head_sha if work.pull else work.base_branch)
     base = work.base_branch if work.pull else None
@@ -51,6 +52,18 @@ async def run(services: Services, job: Job) -> None:
         raise Later(spent.seconds, str(spent)) from spent
 
 
+async def _require_wanted(work: Work) -> None:
+    """An issue can be closed while its fix waits for an owner, a turn or the budget."""
+    number, about_issue = work.brief.number, work.brief.trigger.type == "issue"
+    if (
+        number
+        and about_issue
+        and not work.state.report
+        and not (await work.repo.issue(number)).is_open
+    ):
+        raise Refusal("fixes.issue_closed", name=f"{work.brief.repo}#{number}")
+
+
 def _begin(tx: Tx, settings: Settings, improvement_id: int) -> Improvement:
     state = tx.require(Improvement, improvement_id)
     if state.approval_status != PlanStatus.APPROVED:
@@ -61,6 +74,7 @@ def _begin(tx: Tx, settings: Settings, improvement_id: int) -> Improvement:
     if state.report is None:
         state.forget_work()
     state.runner_status = RunnerStatus.RUNNING
+    issues.follow_fix(tx, state)
     records.note(tx, records.start(tx, state.task_id).id, "started", branch=state.branch_name)
     return state
 
@@ -80,6 +94,8 @@ async def _work_in(work: Work, workspace: Workspace) -> None:
             if not await _cleared_to_push(work, workspace):
                 return
             published = await publishing.publish(work, workspace)
+            if work.brief.revises:
+                await actions.explain_revision(work, published)
             status = (
                 RunnerStatus.PR_OPEN if published.seen and not work.pull else RunnerStatus.PUSHED
             )
@@ -126,8 +142,7 @@ def _finish(
         publishing.record(tx, work, published)
         if published.seen and not work.pull:
             state.pr_number = published.seen.pull.number
-            of_issue = update(IssueRun).filter_by(improvement_id=state.id)
-            tx.execute(of_issue.values(pr_number=state.pr_number))
+    issues.follow_fix(tx, state)
     summary = work.report.summary
     task = records.finish(tx, state.task_id, TaskStatus.DONE, outcome=status, summary=summary)
     if status == RunnerStatus.NO_CHANGES:
@@ -168,15 +183,18 @@ async def give_up(services: Services, job: Job) -> None:
     failure = job.args["failure"]
 
     def record(tx: Tx) -> None:
-        if tx.require(JobRow, failure["job_id"]).status in UNFINISHED:
-            return  # it has been retried already
         state = tx.require(Improvement, job.args["improvement_id"])
+        runs = select(JobRow).filter_by(subject=state.subject, kind=improvements.RUN.name)
+        latest = tx.scalar(runs.order_by(JobRow.id.desc()).limit(1))
+        if latest and latest.status not in (Status.FAILED, Status.CANCELLED):
+            return  # it has been run again since
         if failure["cancelled"]:
             state.runner_status = RunnerStatus.CANCELLED
         elif state.runner_status not in WITH_A_CAUSE:
             state.runner_status = RunnerStatus.FAILED
         task = records.give_up(tx, state.task_id, failure)
         task.outcome = state.runner_status
+        issues.follow_fix(tx, state, failure["error"])
         if not failure["cancelled"]:
             _announce(tx, services.settings, state, task)
 

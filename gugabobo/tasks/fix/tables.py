@@ -72,6 +72,8 @@ class IssueStatus(StrEnum):
     WORTHWHILE = "worthwhile"  # and not ours to fix
     AWAITING_OWNER = "awaiting_owner"
     FIXING = "fixing"
+    PR_OPEN = "pr_open"
+    NO_CHANGES = "no_changes"
     FAILED = "failed"
     CANCELLED = "cancelled"
 
@@ -92,7 +94,10 @@ class IssueRun(Stamped):
     stamp: Mapped[str]
     """What the list of issues last said of it. While that holds, its comments are not read."""
     frozen_hash: Mapped[str | None]
-    """Of the text that a fix was given: the issue without outsiders' comments."""
+    """Of the text that a fix was given: the issue without outsiders' comments.
+
+    None if no fix was allowed.
+    """
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"))
     status: Mapped[IssueStatus] = mapped_column(default=IssueStatus.QUEUED)
     worthwhile: Mapped[bool | None]

@@ -85,11 +85,12 @@ async def _resolved(visit: Visit, id: int, sha: str | None = None) -> int:
 
 @router.post("/prs/{id}/approve-merge", status_code=202)
 async def approve_merge(visit: Visit, id: Id, body: Merge) -> Accepted:
-    """With no `sha` and no card, a card is made, nothing is approved, and the answer is 409."""
+    """With no `sha`, a card that is new to the owners comes back as a 409, and is not approved."""
     pull_id, settings = await _resolved(visit, id, body.sha), visit.settings
 
     def approve(tx: Tx) -> Accepted | str:
-        if not (card := answers.card_for(tx, settings, pull_id, body.sha, body.base)):
+        card = answers.card_for(tx, settings, pull_id, body.sha, body.base)
+        if not card or (not body.sha and answers.must_show(tx, card.id)):
             return str(answers.show(tx, settings, pull_id).payload["text"])
         reply = answers.approve(tx, settings, visit.actor, card)
         return Accepted(job_id=pulls.follow(tx, pull_id), detail=reply)

@@ -84,6 +84,8 @@ class Pull(Issue):
     stack_base: str | None = None
     computing: int = 0
     """For this many more reads, `mergeable` is null."""
+    lagging: bool = False
+    """While set, the head stays where it is when the branch moves."""
     queued: bool = False
     merged_sha: str | None = None
     merged_by: str | None = None
@@ -142,6 +144,10 @@ class Pull(Issue):
         self.repo.git.set_ref(f"refs/pull/{self.number}/head", sha)
         for name, conclusion in self.repo.ci.items():
             self.check(name, conclusion)
+
+    def catch_up(self):
+        self.lagging = False
+        self.repo.refresh_pulls()
 
     def retarget(self, base):
         self.base, self.base_sha, self.updated_at = base, self.repo.branches[base], now()

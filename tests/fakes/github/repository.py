@@ -128,7 +128,7 @@ class Repository:
             pull.base_sha = self.branches.get(pull.base, pull.base_sha)
             if not head or pull.base not in self.branches:
                 pull.close(reason=None)
-            elif head != pull.head_sha:
+            elif head != pull.head_sha and not pull.lagging:
                 pull.follow(head)
 
     def label(self, name, colour="ededed"):

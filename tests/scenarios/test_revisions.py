@@ -1,0 +1,88 @@
+"""What an owner is shown as the bot's own pull request changes."""
+
+import pytest
+
+from gugabobo.tasks.fix.tables import IssueRun
+from tests.fakes.models import Reply
+from tests.scenarios import fixing
+from tests.waiting import until
+
+
+@pytest.mark.slow
+async def test_each_gated_revision_brings_one_card_that_tells_the_whole_story(shop, postgres):
+    world, repo, owner = shop.world, shop.repo, shop.world.owner()
+    limits = {"require_human_approval_for_push": True}
+    shop.agent("engineer", allowed_operations=["comment", "open-pr"], limits=limits)
+    world.configure(
+        database_url=postgres.new_database(), github_review_enabled=False, merge_poll_seconds=0.1
+    )
+    await world.start("api")
+    await world.spawn("daemon")
+
+    async def answer_the_push(words):
+        card = await owner.message_with("/approve")
+        await owner.says(words, quote=card)
+
+    shop.does(files={"app.py": "PRICE = 2\n"}, summary="Raised the price.")
+    repo.open_issue("Wrong price", labels=["gugabobo:queued"])
+    await answer_the_push("同意")
+    card = await owner.message_with("Commit: ")
+    (pr,) = repo.pulls
+    assert "Files: app.py" in card and "someone else" not in card
+    assert "What should change?" in await owner.asks("/revise acme/web#21")
+
+    first = pr.head_sha
+    shop.does("drop it", files={"app.py": ""})
+    await owner.says("改一下，drop it", quote=card)
+    await answer_the_push("拒绝")
+    await until(lambda: shop.tasks[-1].status == "cancelled")
+    assert pr.head_sha == first
+
+    theirs = pr.push({"extra.py": "pass\n"}, by="maintainer")
+    card = await owner.message_with("I did not write this commit")
+    shop.does("add a note", files={"NOTE": "note\n"}, summary="Added a note.")
+    pr.lagging = True
+    await owner.says("/revise add a note")
+    await answer_the_push("/approve")
+    await until(lambda: repo.branches[pr.branch] != theirs)
+    reads = world.github.count(f"GET .*/pulls/{pr.number}$")
+    await until(lambda: world.github.count(f"GET .*/pulls/{pr.number}$") > reads + 5)
+    pr.catch_up()
+
+    card = await owner.message_with("Commit: ")
+    assert f"Commit: {pr.head_sha[:7]}" in card and "did not write" not in card
+    assert "What changed: Raised the price.\nThen: Added a note." in card
+    assert "someone else pushed" in card and "NOTE, app.py, extra.py" in card
+    (comment,) = pr.bot_comments
+    assert "Added a note." in comment.body and pr.head_sha[:7] in comment.body
+    assert len(shop.runs) == 3 and "drop it" in shop.runs[-1].text
+
+    pr.check("test")
+    await owner.says("同意合并", quote=card)
+    await owner.message_with("🎉")
+    assert repo.merges == [(pr.number, pr.head_sha, "main")]
+
+
+async def test_an_issue_that_always_fails_holds_up_nothing(world):
+    repo, owner = fixing.prepare(world, "no-such-image"), world.owner("qq")
+    world.configure(language="en", owner_telegram_ids=None, github_issue_interval_seconds=0.3)
+    world.models.on("cursed", Reply(status=400))
+    pr = repo.open_pr({"a": "1"})
+    pr.check("test", "pending")
+    await world.cli("review", "scan")
+    await world.start()
+    await owner.says("同意合并 acme/stats#1")
+    card = await owner.message_with("Commit: ")
+    assert "has not been reviewed" not in card
+    await owner.says("同意合并", quote=card)
+    await owner.message_with("Approved")
+
+    for title, author in (("cursed", "maintainer"), ("no runner", "maintainer"), ("ask", "guest")):
+        repo.open_issue(title, "…", by=author)
+    expected = {"cursed": "failed", "no runner": "failed", "ask": "awaiting_owner"}
+    await until(lambda: {run.title: run.status for run in world.rows(IssueRun)} == expected)
+    pr.check("test")
+    await until(lambda: pr.merged)
+    scans = world.github.count("GET .*/stats/issues")
+    await until(lambda: world.github.count("GET .*/stats/issues") > scans + 2)
+    assert len(fixing.judgements(world)) == 3
