@@ -13,6 +13,7 @@ from gugabobo.chat.pictures import Pictures
 from gugabobo.chat.progress import Progress
 from gugabobo.chat.reading import Heard, Reading, together
 from gugabobo.chat.reminders.zones import zone_of
+from gugabobo.config.redaction import throughout
 from gugabobo.db import Json, Tx
 from gugabobo.messaging import Inbound, Outbound
 from gugabobo.people import Role
@@ -141,7 +142,7 @@ class Conversing:
         redact = exchange.services.redact
         heard = together(self.reading.heard or [Heard(x.text, x.text) for x in self.messages])
         words, asked = heard.words, [{"role": "user", "content": answer.question or heard.shown}]
-        replied = [part | {"content": redact(part["content"])} for part in answer.wire]
+        replied = throughout(redact, answer.wire)
         turn = [
             history.Said("user", actor.platform, actor.user_id, message.user_name, words, asked),
             history.Said("assistant", actor.platform, "", "", redact(answer.text), replied),

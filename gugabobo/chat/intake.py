@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from datetime import timedelta
+from functools import partial
 from weakref import WeakValueDictionary
 
 from gugabobo.chat import commands, guards, holding, moves
@@ -78,12 +79,14 @@ def one_line(name: str) -> str:
 
 def _fit_to_keep(services: Services, message: Inbound) -> Inbound:
     """One character past the limit is left on, so that the turn can tell and refuse."""
-    text = without_secrets(services, message.text)[: services.settings.chat_max_chars + 1]
-    if (quote := message.quote) and quote.text:
-        quoted = without_secrets(services, quote.text)[:LONGEST_QUOTE]
-        quote = quote.model_copy(update={"text": quoted})
-    name = one_line(message.user_name)
-    return message.model_copy(update={"text": text, "quote": quote, "user_name": name})
+    mask = partial(without_secrets, services)
+    text = mask(message.text)[: services.settings.chat_max_chars + 1]
+    if quote := message.quote:
+        quoted = quote.text and mask(quote.text)[:LONGEST_QUOTE]
+        quote = quote.model_copy(update={"text": quoted, "author": mask(quote.author)})
+    files = tuple(each.model_copy(update={"name": mask(each.name)}) for each in message.attachments)
+    changes = {"text": text, "quote": quote, "attachments": files}
+    return message.model_copy(update=changes | {"user_name": one_line(mask(message.user_name))})
 
 
 def is_blocked(tx: Tx, actor: Actor, message: Inbound) -> bool:

@@ -1,6 +1,8 @@
 """Keeps credentials out of whatever is stored, logged, sent or shown to a model."""
 
 import re
+from collections.abc import Callable, Collection
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
@@ -10,6 +12,8 @@ from gugabobo.config.settings import Settings
 MASK = "[redacted]"
 # A shorter value would also match ordinary words.
 SHORTEST_SECRET = 8
+# An error's text may have been cut in the middle of a key, and this much of one gives it away.
+TELLING_START = 20
 _START = r"(?<![A-Za-z0-9_-])"
 KNOWN_SHAPES = (
     _START + r"sk-[A-Za-z0-9_-]{20,}",
@@ -33,7 +37,18 @@ class Redactor:
         passwords = [urlsplit(value).password or "" for value in values if "://" in value]
         exact = {value for value in (*values, *passwords, *more) if len(value) >= SHORTEST_SECRET}
         longest_first = [re.escape(value) for value in sorted(exact, key=len, reverse=True)]
-        self._pattern = re.compile("|".join([*longest_first, *KNOWN_SHAPES]))
+        keys = (value for value in exact if len(value) > TELLING_START and "://" not in value)
+        cut_short = [re.escape(key[:TELLING_START]) + "[A-Za-z0-9_-]*" for key in keys]
+        self._pattern = re.compile("|".join([*longest_first, *cut_short, *KNOWN_SHAPES]))
 
     def __call__(self, text: str) -> str:
         return self._pattern.sub(MASK, text)
+
+
+def throughout(redact: Callable[[str], str], data: Any, but: Collection[str] = ()) -> Any:
+    """A copy of JSON data with every string masked, except under the keys in `but`."""
+    if isinstance(data, dict):
+        return {k: v if k in but else throughout(redact, v, but) for k, v in data.items()}
+    if isinstance(data, list):
+        return [throughout(redact, item, but) for item in data]
+    return redact(data) if isinstance(data, str) else data

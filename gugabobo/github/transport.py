@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Collection, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from typing import IO, Any, NamedTuple
 
@@ -12,6 +12,7 @@ import httpx
 
 from gugabobo import fence
 from gugabobo.config import Settings
+from gugabobo.config.redaction import Redactor, throughout
 from gugabobo.errors import Refusal
 from gugabobo.github.auth import Credentials
 from gugabobo.github.cache import Cache, Entry
@@ -66,6 +67,7 @@ class Transport:
         self._root = settings.github_api_url
         self.credentials = Credentials(settings, self)
         self._cache = Cache(settings.data_dir / "cache" / "github")
+        self._redact = Redactor(settings)
         self._limits = Limits()
         self._pacer = Pacer(settings.github_write_interval_seconds)
         self._slots = asyncio.Semaphore(settings.github_concurrency)
@@ -131,7 +133,7 @@ class Transport:
         answer = reply.json()
         kinds = {error.get("type") for error in answer.get("errors") or ()}
         if not kinds:
-            return answer["data"]
+            return throughout(self._redact, answer["data"])
         if kinds & {"RATE_LIMITED", "RATE_LIMIT"}:
             raise self._limits.hit("graphql", reply.headers)
         if "NOT_FOUND" in kinds:
@@ -159,9 +161,16 @@ class Transport:
         reply = await self._send("GET", url, headers=headers)
         if known and reply.status == 304:
             return Reply(200, reply.headers, known.body, known.next_url)
+        if self._redact(text := reply.body.decode("latin-1")) != text:
+            self._cache.forget(key)
+            return replace(reply, body=self._masked(reply)) if accept == JSON else reply
         if etag := reply.headers.get("etag"):
             self._cache.put(key, Entry(etag, reply.next_url, reply.body))
         return reply
+
+    def _masked(self, reply: Reply) -> bytes:
+        """Titles and names go on to cards and rows. Code keeps its lines; its readers mask it."""
+        return json.dumps(throughout(self._redact, reply.json(), but=("patch", "content"))).encode()
 
     async def _send(
         self,

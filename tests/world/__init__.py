@@ -20,6 +20,7 @@ from tests.fakes.models import FakeModels
 from tests.fakes.napcat import FakeNapCat
 from tests.fakes.telegram import FakeTelegram
 from tests.waiting import until
+from tests.world import leaks
 from tests.world.processes import spawn
 
 ADMIN_TOKEN = "admin-test-token-91c2"
@@ -46,6 +47,8 @@ class World:
         self.fakes = [self.models, self.telegram, self.qq, self.github]
         self.processes = []
         self.bot = None
+        self.secrets = set()
+        """What any process was given. A story fails if one turns up anywhere."""
         self._stack = AsyncExitStack()
 
     async def __aenter__(self):
@@ -75,6 +78,7 @@ class World:
         await self._stack.aclose()
         if not failure:
             assert not [violation for fake in self.fakes for violation in fake.violations]
+            assert not leaks.found(self, self.secrets)
 
     async def add(self, fake):
         """Starts one more fake, and takes its settings."""
@@ -100,6 +104,7 @@ class World:
         return self.platform(platform).person(OWNER_IDS[platform], "owner")
 
     async def spawn(self, *arguments, installed=False, **how):
+        self.secrets |= leaks.secrets_in(self.env)
         log = self.root / f"process-{len(self.processes)}"
         arguments = [str(argument) for argument in arguments]
         process = await spawn(arguments, self.home, dict(self.env), log, installed=installed, **how)

@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from sqlalchemy import select
 
 from gugabobo.config import Settings
-from gugabobo.config.redaction import SHORTEST_SECRET
+from gugabobo.config.redaction import SHORTEST_SECRET, TELLING_START
 from gugabobo.db import Database
 from gugabobo.db.schema import metadata
 
@@ -16,10 +16,13 @@ NAMES = [f"GUGABOBO_{name.upper()}" for name, value in Settings() if isinstance(
 
 
 def secrets_in(environment):
-    """Of an address, only its password; of Telegram's token, not the bot's public id."""
+    """Of an address, only its password; of Telegram's token, not the bot's public id.
+
+    The start of each stands for it, so that one which was cut short is found too.
+    """
     values = (environment.get(name, "") for name in NAMES)
     parts = (urlsplit(v).password or "" if "://" in v else v.rpartition(":")[2] for v in values)
-    return {part for part in parts if len(part) >= SHORTEST_SECRET}
+    return {part[:TELLING_START] for part in parts if len(part) >= SHORTEST_SECRET}
 
 
 def rows_of(url):
