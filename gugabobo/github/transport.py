@@ -227,7 +227,7 @@ class Transport:
         return Reply(response.status_code, response.headers, content.getvalue(), next_url)
 
     def _failure(self, reply: Reply, request: str, budget: str) -> Exception:
-        status, message = reply.status, reply.message
+        status, message = reply.status, self._redact(reply.message)
         limited = (
             "retry-after" in reply.headers
             or reply.headers.get("x-ratelimit-remaining") == "0"

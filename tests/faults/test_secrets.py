@@ -51,7 +51,8 @@ async def assert_no_leak(world, planted):
     await (await world.spawn("doctor")).ended()
     await world.bot.stop()
     url = world.settings.database_url.get_secret_value()
-    assert not leaks.found(world, planted, leaks.rows_of(url) if url else ())
+    leaked = leaks.found(world, planted, leaks.rows_of(url) if url else ())
+    assert not leaked, "\n".join(leaked)
 
 
 async def test_chat_and_its_failures(world, planted):
@@ -64,7 +65,9 @@ async def test_chat_and_its_failures(world, planted):
     await world.telegram.person(5, world.env["GUGABOBO_ADMIN_TOKEN"]).asks("my name is a key")
     await owner.asks("look", document=(world.env["GUGABOBO_ADMIN_TOKEN"], b"its name is a key"))
     await uses(world, owner, "set_reminder", text=world.env["GUGABOBO_ADMIN_TOKEN"], in_minutes=5)
+    await owner.message_with("Reminder set")
     await uses(world, owner, "send_qq_message", recipient=20002, content=secrets)
+    await owner.message_with("Draft #1")
 
     world.models.on("blurt", Reply(secrets, thinking=secrets, pause=0.4))
     await owner.says("blurt")

@@ -78,7 +78,7 @@ class World:
         await self._stack.aclose()
         if not failure:
             assert not [violation for fake in self.fakes for violation in fake.violations]
-            assert not leaks.found(self, self.secrets)
+            assert not (leaked := leaks.found(self, self.secrets)), "\n".join(leaked)
 
     async def add(self, fake):
         """Starts one more fake, and takes its settings."""

@@ -1,6 +1,5 @@
 """Looks for the credentials that the bot was given in all that it wrote, stored, sent or asked."""
 
-import json
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -35,7 +34,7 @@ def _places(world):
         if path.is_file() and not path.name.startswith(".env"):
             yield path.relative_to(world.root), path.read_bytes().decode("latin-1")
     for call in world.models.calls:
-        yield f"a request to {call.model}", json.dumps(call.body)
+        yield f"a request to {call.model}", call.text
     for chat in (*world.telegram.chats.values(), *world.qq.chats.values()):
         previews = world.telegram.drafts.get(chat)
         yield f"the chat with {chat.name}", str([previews, *map(_content, chat.messages)])
