@@ -80,7 +80,7 @@ async def working(
         room,
         redact=services.redact,
         drain_seconds=DRAIN_SECONDS,
-        on_outage=partial(troubles.report_outage, services),
+        on_trouble=partial(troubles.report, services),
     )
     async with worker, Scheduler(services.db, partial(schedules, services, scheduled_queues)):
         chores = [chore(services) for wiring in WIRINGS for chore in wiring.background]

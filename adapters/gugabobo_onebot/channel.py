@@ -48,7 +48,7 @@ class OneBot:
         self._token = settings.napcat_access_token.get_secret_value()
         self._api = Api(settings.napcat_api_url, self._token)
         self._problem: str | None = None
-        self._logged_out = False
+        self._logged_out = self._in_doubt = False
 
     def routes(self, sink: Sink) -> "APIRouter":
         from gugabobo_onebot.routes import router
@@ -114,7 +114,14 @@ class OneBot:
 
     async def send(self, to: Address, part: Json) -> list[str]:
         try:
+            # A NapCat that hangs would put every send in doubt, so a read goes first.
+            if self._in_doubt and not (await self._status())["reached"]:
+                raise Unreachable(self._problem)
+            self._in_doubt = False
             return await sending.send(self._api, to, part)
+        except OutcomeUnknown:
+            self._in_doubt = True
+            raise
         except Unreachable as error:
             # A message outlasts a stopped NapCat or a wrong token, however long it takes to mend.
             raise Later(

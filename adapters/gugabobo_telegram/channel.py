@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gugabobo.config import Settings
 from gugabobo.db import Json
 from gugabobo.errors import Later, Refusal
-from gugabobo.messaging import Address, Attachment, Finding, Outbound, Quote, Sink
+from gugabobo.messaging import Address, Attachment, Finding, Outbound, OutcomeUnknown, Quote, Sink
 from gugabobo_telegram import commands, diagnosis
 from gugabobo_telegram.connection import FAILURES, Connection
 from gugabobo_telegram.failures import BadToken, Rejected, Unreachable
@@ -35,6 +35,7 @@ class Telegram:
         self._receiver = Receiver(self._connection, replies=self.replies)
         self._progress = Progress(self._connection)
         self._cut_off_at: float | None = None
+        self._in_doubt = False
 
     def routes(self, sink: Sink) -> "APIRouter":
         from gugabobo_telegram import webhook
@@ -60,6 +61,7 @@ class Telegram:
         client = await self._connection.client()
         await self._progress.settled(to)
         with self._patiently(to):
+            await self._prove_the_line()
             try:
                 return [await client.send(to, part)]
             except Rejected as refusal:
@@ -79,6 +81,15 @@ class Telegram:
             if not any(cause in refusal.cause for cause in ("not modified", "to edit not found")):
                 raise
 
+    async def _prove_the_line(self) -> None:
+        """A line that swallows requests would put every send in doubt, so a read goes first."""
+        if self._in_doubt:
+            try:
+                await (await self._connection.client()).me()
+            except OutcomeUnknown as doubt:
+                raise Unreachable("telegram.unreachable", cause=doubt) from None
+            self._in_doubt = False
+
     @contextmanager
     def _patiently(self, to: Address) -> Iterator[None]:
         """A message outlasts an outage or a revoked token, however long it takes to mend."""
@@ -86,6 +97,9 @@ class Telegram:
             yield
         except Later as wait:
             self._progress.keep_quiet(to, wait.seconds)
+            raise
+        except OutcomeUnknown:
+            self._in_doubt = True
             raise
         except (Unreachable, BadToken) as failure:
             self._cut_off_at = self._cut_off_at or time.monotonic()

@@ -32,8 +32,9 @@ Handler = Callable[[Job], Awaitable[None]]
 class Worker:
     """Works while it is entered. On the way out it gives running jobs `drain_seconds` to end.
 
-    With `on_outage`, which hears the seconds waited so far, a job outlasts an outage if its failure
-    would need handling. Other jobs come round again anyway, and a command should fail promptly.
+    `on_trouble` hears of refusals, and of outages with the seconds waited so far. With it, a job
+    outlasts an outage if its failure would need handling. Other jobs come round again anyway, and
+    a command should fail promptly.
     """
 
     def __init__(
@@ -46,7 +47,7 @@ class Worker:
         redact: Callable[[str], str],
         only: Iterable[ColumnElement[bool]] = (),
         drain_seconds: float = 0,
-        on_outage: Callable[[Tx, Outage, float], None] | None = None,
+        on_trouble: Callable[[Tx, Outage | Refusal, float], None] | None = None,
     ) -> None:
         self._db = db
         self._settings = settings
@@ -55,7 +56,7 @@ class Worker:
         self._redact = redact
         self._claim_statement = leases.claim_statement(*only)
         self._drain_seconds = drain_seconds
-        self._on_outage = on_outage
+        self._on_trouble = on_trouble
         self._running: dict[Job, asyncio.Task[None]] = {}
         self._load: Counter[str] = Counter()
         self._signals: set[str] = set()
@@ -239,10 +240,12 @@ class Worker:
         elif isinstance(reason, Refusal) and not row.cancel_requested:
             cause = reason.render(Catalog(self._settings.language))
             queue.end(tx, row, Status.FAILED, error=self._redact(cause))
+            if self._on_trouble:
+                self._on_trouble(tx, reason, 0)
         else:
             cause = self._redact(f"{type(reason).__name__}: {reason}")
-            if self._on_outage and row.on_failure and (outage := _as_outage(reason)):
-                self._on_outage(tx, outage, leases.wait_out(tx, row, cause))
+            if self._on_trouble and row.on_failure and (outage := _as_outage(reason)):
+                self._on_trouble(tx, outage, leases.wait_out(tx, row, cause))
             else:
                 leases.release(tx, row, cause)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import logging
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,6 +19,8 @@ from gugabobo.llm.wire import Wire, parts_of, to_wire, tool_to_wire, without_thi
 
 litellm.suppress_debug_info = True
 litellm.telemetry = False
+# Its own handler would print each line a second time, without our masking.
+logging.getLogger("LiteLLM").handlers.clear()
 # Pydantic remarks on LiteLLM's own types as it builds them, in the middle of an answer.
 warnings.filterwarnings("ignore", message=".* using the `ReadOnly` qualifier")
 

@@ -7,7 +7,7 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from gugabobo.db import Tx
-from gugabobo.errors import Outage
+from gugabobo.errors import Outage, Refusal
 from gugabobo.jobs.tables import Tick
 from gugabobo.messaging import Address, Outbound, OutcomeUnknown, outbox
 from gugabobo.services import Services
@@ -16,6 +16,7 @@ from gugabobo.spend.ledger import day_of
 log = logging.getLogger(__name__)
 
 PULSE = "pulse"
+NAMED = ("github", "model", "engine")
 LOOKS = 4
 LONG_ABSENCE = timedelta(hours=1)
 CLOCK_SLACK = timedelta(minutes=5)
@@ -25,12 +26,19 @@ CALM_SECONDS = 600
 SEND_SECONDS = 20
 
 
-def report_outage(services: Services, tx: Tx, outage: Outage, seconds: float) -> None:
-    """A job has waited this long for a service. Channels report themselves."""
+def report(services: Services, tx: Tx, trouble: Outage | Refusal, seconds: float) -> None:
+    """A job was refused, or has waited this long for a service. Channels report themselves."""
     settings, text = services.settings, services.text
-    if outage.service in ("github", "model", "engine") and seconds >= settings.trouble_seconds:
-        notice = text(f"troubles.{outage.service}", cause=services.redact(str(outage))[:300])
-        topic = f"trouble:{outage.service}:{day_of(tx, settings)}"
+    if isinstance(trouble, Refusal):
+        # Tokens expire, and the scans would then fail with nobody to see it.
+        what, cause = "credentials", trouble.render(text)
+        worth_telling = trouble.key == "github.unauthorised"
+    else:
+        what, cause = str(trouble.service), str(trouble)
+        worth_telling = what in NAMED and seconds >= settings.trouble_seconds
+    if worth_telling:
+        notice = text(f"troubles.{what}", cause=services.redact(cause)[:300])
+        topic = f"trouble:{what}:{day_of(tx, settings)}"
         outbox.notify_owners_once(tx, settings, notice, topic=topic)
 
 

@@ -14,6 +14,7 @@ import pytest
 from sqlalchemy import update
 
 from gugabobo.jobs.tables import JobRow, Tick
+from gugabobo.messaging.tables import Delivery
 from gugabobo.tasks.review import prompts
 from tests.faults import staging
 from tests.faults.staging import failed_jobs, warnings
@@ -216,3 +217,11 @@ async def test_a_day_of_downtime(world, owner):
     asked = "\n".join(call.prompt for call in world.models.calls)
     assert all(f"written {hours} hours ago" in asked for hours in range(1, 24))
     assert len(warnings(owner)) == len(pull.reviews) == 1
+
+
+async def test_an_expired_github_token_is_told_once(world, owner):
+    world.github.expire_tokens()
+    await world.start(github_review_interval_seconds=0.2)
+    await until(lambda: len(world.rows(JobRow, JobRow.error.contains("credentials"))) > 3)
+    assert "has not expired" in await owner.next_message()
+    assert len(world.rows(Delivery)) == 1

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gugabobo.chat import guidance
 from gugabobo.chat.commands import COMMANDS
 from gugabobo.chat.commands.approvals import approve
+from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 from gugabobo.releases.references import Reference
 from gugabobo.sandbox import RUNTIMES
@@ -92,3 +94,13 @@ def test_any_output_of_a_coding_cli_gives_a_verdict_and_words(lines):
     for runtime in RUNTIMES.values():
         done, words = runtime.answer("\n".join(lines))
         assert isinstance(done, bool) and isinstance(words, str)
+
+
+def test_a_persona_saved_on_windows_reads_the_same_or_says_why_not(tmp_path):
+    settings, persona = Settings(prompt_guidance_dir=tmp_path), "你是企鹅。\n说短句。\n"
+    (tmp_path / "soul.md").write_bytes(persona.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert guidance.read(settings, "soul.md") == persona
+    for encoding in ("gbk", "utf-16"):
+        (tmp_path / "soul.md").write_bytes(persona.encode(encoding))
+        with pytest.raises(Refusal, match=r"soul\.md.*UTF-8"):
+            guidance.read(settings, "soul.md")

@@ -1,6 +1,9 @@
 """The moments at which a write to a service could be made twice, or not at all."""
 
+import os
 import signal
+import threading
+from contextlib import contextmanager
 
 import pytest
 
@@ -33,27 +36,37 @@ async def test_a_review_that_lands_after_its_sender_was_killed_is_the_only_one(w
 
 
 def freeze_before_a_write():
-    import os
-
+    """Between transactions: inside one, it would hold up its successor too."""
+    from gugabobo.db import Database
     from gugabobo.github.limits import Pacer
 
+    writing, transaction = threading.Lock(), Database.transaction
+
+    @contextmanager
+    def watched(db, **how):
+        with writing, transaction(db, **how) as tx:
+            yield tx
+
     async def turn(_pacer):
-        print("frozen", flush=True)
-        os.kill(os.getpid(), signal.SIGSTOP)
+        with writing:
+            print("frozen", flush=True)
+            os.kill(os.getpid(), signal.SIGSTOP)
+
+    Database.transaction = watched
 
     Pacer.turn = turn
 
 
 async def test_a_frozen_worker_that_wakes_does_not_post_what_its_successor_has(world, pull):
     lease = {"execution_lease_seconds": 5, "execution_heartbeat_seconds": 1}
-    # With SQLite, it might be frozen in a write, and hold up its successor.
     frozen = await world.start(prelude=freeze_before_a_write, **lease)
     await until(lambda: "frozen" in frozen.output)
     await world.spawn("worker")
     await until(lambda: reviewed(world))
     frozen.signal(signal.SIGCONT)
+    assert "awake" in await world.qq.person(20002).asks("awake?")
     await frozen.stop()
-    assert len(pull.reviews) == 1
+    assert len(pull.reviews) == world.github.count("POST .*/reviews") == 1
 
 
 async def test_an_answer_outlasts_a_stopped_napcat_and_is_repeated_once_at_most(world):
@@ -68,3 +81,16 @@ async def test_an_answer_outlasts_a_stopped_napcat_and_is_repeated_once_at_most(
     await person.says("three")
     await person.message_with("three")
     assert sum("two" in message for message in person.messages) == 2
+
+
+@pytest.mark.parametrize("name", ["telegram", "qq"])
+async def test_a_line_that_swallows_requests_gets_no_more_sends_until_it_mends(world, name):
+    await world.start(napcat_check_seconds=0.05, prelude=staging.hurried)
+    person = (platform := world.platform(name)).person(20002)
+    await person.asks("first")
+    fault = platform.fail("/(send_p|sendMessage$|getMe|get_status)", status=502, times=1000)
+    await person.says("second")
+    await until(lambda: fault.times < 996)
+    assert platform.count("/(send_p|sendMessage$)") == 2
+    fault.times = 0
+    assert "second" in await person.next_message()
