@@ -13,9 +13,11 @@ from contextlib import closing
 import pytest
 from sqlalchemy import update
 
+from gugabobo.jobs.leases import ATTEMPTS_IN_AN_OUTAGE
 from gugabobo.jobs.tables import JobRow, Tick
 from gugabobo.messaging.tables import Delivery
 from gugabobo.tasks.review import prompts
+from tests.fakes.models import Reply
 from tests.faults import staging
 from tests.faults.staging import failed_jobs, warnings
 from tests.needs import need
@@ -225,3 +227,18 @@ async def test_an_expired_github_token_is_told_once(world, owner):
     await until(lambda: len(world.rows(JobRow, JobRow.error.contains("credentials"))) > 3)
     assert "has not expired" in await owner.next_message()
     assert len(world.rows(Delivery)) == 1
+
+
+async def test_an_issue_that_always_fails_is_given_up_while_the_rest_goes_on(world, owner):
+    repo = world.github.repository("web", ci={"test": "success"})
+    world.models.on(fixing.JUDGE, {"worthwhile": False, "confidence": 1, "rationale": "No."})
+    world.models.on("cursed", Reply("overloaded", status=500))
+    for title in ("cursed", "second", "third"):
+        repo.open_issue(title)
+    pull = repo.open_pr()
+    await world.start(github_review_enabled=False, prelude=staging.hurried)
+    await owner.says(f"/merge acme/web#{pull.number}@{pull.head_sha}")
+    await until(lambda: pull.merged and failed_jobs(world))
+    await world.settle()
+    assert [kind for kind, _ in failed_jobs(world)] == ["issue.evaluate"]
+    assert len(fixing.judgements(world)) == 2 + ATTEMPTS_IN_AN_OUTAGE
