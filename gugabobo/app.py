@@ -33,7 +33,7 @@ WIRINGS = (
     *(TASKS, REVIEWS, FIXES, PROJECTS, RELEASES),
     *(REPORTS, OPERATIONS),
 )
-CAPACITY = {"control": 16, "chat": 128, "memory": 2, "github": 12, "sandbox": 2}
+CAPACITY = {"control": 16, "chat": 128, "memory": 2, "github": 16, "sandbox": 2}
 """How many jobs of each queue one process runs at a time."""
 SEND_CAPACITY = 32
 MAINTENANCE_QUEUES = ("github", "sandbox")

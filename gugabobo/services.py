@@ -29,7 +29,10 @@ class Services:
     def __init__(self, source: SettingsSource) -> None:
         self.source = source
         try:
-            (folder := self.settings.data_dir).mkdir(mode=0o700, parents=True, exist_ok=True)
+            is_new = not (folder := self.settings.data_dir).exists()
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if is_new:  # by default it is in the current folder, which may be a checkout
+                (folder / ".gitignore").write_text("*\n")
         except OSError as error:
             raise Refusal("config.unwritable", path=folder, cause=error.strerror) from None
         self.db = Database(database_url(self.settings))

@@ -7,6 +7,7 @@ request needs two: one finds a fault, and one tries to refute it.
 """
 
 import asyncio
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -59,8 +60,11 @@ async def main(root):
         first, *_, last = (moment - start for moment, _ in world.github.writes)
         print(f"  the first write came at {first:.1f} s and the last at {last:.1f} s")
         assert [len(pull.review_comments) for pull in pulls] == [1] * PULLS
-        floor = len(world.github.writes) * WRITE_SECONDS + 2 * MODEL_SECONDS
-        print(f"  {len(world.github.writes)} writes; {seconds / floor:.2f}× the floor of {floor} s")
+        writes = len(world.github.writes)
+        for calls in (2, 1):
+            floor = writes * WRITE_SECONDS + calls * MODEL_SECONDS
+            print(f"  {seconds / floor:.2f}× {floor} s: {writes} writes and {calls} × the model")
+        print(f"  the load average is {os.getloadavg()[0]:.1f}")
 
         print("Unchanged:")
         world.env["PYTHONPROFILEIMPORTTIME"] = "1"

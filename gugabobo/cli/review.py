@@ -1,7 +1,8 @@
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from sqlalchemy import select
 
 from gugabobo import llm
 from gugabobo.cli.support import AsJson, Limit, command, print_json, say, show, show_list
+from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs.tables import JobRow
@@ -20,6 +22,7 @@ from gugabobo.tasks.review import runs
 from gugabobo.tasks.review.local import LocalSource
 from gugabobo.tasks.review.questions import Questions
 from gugabobo.tasks.review.reviewer import Reviewer
+from gugabobo.tasks.review.skips import Reason
 from gugabobo.tasks.review.tables import REVIEWED, CodeReviewRun, RunStatus
 from gugabobo.tasks.review.wording import Wording
 
@@ -57,11 +60,25 @@ def _runs_from(tx: Tx, job_id: int) -> list[CodeReviewRun]:
     return list(tx.scalars(rows.order_by(CodeReviewRun.id)))
 
 
-async def _print_review(services: Services, reviewer: Reviewer, as_json: bool) -> None:
+def _any_model(settings: Settings) -> list[llm.Endpoint]:
+    """The code chain, or the chat model of someone who has no key for it."""
+    try:
+        return llm.code_chain(settings)
+    except llm.ModelRefusal:
+        with suppress(llm.ModelRefusal):
+            chat = llm.chat_endpoint(settings)
+            return [replace(chat, timeout=settings.code_model_timeout_seconds)]
+        raise
+
+
+async def _print_review(
+    services: Services, reviewer: Reviewer, as_json: bool, untracked: Sequence[str] = ()
+) -> None:
     try:
         outcome = await reviewer.review()
     except llm.ModelError as error:
         raise Refusal("review.model_failed", detail=services.redact(str(error))) from error
+    outcome.skipped |= dict.fromkeys(untracked, Reason.UNTRACKED)
     if as_json:
         return print_json(outcome.model_dump(mode="json"))
     return say(Wording(outcome, services.text, for_github=False).page())
@@ -159,8 +176,7 @@ async def local(
         and b"GUGABOBO_" in env.read_bytes().upper()
     ):
         raise Refusal("review.tracked_settings")
-    if not (ignore := settings.data_dir / ".gitignore").exists():
-        ignore.write_text("*\n")
     meter = Spending(services.db, settings, Charge("review"))
-    questions = Questions(llm.code_chain(settings), meter, source, services.redact)
-    await _print_review(services, Reviewer(settings, questions, await source.change()), as_json)
+    questions = Questions(_any_model(settings), meter, source, services.redact)
+    reviewer = Reviewer(settings, questions, await source.change())
+    await _print_review(services, reviewer, as_json, await source.untracked())

@@ -1,11 +1,13 @@
 """Keeps to GitHub's rate limits: writes are spaced, and nothing is sent while one is in force."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Mapping
 
 from gugabobo.errors import Later
 
+log = logging.getLogger(__name__)
 FIRST_WAIT_SECONDS = 60
 LONGEST_WAIT_SECONDS = 3600
 EVERYTHING = "secondary"
@@ -48,6 +50,8 @@ class Limits:
         else:
             budget, seconds = EVERYTHING, self._grow()
         seconds = min(max(seconds, 1), LONGEST_WAIT_SECONDS)
+        if self._until.get(budget, 0) < time.monotonic():
+            log.warning("GitHub's %s rate limit: requests wait for %.0f s", budget, seconds)
         self._until[budget] = time.monotonic() + seconds
         return Later(seconds, f"GitHub's {budget} rate limit")
 

@@ -105,6 +105,7 @@ class Pull(Topic):
     base_ref: str = _at("base", "ref")
     repository: str = _at("base", "repo", "full_name")
     repository_id: int = _at("base", "repo", "id")
+    archived: bool = _at("base", "repo", "archived", default=False)
     requested_reviewers: Logins = ()
     merged_at: datetime | None = None
     merge_commit_sha: str | None = None

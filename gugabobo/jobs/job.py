@@ -28,6 +28,8 @@ class Job:
         self.lane: str | None = row.lane
         self.args: Json = row.args
         self.attempt: int = row.attempts
+        self.max_attempts: int = row.max_attempts
+        """More than its kind's, while a server waits out an outage."""
         self.created_at: datetime = row.created_at
         self.token: str = row.lease_token
         self.result: Json | None = None

@@ -6,7 +6,7 @@ Importing this package is cheap. The modules that import those libraries (`bridg
 
 from gugabobo.llm.chain import Answer, ask, first_in_time
 from gugabobo.llm.endpoints import Endpoint, chat_endpoint, code_chain
-from gugabobo.llm.loading import load
+from gugabobo.llm.loading import load, preload
 from gugabobo.llm.usage import Meter, ModelError, ModelRefusal, ModelTimeout, Usage, estimate_tokens
 
 __all__ = [
@@ -23,4 +23,5 @@ __all__ = [
     "estimate_tokens",
     "first_in_time",
     "load",
+    "preload",
 ]

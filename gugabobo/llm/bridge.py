@@ -5,10 +5,11 @@ import re
 import logging
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import litellm
-from pydantic_ai import ModelMessage, ModelResponse, ModelSettings, RequestUsage
+from pydantic_ai import ModelMessage, ModelResponse, ModelSettings, RequestUsage, TextPart
 from pydantic_ai.models import Model, ModelRequestParameters
 
 from gugabobo.llm.endpoints import Endpoint
@@ -23,6 +24,7 @@ litellm.telemetry = False
 logging.getLogger("LiteLLM").handlers.clear()
 # Pydantic remarks on LiteLLM's own types as it builds them, in the middle of an answer.
 warnings.filterwarnings("ignore", message=".* using the `ReadOnly` qualifier")
+_OBJECT = re.compile(r'\{\s*"')
 
 
 class LiteLLMModel(Model):
@@ -81,8 +83,12 @@ class LiteLLMModel(Model):
             raise ModelError(f"{self._endpoint.model} sent an empty answer")
         usage = self._usage(response.usage)
         await self._meter.record(usage)
+        parts = parts_of(response.choices[0].message, self.system)
+        for part in parts:
+            if parameters.output_mode == "prompted" and isinstance(part, TextPart):
+                part.content = _without_prose(part.content)
         return ModelResponse(
-            parts_of(response.choices[0].message, self.system),
+            parts,
             usage=RequestUsage(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens),
             model_name=self.model_name,
             provider_name=self.system,
@@ -107,6 +113,16 @@ class LiteLLMModel(Model):
         written = getattr(counted, "cache_creation_input_tokens", None) or 0
         tokens = counted.prompt_tokens, counted.completion_tokens
         return priced(self._endpoint.model, *tokens, cached, written)
+
+
+def _without_prose(text: str) -> str:
+    """The JSON object in an answer. Of two, either could be a quotation, so neither is taken."""
+    if opening := _OBJECT.search(text):
+        with suppress(ValueError, RecursionError):
+            _, end = json.JSONDecoder().raw_decode(text, opening.start())
+            if not _OBJECT.search(text, end):
+                return text[opening.start() : end]
+    return text
 
 
 def _tokens_in(arguments: Wire) -> int:

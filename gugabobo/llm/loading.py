@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
 
@@ -10,6 +11,8 @@ from importlib import import_module
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "true")
 os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "true")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+# Its own thread, or a dozen waiting callers would take every one that other work could use.
+_importer = ThreadPoolExecutor(1, "import")
 
 
 @cache
@@ -26,4 +29,10 @@ def _import() -> None:
 
 async def load() -> None:
     if not _import.cache_info().currsize:
-        await asyncio.to_thread(_import)
+        await asyncio.get_running_loop().run_in_executor(_importer, _import)
+
+
+def preload() -> None:
+    """Starts what `load` will wait for, for a caller that has something else to wait for first."""
+    if not _import.cache_info().currsize:
+        asyncio.get_running_loop().run_in_executor(_importer, _import)

@@ -46,6 +46,21 @@ def ask(*chain, output=str, meter=None):
     return llm.ask(chain, output, instructions="Count.", prompt="a.py", meter=meter, tools=[read])
 
 
+@pytest.mark.parametrize(
+    ("said", "calls"),
+    [
+        ('Here it is, {as asked}:\n{"lines": 3}\nHope that helps.', 1),
+        ('结果如下：\n```JSON\n{\n  "lines": 3\n}\n```', 1),
+        ('The file says {"lines": 0}, but I count {"lines": 3}', 2),
+    ],
+)
+async def test_an_answer_wrapped_in_prose_is_not_paid_for_twice(models, said, calls):
+    script = iter([said, {"lines": 3}])
+    models.on("", lambda _call: next(script))
+    answer = await ask(at(models, CLAUDE), output=Count)
+    assert (answer.output, len(models.calls)) == (Count(lines=3), calls)
+
+
 @pytest.mark.parametrize("model", MODELS)
 async def test_a_typed_answer_survives_a_tool_call_and_bad_tries(models, model):
     script = iter([Reply.tool("read", wrong=1), Reply.tool("read", path="a.py"), "3", {"lines": 3}])

@@ -64,6 +64,7 @@ def test_a_line_longer_than_a_batch_is_read_in_pieces():
     packed = batches.pack([(file, batches.rows(file.hunks, None))], 1000)
     assert max(len(batch.text) for batch in packed) <= 1000
     assert sum(batch.text.count("x") for batch in packed) == 5000
+    assert all(re.search(r"(?m)^1 \+…?x", batch.text) for batch in packed)
 
 
 def test_a_hunk_deep_in_a_method_is_shown_under_the_lines_that_enclose_it():
@@ -109,6 +110,21 @@ def test_a_graver_fault_on_a_line_that_has_a_finding_is_not_taken_for_a_repeat()
     reworded = findings.place(claim(13, severity="minor", title="Loses the fraction"), file)
     graver = findings.place(claim(13, severity="critical", title="Charges twice"), file)
     assert findings.distinct([reworded, graver], [earlier]) == [graver]
+
+
+@pytest.mark.parametrize(
+    ("line", "silenced"), [("return nil", False), ("total = round(price * quantity, 2)", True)]
+)
+def test_a_dismissal_on_a_common_line_does_not_silence_others_like_it(line, silenced):
+    file = changed(BASE, edit(BASE, n13=line, n80=line))
+    dismissed = [findings.place(claim(13, title="Hides the error"), file)]
+    assert (
+        findings.was_dismissed(findings.place(claim(80, title="Leaks"), file), dismissed)
+        == silenced
+    )
+    assert findings.was_dismissed(
+        findings.place(claim(80, title="Hides the error"), file), dismissed
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,20 @@
 """The diff as the model reads it: numbered, inside its enclosing code, in batches of a set size."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from gugabobo.tasks.review.diff import ADDED, KEPT, REMOVED, ChangedFile, Hunk, Line, split_lines
+from gugabobo.tasks.review.diff import (
+    ADDED,
+    KEPT,
+    REMOVED,
+    UNREADABLE,
+    ChangedFile,
+    Hunk,
+    Line,
+    split_lines,
+)
 from gugabobo.tasks.review.increments import WITHDRAWN
 
 DROPPED = "dropped: the change no longer has this diff"
@@ -72,7 +82,27 @@ def rows(hunks: Sequence[Hunk], content: str | None) -> Iterator[str]:
 
 def heading(file: ChangedFile) -> str:
     origin = f" from {label(file.previous_path)}" if file.previous_path else ""
-    return f"## {label(file.path)} ({file.status}{origin})"
+    return f"## {label(file.path)} ({'; '.join([file.status + origin, *_unseen(file)])})"
+
+
+def _unseen(file: ChangedFile) -> Iterator[str]:
+    """What the numbered lines cannot show."""
+    patch = file.patch or ""
+    if UNREADABLE in patch:
+        yield f"{UNREADABLE} may stand for text in an encoding other than UTF-8"
+    if "\r" in patch and all(counts(file)):
+        old, new = (bool(re.search(rf"(?m)^[{sign}].*\r$", patch)) for sign in (REMOVED, ADDED))
+        if old != new:
+            yield f"the added lines end in {'CRLF' if new else 'LF'}, unlike those removed"
+
+
+def _stretches(line: str, most: int) -> Iterator[str]:
+    """A long line as several, each under its number and sign."""
+    yield line[:most]
+    if len(line) > most:
+        lead = f"{line[: line.index(' ') + 2]}…"
+        step = most - len(lead)
+        yield from (lead + line[start : start + step] for start in range(most, len(line), step))
 
 
 def _pieces(title: str, body: Iterable[str], limit: int) -> Iterator[str]:
@@ -80,7 +110,7 @@ def _pieces(title: str, body: Iterable[str], limit: int) -> Iterator[str]:
     room = max(limit - len(title) - 2, 80)
     part: list[str] = []
     size = 0
-    for text in (line[i : i + room] for line in body for i in range(0, len(line), room)):
+    for text in (stretch for line in body for stretch in _stretches(line, room // 2)):
         if part and size + len(text) > room:
             yield "\n".join([title, *part, ""])
             part, size = [], 0

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
 ADDED, REMOVED, KEPT = "+", "-", " "
+UNREADABLE = "\ufffd"
+"""What the bytes of another encoding, such as GBK, become."""
 
 
 class Line(NamedTuple):
@@ -59,6 +61,8 @@ class ChangedFile:
     """From the first `@@`. Empty if no line changed; None if the source would not give it."""
     previous_path: str | None = None
     binary: bool = False
+    blob: str = ""
+    """The id of its content, by which a file with no patch is known to be as it was."""
 
     @cached_property
     def hunks(self) -> list[Hunk]:

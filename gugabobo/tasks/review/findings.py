@@ -1,11 +1,12 @@
 """What the model answers, and what a review makes of it."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from gugabobo.tasks.review.diff import ChangedFile
 from gugabobo.tasks.review.skips import GAPS, Reason
@@ -13,6 +14,8 @@ from gugabobo.tasks.review.skips import GAPS, Reason
 Severity = Literal["critical", "major", "minor"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
 Kind = Literal["bug", "security", "concurrency", "performance", "compatibility", "style"]
+TELLING_QUOTE = 24
+"""A shorter line, such as `if err != nil {`, may stand all over a file."""
 
 
 class Claim(BaseModel):
@@ -27,6 +30,11 @@ class Claim(BaseModel):
     suggestion: str | None = Field(
         None, description="Exact replacement for line to end_line, indented, if that fixes it"
     )
+
+    @field_validator("severity", "kind", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: object) -> object:
+        return word.strip().lower() if isinstance(word, str) else word
 
 
 class Reading(BaseModel):
@@ -71,14 +79,20 @@ class Finding(Claim):
         return SEVERITIES.index(self.severity)
 
 
+def file_of(claim: Claim, files: Mapping[str, ChangedFile]) -> ChangedFile | None:
+    """Models also write paths as a shell or a git diff would."""
+    return files.get(claim.path) or files.get(re.sub(r"^[.ab]?/", "", claim.path))
+
+
 def place(claim: Claim, file: ChangedFile | None) -> Finding:
     """Check a claim's lines against the diff."""
     key = hashlib.sha256(claim.model_dump_json().encode()).hexdigest()[:16]
     finding = Finding(**claim.model_dump(), key=key)
     if file:
-        first = file.span(claim.line, claim.line, removed=claim.removed)
+        finding.path, finding.removed = file.path, claim.removed or file.status == "removed"
+        first = file.span(claim.line, claim.line, removed=finding.removed)
         finding.quote = first[0].text.strip() if first else ""
-        finding.anchored = bool(file.span(claim.line, finding.last_line, removed=claim.removed))
+        finding.anchored = bool(file.span(claim.line, finding.last_line, removed=finding.removed))
     return finding
 
 
@@ -116,9 +130,10 @@ def repeats(new: Finding, earlier: Finding) -> bool:
 
 def was_dismissed(new: Finding, dismissed: Iterable[Finding]) -> bool:
     """In any pull request, so only the line's text can say that it is the same one."""
+    telling = len(new.quote) >= TELLING_QUOTE
     return any(
         (new.path, new.quote) == (old.path, old.quote)
-        and ((new.quote and _no_graver(new, old)) or _alike(new, old))
+        and ((telling and _no_graver(new, old)) or _alike(new, old))
         for old in dismissed
     )
 
@@ -148,6 +163,8 @@ class Outcome(BaseModel):
     read: list[str] = []
     skipped: dict[str, Reason] = {}
     unlisted: int = 0
+    told_unread: int = 0
+    """How many of the unread files are as they were when the earlier review named them."""
     models: list[str] = []
     since: str | None = None
     """The commit of the earlier review, if only what changed after it was read."""
@@ -159,4 +176,4 @@ class Outcome(BaseModel):
     @property
     def is_news(self) -> bool:
         """A rebase that changed nothing is not."""
-        return bool(self.models or self.fixed or self.unread or not self.since)
+        return bool(self.models or self.fixed or self.unread > self.told_unread or not self.since)

@@ -62,12 +62,17 @@ def save(tx: Tx, run_id: int, work: Mapping[str, Json]) -> None:
 
 
 def patches_read(change: Change, outcome: Outcome, before: Mapping[str, str]) -> dict[str, str]:
-    """A file that could not be read keeps its older patch, so the next review takes it up."""
+    """A file that could not be read keeps its older patch, so the next review takes it up.
+
+    One of which GitHub gives no patch has the id of its content instead.
+    """
     patches = {}
     for file in change.files:
         reason = outcome.skipped.get(file.path)
         if reason in (None, Reason.UNCHANGED):
             patches[file.path] = file.patch or ""
+        elif reason == Reason.NO_PATCH:
+            patches[file.path] = file.blob
         elif reason in GAPS and file.path in before:
             patches[file.path] = before[file.path]
     return patches

@@ -12,7 +12,8 @@ from gugabobo.errors import Refusal
 from gugabobo.tasks.review.diff import ChangedFile
 from gugabobo.tasks.review.source import LARGEST_FILE, Change, Tree, as_text, read_from
 
-USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_TRUNKS = ("main", "master", "trunk", "develop", "dev")
+USUAL_BASES = ("origin/HEAD", *(place + name for name in _TRUNKS for place in ("origin/", "")))
 _STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
 # These undo whatever the user's configuration would change in the output.
 _DIFF = (
@@ -87,6 +88,11 @@ class LocalSource:
 
     async def tracks(self, file: Path) -> bool:
         return file.is_file() and bool(await self._git("ls-files", "--", f":(icase){file}"))
+
+    async def untracked(self) -> list[str]:
+        """Less what git ignores. A new folder is one entry."""
+        others = ("--others", "--exclude-standard", "--directory", "--no-empty-directory")
+        return (await self._git("ls-files", "-z", *others)).split("\0")[:-1]
 
     async def change(self) -> Change:
         names = await self._git(*_DIFF, "--name-status", "-z", self._base)

@@ -51,6 +51,7 @@ async def review(services: Services, job: Job) -> None:
         return
     if not scan.may_comment(services, run.repo):
         raise Refusal("review.not_granted", repo=run.repo)
+    llm.preload()
     repo = services.github.repo(run.repo)
     work = await services.db.read(history.saved, run.id)
     outcome = Outcome(**work[history.OUTCOME]) if history.OUTCOME in work else None
@@ -62,6 +63,8 @@ async def review(services: Services, job: Job) -> None:
             pull = await repo.pull(run.pr_number)
             if not pull.is_open or pull.head_sha != run.head_sha:
                 raise Moved
+            if pull.archived:
+                raise Refusal("review.archived", repo=run.repo)
             outcome = outcome or await _read(services, job, repo, pull, run, work)
         except Moved:
             await job.commit(_supersede, run, await repo.pull(run.pr_number))
@@ -103,7 +106,7 @@ async def _read(
     # Someone who asks for another review wants all of it read again.
     reviewer.history = replace(past, since=None, patches={}) if run.request else past
     reviewer.instructions = run.instructions
-    reviewer.will_retry = job.attempt < runs.PULL.max_attempts
+    reviewer.will_retry = job.attempt < job.max_attempts
     reviewer.questions.answers = work
     reviewer.questions.keep = lambda key, answer: job.save(history.save, run.id, {key: answer})
     outcome = await reviewer.review()

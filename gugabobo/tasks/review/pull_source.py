@@ -3,7 +3,7 @@
 import asyncio
 import re
 import zipfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -54,29 +54,35 @@ class PullSource:
         self._repo = repo
         self._pull = pull
         self._redact = redact
-        self._base_paths: set[str] | None = None
+        self._base: dict[str, str] | None = None
         self._downloading = asyncio.Lock()
         self._downloaded = False
         self._archive: Archive | None = None
 
     async def change(self) -> Change:
         pull = self._pull
-        listed, issues = await asyncio.gather(self._repo.files(pull.number), self._issues())
+        listed, issues, base = await asyncio.gather(
+            self._repo.files(pull.number), self._issues(), self.base_paths()
+        )
         if (await self._repo.pull(pull.number)).head_sha != pull.head_sha:
             raise Moved
-        files = await asyncio.to_thread(lambda: [self._file(file) for file in listed])
+        files = await asyncio.to_thread(lambda: [self._file(file, base) for file in listed])
         unlisted = max((pull.changed_files or 0) - len(files), 0)
         return Change(pull.title, pull.body, files, issues, unlisted)
 
-    def _file(self, file: models.ChangedFile) -> ChangedFile:
+    def _file(self, file: models.ChangedFile, base: Mapping[str, str]) -> ChangedFile:
         patch = file.patch
         if patch is None:
-            plain = file.status in ("renamed", "copied", "changed") or file.sha == EMPTY_BLOB
-            patch = "" if plain and not file.additions + file.deletions else None
+            # GitHub counts no lines in a file that it does not diff, so the content must tell.
+            if file.status != "removed" and (before := base.get(file.previous_path or file.path)):
+                same = before == file.sha
+            else:
+                same = file.status in ("renamed", "copied", "changed") or file.sha == EMPTY_BLOB
+            patch = "" if same and not file.additions + file.deletions else None
         elif self._redact(patch) != patch:
             # Line by line, as a secret of several lines must not shift the numbers.
             patch = "\n".join(row[:1] + self._redact(row[1:]) for row in patch.split("\n"))
-        return ChangedFile(file.path, file.status, patch, file.previous_path)
+        return ChangedFile(file.path, file.status, patch, file.previous_path, blob=file.sha or "")
 
     async def _issues(self) -> list[str]:
         """Of this repository only: another's text could be private, and end up in the review."""
@@ -89,12 +95,13 @@ class PullSource:
                 texts.append(f"#{number} {issue.title}\n{issue.body}")
         return texts
 
-    async def base_paths(self) -> Collection[str]:
-        if self._base_paths is None:
+    async def base_paths(self) -> Mapping[str, str]:
+        """Each with the id of its content, if that is known."""
+        if self._base is None:
             tree = await self._repo.tree(self._pull.base_sha)
             unseen = (".gitattributes", *GUIDANCE_FILES) if tree.truncated else ()
-            self._base_paths = {*(file.path for file in tree.files), *unseen}
-        return self._base_paths
+            self._base = dict.fromkeys(unseen, "") | {file.path: file.sha for file in tree.files}
+        return self._base
 
     async def read_base(self, path: str) -> str:
         return await self._text(path, self._pull.base_sha) or ""

@@ -71,6 +71,7 @@ class Reviewer:
         summary, kept = await self._consolidate(readings, standing)
         # A finding that the model calls fixed and then makes again is still open.
         again = [f for f in earlier if f.id in fixed and self._claimed_again(f, readings)]
+        without_patch = (f for f in change.files if skipped.get(f.path) == Reason.NO_PATCH)
         return Outcome(
             summary=summary,
             findings=kept,
@@ -80,6 +81,7 @@ class Reviewer:
             read=[path for path in self._files if path not in skipped],
             skipped=skipped,
             unlisted=change.unlisted,
+            told_unread=sum(history.patches.get(f.path) == f.blob for f in without_patch),
             models=sorted(self.questions.models),
             since=history.since,
         )
@@ -116,7 +118,7 @@ class Reviewer:
 
     def _new_findings(self, readings: list[Reading], earlier: list[Finding]) -> list[Finding]:
         placed = (
-            findings.place(claim, self._files.get(claim.path))
+            findings.place(claim, findings.file_of(claim, self._files))
             for reading in readings
             for claim in reading.findings
             if claim.kind != "style" or self.settings.github_review_style

@@ -21,6 +21,7 @@ class Reason(StrEnum):
     BINARY = "binary"
     POLICY = "policy"
     NO_LINES = "no_lines"
+    UNTRACKED = "untracked"
     UNCHANGED = "unchanged"
     NO_PATCH = "no_patch"
     FILE_LIMIT = "file_limit"
@@ -39,7 +40,9 @@ _PATTERNS = {
     Reason.VENDORED: "vendor/ _vendor/ vendored/ third_party/ node_modules/ Pods/ .yarn/",
     Reason.BINARY: """*.png *.jpg *.jpeg *.gif *.webp *.avif *.ico *.bmp *.pdf *.zip *.gz *.tgz *.xz
         *.jar *.whl *.woff *.woff2 *.ttf *.otf *.eot *.mp3 *.mp4 *.wav *.ogg *.webm *.mo *.pyc
-        *.class *.so *.dll *.dylib *.exe *.wasm *.sqlite *.xlsx *.docx *.pptx""",
+        *.class *.so *.dll *.dylib *.exe *.wasm *.sqlite *.xlsx *.docx *.pptx *.xls *.doc *.ppt *.db
+        *.bin *.7z *.rar *.tar *.bz2 *.zst *.apk *.aar *.a *.o *.tif *.tiff *.psd *.heic *.icns
+        *.ttc *.mov *.m4a *.flac *.npy *.npz *.parquet *.onnx *.safetensors .DS_Store""",
 }
 _BUILT_IN = {reason: GitIgnoreSpec.from_lines(text.split()) for reason, text in _PATTERNS.items()}
 _ATTRIBUTES = {

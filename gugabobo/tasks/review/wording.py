@@ -9,6 +9,7 @@ from gugabobo.config.redaction import MASK
 from gugabobo.github.text import MARKER_START, defuse, fit
 from gugabobo.locales import Catalog
 from gugabobo.tasks.review.batches import label
+from gugabobo.tasks.review.diff import UNREADABLE
 from gugabobo.tasks.review.findings import SEVERITIES, Finding, Outcome
 from gugabobo.tasks.review.skips import GAPS, Reason
 
@@ -18,13 +19,18 @@ ROOM_FOR_FINDINGS = 36_000
 MOST_NAMED = 40
 
 
+def _run_on(*sentences: str) -> str:
+    """Chinese punctuation brings its own space."""
+    return "".join(s if s.endswith(("。", "：")) else f"{s} " for s in sentences if s).rstrip()
+
+
 def verdict(outcome: Outcome, text: Catalog) -> str:
     """About the whole change as it stands, so findings that are still open count."""
     counts = Counter(finding.severity for finding in (*outcome.findings, *outcome.carried))
     parts = (text(f"review.count_{name}", n=counts[name]) for name in SEVERITIES if counts[name])
     found = text("review.findings", counts=text("review.comma").join(parts)) if counts else ""
     if outcome.unread:
-        return f"{text('review.partial', n=outcome.unread)} {found}".strip()
+        return _run_on(text("review.partial", n=outcome.unread), found)
     looked = outcome.read or Reason.UNCHANGED in outcome.skipped.values()
     return found or text("review.clean" if looked else "review.nothing_to_read")
 
@@ -71,7 +77,9 @@ class Wording:
         fix = (finding.suggestion or "").removesuffix("\n")
         # GitHub would replace exactly the anchored lines with it, so a cut one is worse than none.
         exact = finding.anchored and not finding.removed and len(fix) <= LONGEST_TEXT
-        if fix and exact and MASK not in fix and not MARKER_START.search(fix):
+        # Nor may it put a stand-in where the file has a secret, or text in another encoding.
+        whole = MASK not in fix and UNREADABLE not in fix + finding.quote
+        if fix and exact and whole and not MARKER_START.search(fix):
             parts.append(f"{_fence(fix, 3)}suggestion\n{fix}\n{_fence(fix, 3)}")
         return "\n\n".join(parts)
 
@@ -108,7 +116,7 @@ class Wording:
             parts.append(self.text("review.since", sha=outcome.since[:7]))
         if outcome.refuted:
             parts.append(self.text("review.refuted", n=outcome.refuted))
-        return " ".join(parts)
+        return _run_on(*parts)
 
     def _list(self, key: str, findings: Sequence[Finding]) -> str:
         rows = [f"- {_place(finding)} {self._headline(finding)}" for finding in findings]
@@ -125,4 +133,4 @@ class Wording:
             named = [] if reason == Reason.UNCHANGED else [*map(code, paths[:MOST_NAMED])]
             more = ["…"] if named and len(paths) > MOST_NAMED else []
             heading = self.text(f"review.skipped_{reason}", n=len(paths))
-            yield f"- {heading} {', '.join(named + more)}".rstrip()
+            yield f"- {_run_on(heading, ', '.join(named + more))}"
