@@ -1,5 +1,6 @@
 """The `gugabobo` command. Only the module of the command that was typed is imported."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -74,4 +75,7 @@ def build(chosen: str | None) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected on Windows, it would use a code page that lacks most of what people write.
+        sys.stdout.reconfigure(encoding="utf-8")
     build(sys.argv[1] if sys.argv[1:] else None)(prog_name="gugabobo")

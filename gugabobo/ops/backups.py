@@ -4,11 +4,13 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from sqlalchemy import delete
 from sqlalchemy.exc import DBAPIError
 
 from gugabobo.db import Database, copying, schema
 from gugabobo.errors import Refusal
 from gugabobo.jobs.presence import Presence
+from gugabobo.jobs.tables import WorkerRow
 from gugabobo.ops.status import live_workers
 from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
@@ -54,6 +56,7 @@ def restore(services: Services, actor: Actor, backup: Path) -> Path | None:
     copying.restore(services.db, backup, aside := _new_path(services, "replaced"))
     migrate(services)
     with services.db.transaction() as tx:
+        tx.execute(delete(WorkerRow))  # Those that ran when the backup was made.
         audit(tx, actor, "database.restored", str(backup))
     return aside if aside.exists() else None
 

@@ -68,17 +68,21 @@ def _untouched(paths: Iterable[Path], days: float) -> Iterator[Path]:
                 yield path
 
 
-def _remove_files(services: Services) -> None:
+def _remove_old_logs(settings: Settings) -> None:
+    for path in _untouched(logs.folder(settings).glob("*.jsonl.*"), settings.retention_days):
+        path.unlink(missing_ok=True)
+
+
+def _remove_leftovers_of_runs(services: Services) -> None:
     from gugabobo.sandbox.files import remove
 
-    settings, sandbox = services.settings, services.sandbox
-    drafts = settings.data_dir.glob("backups/.draft-*")
-    for path in _untouched([*sandbox.root.glob("workspaces/*"), *drafts], ABANDONED_DAYS):
+    sandbox = services.sandbox
+    for path in _untouched(list(sandbox.root.glob("workspaces/*")), ABANDONED_DAYS):
         remove(path)
-    kept = [*logs.folder(settings).glob("*.jsonl.*"), *sandbox.transcripts.glob("task-[0-9]*")]
+    kept = list(sandbox.transcripts.glob("task-[0-9]*"))
     if not any(sandbox.root.glob("workspaces/*")):  # A workspace borrows from the caches.
         kept += [*sandbox.root.glob("caches/*.git"), *sandbox.root.glob("dependencies/*/*")]
-    for path in _untouched(kept, settings.retention_days):
+    for path in _untouched(kept, services.settings.retention_days):
         # Out of the way in one step, so that nobody finds half of a cache.
         remove(path.replace(path.with_name(f"{path.stem}-old{path.suffix}")))
 
@@ -87,7 +91,9 @@ async def prune_files(services: Services) -> None:
     """Files belong to a machine, so this is no job: any worker might take that."""
     while True:
         try:
-            await asyncio.to_thread(_remove_files, services)
+            await asyncio.to_thread(_remove_old_logs, services.settings)
+            if services.settings.github_configured:
+                await asyncio.to_thread(_remove_leftovers_of_runs, services)
         except OSError as error:
             log.warning("Cannot remove old files: %s", error)
         await asyncio.sleep(EVERY_SECONDS)

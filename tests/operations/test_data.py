@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from sqlalchemy import select, text, update
+from sqlalchemy import select, update
 
 from gugabobo.db import Database, copying, schema
 from gugabobo.errors import Refusal
@@ -61,8 +61,6 @@ async def test_a_backup_of_a_running_bot_is_restored_and_moved_to_postgresql(wor
     await world.cli("db", "restore", backup, stdin="y\n")
     assert "first 你好 🐧" in (restored := await said(world)) and "second" not in restored
 
-    with world.db.transaction() as tx:
-        tx.execute(text("DELETE FROM workers"))
     await world.cli("db", "copy", url := postgres.new_database())
     with closing(Database(url)) as moved:
         assert contents(moved) == contents(world.db)
