@@ -13,7 +13,8 @@ BUTTONS_IN_A_ROW = 2
 # the bars of `a || b || c` as a spoiler, and the signs in `2*3*4`, `x**2` and `__init__` as
 # emphasis. Noncharacters of the same length stand in meanwhile.
 _LOOKS_LIKE_MARKUP = re.compile(
-    r"<(?!https?://)|~{3,}|(?<= )\|\|(?= )|(?<=[\w)])(?:\*(?=[\w(])|\*\*(?=\d))|\b__[a-z]\w*__\b",
+    r"<(?!https?://)|~{3,}|(?<= )\|\|(?= )|(?<=[\w)])(?:\*(?=[\w(])|\*\*(?=\d))|\b__[a-z]\w*__\b"
+    r"|(?<=[一-鿿])\*(?=[一-鿿])",
     re.ASCII,
 )
 # CommonMark does not close bold between punctuation and a letter, where Chinese has no space.

@@ -1,10 +1,15 @@
-"""Reading what people type: full-width forms, letter case and closing punctuation do not matter."""
+"""Reading what people type: width, letter case, script and closing punctuation do not matter."""
 
 import re
 from collections.abc import Sequence
 
 # One character for one, so that a match's positions hold in the original text too.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
+# The traditional forms of the characters that commands use.
+_SIMPLE = _NARROW | str.maketrans(
+    "併並確認發絕綁賬帳號記請幫饋設時區錄準復暫護維",
+    "并并确认发绝绑账帐号记请帮馈设时区录准复暂护维",
+)
 _AFTER_WAKE_WORD = " \t\n,:;!~、。"
 _CLOSING = r"[\s.!~。…]{0,30}"
 
@@ -31,7 +36,7 @@ class Phrase:
         self._pattern = re.compile(f"(?:{pattern}){_CLOSING}", re.IGNORECASE | re.DOTALL)
 
     def match(self, text: str) -> dict[str, str] | None:
-        if not (found := self._pattern.fullmatch(narrow(text := text.strip()))):
+        if not (found := self._pattern.fullmatch((text := text.strip()).translate(_SIMPLE))):
             return None
         named = (name for name, value in found.groupdict().items() if value is not None)
         return {name: text[slice(*found.span(name))] for name in named}

@@ -18,11 +18,26 @@ _LATEST = (
     .order_by(AccountZone.id.desc())
     .limit(1)
 )
+_IN_CHINESE = {
+    **dict.fromkeys(("北京", "北京时间", "上海", "中国", "东八区", "beijing"), "Asia/Shanghai"),
+    "香港": "Asia/Hong_Kong",
+    "台北": "Asia/Taipei",
+    "新加坡": "Asia/Singapore",
+    "东京": "Asia/Tokyo",
+}
 
 
 @cache
 def _names() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones()}
+    """Also by city alone, and as a whole-hour offset, whose sign the database writes backwards."""
+    zones = sorted(available_timezones())
+    cities = {name.rpartition("/")[2].lower(): name for name in zones if "GMT" not in name}
+    offsets = {
+        f"{prefix}{hours:+}": f"Etc/GMT{-hours:+}"
+        for prefix in ("utc", "gmt")
+        for hours in range(-12, 15)
+    }
+    return cities | {name.lower(): name for name in zones} | offsets | _IN_CHINESE
 
 
 def named(name: str) -> ZoneInfo:
