@@ -3,7 +3,9 @@
 Each story that uses `world` ends with the same search. This one goes looking for trouble.
 """
 
+import html
 import json
+import re
 from hashlib import sha256
 
 import pytest
@@ -43,15 +45,29 @@ def everything(world):
     return " ".join(world.env[name] for name in leaks.NAMES if name in world.env)
 
 
+async def pages(world):
+    """Each page of the dashboard that links lead to, and each list of the API."""
+    routes = (await world.http.get("/openapi.json")).json()["paths"]
+    waiting = [path for path, verbs in routes.items() if "get" in verbs and "{" not in path]
+    waiting, seen = [*waiting, "/dashboard"], {}
+    while waiting:
+        if (kind := (path := waiting.pop()).partition("?")[0]) not in seen:
+            seen[kind] = (await world.http.get(path, follow_redirects=True)).text
+            waiting += map(html.unescape, re.findall(r'href="(/dashboard/[^"#]*)', seen[kind]))
+    assert sum("<html" in page for page in seen.values()) > 10
+    return seen
+
+
 async def assert_no_leak(world, planted):
     await world.settle()
+    shown = await pages(world)
     for command in LISTINGS:
         await world.cli(*command.split())
     await world.cli("messages", "export")
     await (await world.spawn("doctor")).ended()
     await world.bot.stop()
     url = world.settings.database_url.get_secret_value()
-    leaked = leaks.found(world, planted, leaks.rows_of(url) if url else ())
+    leaked = leaks.found(world, planted, shown | (leaks.rows_of(url) if url else {}))
     assert not leaked, "\n".join(leaked)
 
 
