@@ -29,10 +29,6 @@ class Forbidden(Refusal):
     """The actor's role does not allow it."""
 
 
-class Outage(Exception):
-    """A service failed or did not answer. A job that raises it is retried."""
-
-
 class Later(Exception):
     """A service asked us to wait. A job that raises it runs again then, at no cost in attempts."""
 
