@@ -1,8 +1,12 @@
 """Reviews of files as people really save them, by models as they really answer."""
 
+from datetime import timedelta
+
 import pytest
 
 from benchmarks.review.checkouts import git
+from gugabobo.jobs.leases import ATTEMPTS_IN_AN_OUTAGE
+from gugabobo.tasks.review.tables import CodeReviewRun
 from tests.fakes.github.git import Executable
 from tests.fakes.models import Reply
 from tests.scenarios.reviewing import Script, finding, source
@@ -69,6 +73,22 @@ async def test_a_server_waits_out_a_rate_limit_before_it_settles_for_a_part(worl
     await world.start()
     await until(lambda: pr.reviews, "the review")
     assert "Files read: 2 of 2." in pr.reviews[0].body
+
+
+async def test_a_review_that_a_long_outage_wore_out_is_taken_up_by_a_later_scan(world, model):
+    pr = world.github.repository("web").open_pr()
+    world.github.fail("POST .*/reviews", status=502, times=3)
+    (run,) = (await model.scan())["runs"]
+    assert run["status"] == "failed"
+
+    def age(tx):
+        row = tx.require(CodeReviewRun, run["id"])
+        row.attempt_count, row.finished_at = ATTEMPTS_IN_AN_OUTAGE, tx.now - timedelta(hours=2)
+
+    await world.db.write(age)
+    await world.start(github_review_interval_seconds=1)
+    await until(lambda: pr.reviews, "the review")
+    assert len(model.readings) == 1
 
 
 async def test_a_command_says_why_it_waits_for_github(world, model):

@@ -1,13 +1,14 @@
 import difflib
 import re
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.review import cases, checkouts
-from gugabobo.tasks.review import batches, findings
+from gugabobo.tasks.review import batches, findings, threads
 from gugabobo.tasks.review.diff import ChangedFile
 from gugabobo.tasks.review.increments import fresh_hunks
 from gugabobo.tasks.review.local import LocalSource
@@ -125,6 +126,25 @@ def test_a_dismissal_on_a_common_line_does_not_silence_others_like_it(line, sile
     assert findings.was_dismissed(
         findings.place(claim(80, title="Hides the error"), file), dismissed
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "dismisses"),
+    [
+        ("/dismiss we never pass zero", True),
+        ("误报\u3000上游已经校验", True),
+        ("False positive\r\nThe caller checks.", True),
+        ("By design — see the README", True),
+        ("误报？", False),
+        ("忽略返回值确实不对", False),
+        ("Not a bug I can reproduce yet", False),
+    ],
+)
+def test_a_reply_dismisses_with_or_without_a_reason(reply, dismisses):
+    thread = SimpleNamespace(
+        thumbs_down=(), comments=[None, SimpleNamespace(author="a", body=reply)]
+    )
+    assert bool(threads._objectors(thread)) == dismisses
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Asking for scans and reviews, and the record of each run."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from gugabobo.db import Json, Tx
 from gugabobo.github.models import Pull
@@ -15,7 +15,7 @@ from gugabobo.tasks.review.tables import (
     PublishedFinding,
     RunStatus,
 )
-from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
+from gugabobo.tasks.tables import Task, TaskEvent, TaskKind, TaskStatus
 
 SCAN = JobKind("review.scan", "github", max_attempts=2)
 RESUME = JobKind("review.resume", "github")
@@ -137,6 +137,11 @@ def end(tx: Tx, run_id: int, status: RunStatus, error: str | None = None) -> Cod
     )
     run.status, run.last_error, run.finished_at, run.cost_usd = status, error, tx.now, task.cost_usd
     return run
+
+
+def times_ended(tx: Tx, run: CodeReviewRun) -> int:
+    ends = select(func.count(TaskEvent.id)).filter_by(task_id=run.task_id, name="finished")
+    return tx.scalar(ends) or 0
 
 
 def of_commit(tx: Tx, repository_id: int, number: int, sha: str) -> CodeReviewRun | None:

@@ -26,7 +26,8 @@ log = logging.getLogger(__name__)
 SIDE_BY_SIDE = 4
 """Few, so that the reviews which it starts get their turn at GitHub."""
 RETRY_AFTER = timedelta(hours=1)
-MOST_ATTEMPTS = 6
+MOST_FAILURES = 3
+"""Not attempts, of which one outage may use up any number."""
 
 
 def may_comment(services: Services, repo: str) -> bool:
@@ -105,9 +106,10 @@ def _due(tx: Tx, pulls: Sequence[Pull], by_hand: bool) -> list[Pull]:
     def wanted(run: CodeReviewRun | None) -> bool:
         if run is None or run.status == RunStatus.SUPERSEDED:
             return True
+        if run.status != RunStatus.FAILED:
+            return False
         rested = run.finished_at is not None and tx.now - run.finished_at > RETRY_AFTER
-        again = by_hand or (rested and run.attempt_count < MOST_ATTEMPTS)
-        return run.status == RunStatus.FAILED and again
+        return by_hand or (rested and runs.times_ended(tx, run) < MOST_FAILURES)
 
     return [pull for pull in pulls if wanted(by_commit.get((pull.number, pull.head_sha)))]
 

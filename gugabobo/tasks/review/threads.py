@@ -15,8 +15,8 @@ from gugabobo.tasks.review import history, runs
 log = logging.getLogger(__name__)
 MARKER = "finding"
 _DISMISSAL = re.compile(
-    r"(/dismiss|false positive|not a bug|won['’]?t ?fix|by design|误报|不是问题|忽略)"
-    r"\s*($|[,.:;!。-])"
+    r"/dismiss\b|(误报|不是问题|忽略)($|[\s,.:;!。—-])"
+    r"|(false positive|not a bug|won['’]?t ?fix|by design) *($|[\r\n,.:;!。—-])"
 )
 
 
