@@ -66,7 +66,7 @@ class Talk:
     def audit(self, figures):
         """Gives what is wrong."""
         for chat, owed in self.owed.items():
-            yield from _audit_chat(chat, owed, figures)
+            yield from audit_chat(chat, owed, figures)
         figures["QQ messages sent while nothing listened"] = self.unacknowledged
         sent = Counter(row.message["text"] for row in self.world.rows(Delivery))
         for number, person in self.reminded.items():
@@ -98,7 +98,7 @@ def _unanswered(chat, owed):
     return list(itertools.takewhile(lambda number: number > last, reversed(owed)))
 
 
-def _audit_chat(chat, owed, figures):
+def audit_chat(chat, owed, figures):
     where = f"{chat.platform.name} {chat.name}"
     seen, waiting, latest, apologised = set(), list(owed), 0, False
     for message in chat.messages:
