@@ -84,7 +84,7 @@ def track(tx: Tx, seen: Snapshot) -> PullRequest:
 
 
 def branch_lane(repo: str, number: int | None) -> str:
-    """Of the jobs that may push to a pull request."""
+    """Of the jobs that may push to a pull request, or open one for an issue."""
     return f"branch:{repo.lower()}#{number}"
 
 

@@ -219,7 +219,7 @@ async def test_only_a_timeout_moves_a_fix_to_the_next_model(world, repo):
     def stalls_after(files):
         return {"files": files, "says": Reply(delay=600)}
 
-    world.configure(claude_timeout_seconds=25, github_review_enabled=False)
+    world.configure(claude_timeout_seconds=20, github_review_enabled=False)
     world.models.codes(lambda call: "claude" in call.model, **stalls_after({"CLAUDE": "x"}))
     world.models.codes(lambda call: "gpt" in call.model, **stalls_after({"CODEX": "x"}))
     await approved_improvement(world)

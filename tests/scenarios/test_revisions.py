@@ -16,6 +16,8 @@ async def test_each_gated_revision_brings_one_card_that_tells_the_whole_story(sh
     world.configure(
         database_url=postgres.new_database(), github_review_enabled=False, merge_poll_seconds=0.1
     )
+    checks = {"agents": ["engineer"], "checks": ["true", "no-such-linter"]}
+    shop.write("policies/repos.yaml", repos={"acme/web": checks})
     await world.start("api")
     await world.spawn("daemon")
 
@@ -28,7 +30,7 @@ async def test_each_gated_revision_brings_one_card_that_tells_the_whole_story(sh
     await answer_the_push("同意")
     card = await owner.message_with("Commit: ")
     (pr,) = repo.pulls
-    assert "Files: app.py" in card and "someone else" not in card
+    assert "Files: app.py" in card and "no-such-linter" in card and "someone else" not in card
     assert "What should change?" in await owner.asks("/revise acme/web#21")
 
     first = pr.head_sha
@@ -61,6 +63,22 @@ async def test_each_gated_revision_brings_one_card_that_tells_the_whole_story(sh
     await owner.says("同意合并", quote=card)
     await owner.message_with("🎉")
     assert repo.merges == [(pr.number, pr.head_sha, "main")]
+
+
+@pytest.mark.slow
+async def test_a_retry_and_a_newer_card_open_one_pull_request_between_them(world, runner_image):
+    repo = fixing.prepare(world, "no-such-image", files={"stats.py": fixing.BROKEN}, fix={"a": "1"})
+    world.configure(language="en", github_review_enabled=False)
+    issue = repo.open_issue(fixing.TITLE, fixing.BODY)
+    await world.cli("issue", "scan")
+    issue.comment("It still happens.")
+    await world.cli("issue", "scan")
+
+    world.configure(runner_container_image=runner_image)
+    await world.cli("execution", "retry", "improvement", 1)
+    await world.cli("improve", "approve", 2)
+    refused = await world.cli("improve", "ship", 2, ok=False)
+    assert "will not open a second" in refused.stderr and len(repo.pulls) == 1
 
 
 async def test_an_issue_that_always_fails_holds_up_nothing(world):

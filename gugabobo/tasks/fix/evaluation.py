@@ -12,7 +12,6 @@ from gugabobo.errors import Later
 from gugabobo.github import Rejected, Repo
 from gugabobo.github.models import Comment, Issue
 from gugabobo.jobs import Job
-from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
 from gugabobo.tasks import records
@@ -152,10 +151,8 @@ def _make_room(tx: Tx, settings: Settings, run: IssueRun, earlier: list[Improvem
     """One fix at a time, and one for each text. A card that shows an older text gives way."""
     ids = [improvement.id for improvement in earlier]
     same_text = select(IssueRun.id).filter_by(frozen_hash=run.frozen_hash)
-    still_open = select(PullRequest.id).filter_by(status=PullStatus.OPEN)
-    if tx.scalar(same_text.where(IssueRun.improvement_id.in_(ids))) or tx.scalar(
-        still_open.where(PullRequest.improvement_id.in_(ids))
-    ):
+    tried = tx.scalar(same_text.where(IssueRun.improvement_id.in_(ids)))
+    if tried or improvements.open_fix(tx, run.repo, run.issue_number):
         return False
     for improvement in earlier:
         if improvement.approval_status == PlanStatus.PENDING:

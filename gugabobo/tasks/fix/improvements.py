@@ -16,6 +16,7 @@ from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
 from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 from gugabobo.releases import pulls
+from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import issues
@@ -43,6 +44,13 @@ def busy_with(tx: Tx, repo: str, number: int) -> bool:
     """Whether a coding task on this issue or pull request has yet to end."""
     about = select(Task.id).filter_by(kind=TaskKind.CODE, repo=repo, number=number)
     return tx.scalar(about.where(Task.status.in_(OPEN)).limit(1)) is not None
+
+
+def open_fix(tx: Tx, repo: str, number: int) -> PullRequest | None:
+    """The open pull request that any task on an issue has made."""
+    about = select(Improvement.id).join(Task).filter_by(repo=repo, number=number)
+    made = select(PullRequest).where(PullRequest.improvement_id.in_(about))
+    return tx.scalar(made.filter_by(status=PullStatus.OPEN).limit(1))
 
 
 def plan(tx: Tx, task: Task, brief: Brief) -> Improvement:
@@ -80,7 +88,8 @@ def go(tx: Tx, improvement: Improvement) -> int:
     improvement.runner_status = RunnerStatus.QUEUED
     tx.require(Task, improvement.task_id).status = TaskStatus.QUEUED
     brief, subject = brief_of(improvement), improvement.subject
-    lane = pulls.branch_lane(brief.repo, brief.number) if brief.on_pull else subject
+    in_turn = brief.on_pull or brief.trigger.type == "issue"
+    lane = pulls.branch_lane(brief.repo, brief.number) if in_turn else subject
     return enqueue(tx, RUN, {"improvement_id": improvement.id}, lane=lane, subject=subject) or 0
 
 

@@ -10,7 +10,9 @@ from gugabobo.tasks import records
 from gugabobo.tasks.fix import publishing
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
-from gugabobo.tasks.tables import Task, TaskStatus
+from gugabobo.tasks.tables import TaskStatus
+
+UNDER_WAY = (RunnerStatus.QUEUED, RunnerStatus.RUNNING, RunnerStatus.AWAITING_APPROVAL)
 
 
 async def propose(services: Services, job: Job) -> None:
@@ -35,9 +37,9 @@ async def propose(services: Services, job: Job) -> None:
     )
 
     def record(tx: Tx) -> None:
-        tx.require(Improvement, state.id).runner_status = RunnerStatus.PR_OPEN
         publishing.record(tx, work, published)
-        if tx.require(Task, state.task_id).status == TaskStatus.WAITING:
+        if (row := tx.require(Improvement, state.id)).runner_status not in UNDER_WAY:
+            row.runner_status = RunnerStatus.PR_OPEN
             records.finish(tx, state.task_id, TaskStatus.DONE, outcome="proposed")
 
     job.result = {"url": pull.html_url, "number": pull.number}

@@ -17,6 +17,7 @@ from gugabobo.people import audit
 from gugabobo.people.roles import BOT
 from gugabobo.releases import cards, pulls
 from gugabobo.sandbox import Author, BranchTaken, Verdict, Workspace, screen
+from gugabobo.sandbox.checks.verdicts import Outcome
 from gugabobo.tasks import records
 from gugabobo.tasks.fix.producing import Unusable
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
@@ -76,8 +77,14 @@ async def publish(work: Work, workspace: Workspace) -> Published:
             body = _body(work, sha, verdict, flags)
             pull = await open_pull(work, work.state.branch_name, title, body)
     seen = await pulls.look(work.services, pull.repository, pull.number) if pull else None
-    proof = verdict.render(work.services.text)
-    return Published(sha, work.report.summary or title, proof, flags, seen)
+    return Published(sha, work.report.summary or title, proof_line(work, verdict), flags, seen)
+
+
+def proof_line(work: Work, verdict: Verdict) -> str:
+    """For a card, with each check that did not simply pass."""
+    text = work.services.text
+    doubts = [check.render(text) for check in verdict.checks if check.outcome != Outcome.PASSED]
+    return cards.one_line("; ".join([verdict.render(text), *doubts]))
 
 
 async def _push_to_pull(work: Work, workspace: Workspace, pull: Pull, start: str) -> None:

@@ -53,15 +53,15 @@ async def run(services: Services, job: Job) -> None:
 
 
 async def _require_wanted(work: Work) -> None:
-    """An issue can be closed while its fix waits for an owner, a turn or the budget."""
-    number, about_issue = work.brief.number, work.brief.trigger.type == "issue"
-    if (
-        number
-        and about_issue
-        and not work.state.report
-        and not (await work.repo.issue(number)).is_open
-    ):
-        raise Refusal("fixes.issue_closed", name=f"{work.brief.repo}#{number}")
+    """While a fix waits for an owner, its turn or a retry, the issue can be fixed or closed."""
+    repo, number = work.brief.repo, work.brief.number
+    if not number or work.brief.trigger.type != "issue":
+        return
+    other = await work.services.db.read(improvements.open_fix, repo, number)
+    if other and other.improvement_id != work.state.id:
+        raise Refusal("fixes.issue_has_pull", name=f"{repo}#{number}", url=other.url)
+    if not work.state.report and not (await work.repo.issue(number)).is_open:
+        raise Refusal("fixes.issue_closed", name=f"{repo}#{number}")
 
 
 def _begin(tx: Tx, settings: Settings, improvement_id: int) -> Improvement:
@@ -119,7 +119,7 @@ async def _cleared_to_push(work: Work, workspace: Workspace) -> bool:
             added=change.added,
             removed=change.removed,
         ),
-        Verdict.model_validate(work.state.verdict).render(services.text),
+        publishing.proof_line(work, Verdict.model_validate(work.state.verdict)),
         *(f"⚠️ {one_line(flag)}" for flag in (await publishing.flags_of(work, workspace))[:5]),
     ]
 
