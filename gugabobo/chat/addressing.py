@@ -86,6 +86,13 @@ def quoted_card(tx: Tx, message: Inbound) -> Approval | None:
     return card if card and card.kind == cards.KIND else None
 
 
+def holds_a_card(tx: Tx, message: Inbound) -> bool:
+    """Whether the sender was sent one that is still open."""
+    live = [card for status in LIVE for card in approvals.open_cards(tx, cards.KIND, status)]
+    sent = select(Delivery.id).filter_by(platform=message.address.platform, chat_id=message.user_id)
+    return bool(tx.scalar(sent.where(Delivery.topic.in_([card.topic for card in live])).limit(1)))
+
+
 def _quoted_or_only(exchange: Exchange, among: Among, tx: Tx) -> Approval:
     waiting = [card for status in among for card in approvals.open_cards(tx, cards.KIND, status)]
     if card := quoted_card(tx, exchange.message):
@@ -98,6 +105,9 @@ def _quoted_or_only(exchange: Exchange, among: Among, tx: Tx) -> Approval:
     if tx.now < exchange.received_at + IN_FLIGHT and tx.scalar(sending):
         raise Later(0.1, "a card is on its way")
     if not waiting:
+        approved = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
+        if approved and not exchange.message.address.is_group:
+            raise Refusal("approvals.already_approved", summary=approved[-1].summary)
         raise Refusal(f"releases.none_{among[0]}")
     if exchange.message.address.is_group:
         raise Refusal("releases.which_in_group")

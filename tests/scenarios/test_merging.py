@@ -189,6 +189,8 @@ async def test_a_queue_is_entered_once_and_a_stack_is_not_merged_from_above(worl
         assert "I did nothing" in await owner.asks(unclear)
     await owner.asks(f"同意合并 https://github.test/acme/web/pull/{above.number}/files")
     assert "stack" in await owner.next_message()
+    assert "already" in (await owner.asks("同意合并")).text.lower()
+    assert "echo" in await world.telegram.person(7).asks("同意合并是什么意思")
     await owner.says("拒绝合并，not before the other")
     await owner.message_with("stays open on GitHub")
     assert not repo.merges

@@ -90,10 +90,6 @@ def _quotes_a_request(tx: Tx, message: Inbound) -> bool:
     return addressing.quoted_request(tx, message) is not None
 
 
-def _a_card_is_open(tx: Tx, _message: Inbound) -> bool:
-    return any(approvals.open_cards(tx, cards.KIND, status) for status in LIVE)
-
-
 async def pending(exchange: Exchange) -> None:
     text = exchange.services.text
     addressing.require_private(exchange)
@@ -147,7 +143,7 @@ COMMANDS = [
         Phrase(r"(?:(?:同意|批准|确认|拒绝)\s*合并|撤回\s*批准)[^?]{1,200}"),
         not_understood,
         Role.OWNER,
-        when=_a_card_is_open,
+        when=addressing.holds_a_card,
     ),
     Command(Phrase("/pending"), pending, Role.OWNER, "approvals.help_pending"),
 ]
