@@ -2,15 +2,20 @@
 
 import ast
 import inspect
+import tomllib
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
-from gugabobo.config.environment import variable
+from gugabobo.config.environment import PREFIX, variable
 from gugabobo.config.settings import Settings
+from gugabobo.locales import Language
+
+CHINESE = Path(__file__).parent / "settings" / "zh.toml"
 
 
 @cache
-def descriptions() -> dict[str, str]:
+def descriptions(language: Language = "en") -> dict[str, str]:
     """By the variable's full name."""
     found = {}
     for area in Settings.__bases__:
@@ -19,4 +24,7 @@ def descriptions() -> dict[str, str]:
             match pair:
                 case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(words))):
                     found[variable(name)] = " ".join(words.split())
+    if language == "zh":
+        translated = tomllib.loads(CHINESE.read_text("utf-8"))
+        found |= {PREFIX + name: words for name, words in translated.items()}
     return found

@@ -18,7 +18,7 @@ from gugabobo.web.visit import Visit
 router = APIRouter(tags=["improvements"])
 _LIGHT = shape(Improvement, "brief", "patch", "report", "verdict")
 Described = extended("Improvement", _LIGHT, repo=str, title=str, summary=str)
-Detailed = extended("ImprovementDetail", Described, patch=str, verdict=Json | None)
+Detailed = extended("ImprovementDetail", Described, why=str, patch=str, verdict=Json | None)
 
 
 class Wish(Body):
@@ -71,7 +71,8 @@ async def get_improvement(visit: Visit, id: Id) -> Json:
     """With its latest diff."""
     row = await visit.db.read(Tx.require, Improvement, id)
     more = {"patch": visit.services.redact(row.patch or ""), "verdict": row.verdict}
-    return await visit.db.read(improvements.describe, row) | more
+    why = {"why": row.brief.get("why", "")}
+    return await visit.db.read(improvements.describe, row) | more | why
 
 
 async def _answer(visit: Visit, id: int, *, approve: bool) -> Json:

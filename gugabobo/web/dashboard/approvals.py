@@ -13,7 +13,6 @@ from gugabobo.tasks.fix.tables import Improvement
 from gugabobo.tasks.review import runs
 from gugabobo.web.api import pulls as api
 from gugabobo.web.api.shapes import Id
-from gugabobo.web.dashboard.home import waiting
 from gugabobo.web.dashboard.rendering import ROOT, page, render
 from gugabobo.web.paging import Paging
 from gugabobo.web.visit import Visit
@@ -23,9 +22,8 @@ router = APIRouter(prefix=ROOT)
 
 @router.get("/approvals")
 async def approvals(visit: Visit, paging: Paging) -> Response:
-    needs = await visit.db.read(waiting)
     rows = await visit.db.read(paging.newest, Approval, Approval.status != ApprovalStatus.PENDING)
-    return await page(visit, "approvals", needs=needs, rows=rows, paging=paging)
+    return await page(visit, "approvals", rows=rows, paging=paging)
 
 
 def _card(tx: Tx, id: int) -> Json:

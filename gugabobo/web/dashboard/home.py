@@ -5,39 +5,17 @@ from datetime import timedelta
 from fastapi import APIRouter, Response
 from sqlalchemy import select
 
-from gugabobo import approvals
-from gugabobo.approvals import ApprovalStatus
 from gugabobo.db import Json, Tx
 from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.ops import banner, status, switching
 from gugabobo.ops.deployment import records as deployments
-from gugabobo.releases import cards
 from gugabobo.reports import panel
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.fix import improvements
-from gugabobo.tasks.fix.tables import Improvement
-from gugabobo.tasks.tables import Task, TaskStatus
 from gugabobo.web.dashboard.rendering import ROOT, page
 from gugabobo.web.visit import Visit
 
 router = APIRouter(prefix=ROOT)
-MOST_LISTED = 50
-
-
-def waiting(tx: Tx) -> Json:
-    """The open cards, the plans and diffs that have no card, and the merges that wait for CI."""
-    asked = approvals.open_cards(tx)
-    approved = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
-    held = select(Improvement).join(Task).where(Task.status == TaskStatus.WAITING)
-    carded = {card.subject for card in asked}
-    plans = [row for row in tx.scalars(held.limit(MOST_LISTED)) if row.subject not in carded]
-    return {
-        "pulls": [cards.pull_of(tx, card) for card in asked if card.kind == cards.KIND],
-        "cards": [card for card in asked if card.kind != cards.KIND],
-        "plans": [improvements.describe(tx, row) for row in plans],
-        "merging": [cards.pull_of(tx, card) for card in approved],
-    }
 
 
 def _glance(tx: Tx, services: Services) -> Json:
@@ -45,7 +23,6 @@ def _glance(tx: Tx, services: Services) -> Json:
     latest = tx.scalars(failed.order_by(JobRow.id.desc()).limit(3))
     day_ago = tx.now - timedelta(days=1)
     return {
-        "needs": waiting(tx),
         "state": status.status(tx, services.settings),
         "parts": switching.parts(tx, services),
         "deployment": deployments.state(tx),

@@ -1,6 +1,7 @@
 """From a template to a page. Every value is escaped."""
 
 import json
+import re
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -10,10 +11,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from gugabobo.approvals import open_cards
 from gugabobo.locales import Catalog, entries
 from gugabobo.web import credentials
-from gugabobo.web.dashboard import diffs
+from gugabobo.web.dashboard import diffs, needs
 from gugabobo.web.visit import Visit, services_of, text_for
 
 ROOT = "/dashboard"
@@ -61,7 +61,9 @@ _templates.filters |= {
 
 def _word(text: Catalog, name: str, group: str = "") -> str:
     """A state's name. One that the catalogue lacks is shown as it is stored."""
-    return entries(text.language, "states").get(group + name.lower().replace(" ", "_"), str(name))
+    return entries(text.language, "states").get(
+        group + re.sub("[ .]", "_", name.lower()), str(name)
+    )
 
 
 def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
@@ -88,9 +90,8 @@ def render(request: Request, template: str, status: int = 200, **values: object)
 
 
 async def page(visit: Visit, template: str, **values: object) -> HTMLResponse:
-    waiting = len(await visit.db.read(open_cards))
-    csrf = credentials.csrf_token(visit.request)
-    return render(visit.request, template, actor=visit.actor, waiting=waiting, csrf=csrf, **values)
+    waiting, csrf = await visit.db.read(needs.gather), credentials.csrf_token(visit.request)
+    return render(visit.request, template, actor=visit.actor, needs=waiting, csrf=csrf, **values)
 
 
 def error_page(request: Request, status: int, detail: str) -> HTMLResponse:

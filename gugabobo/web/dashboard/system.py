@@ -16,7 +16,8 @@ router = APIRouter(prefix=ROOT)
 @router.get("/settings")
 async def settings(visit: Visit) -> Response:
     entries = await operations.list_settings(visit)
-    return await page(visit, "settings", entries=entries, descriptions=descriptions())
+    meanings = descriptions(visit.text.language)
+    return await page(visit, "settings", entries=entries, descriptions=meanings)
 
 
 @router.get("/persona")

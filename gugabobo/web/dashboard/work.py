@@ -2,7 +2,6 @@
 
 from fastapi import APIRouter, Response
 
-from gugabobo.approvals import open_cards
 from gugabobo.jobs.tables import Status
 from gugabobo.ops import executions as jobs
 from gugabobo.sandbox.checks.verdicts import Verdict
@@ -55,10 +54,8 @@ async def improvement_list(visit: Visit, paging: Paging) -> Response:
 @router.get("/improvements/{id}")
 async def improvement(visit: Visit, id: Id) -> Response:
     item = await improvements.get_improvement(visit, id)
-    cards = await visit.db.read(open_cards)
-    card = next((each for each in cards if each.payload.get("improvement_id") == id), None)
     verdict = item["verdict"] and Verdict.model_validate(item["verdict"])
-    return await page(visit, "improvement", item=item, verdict=verdict, card=card)
+    return await page(visit, "improvement", item=item, verdict=verdict)
 
 
 @router.get("/feedback")

@@ -49,4 +49,4 @@ document.querySelector("[data-chat] textarea")?.addEventListener("keydown", send
 document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 addEventListener("hashchange", takeLink);
 takeLink();
-if (document.querySelector("[data-live]")) keepCurrent();
+if (document.querySelector("main [data-live]")) keepCurrent();

@@ -1,0 +1,41 @@
+"""What waits for an owner."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from gugabobo import approvals
+from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.db import Json, Tx
+from gugabobo.releases import cards
+from gugabobo.releases.tables import PullRequest
+from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.fix.tables import Improvement
+from gugabobo.tasks.tables import Task, TaskStatus
+
+
+@dataclass(frozen=True)
+class Needs:
+    pulls: list[PullRequest]
+    cards: list[Approval]
+    plans: list[Json]
+    """Improvements that wait with no card: a plan from feedback, or a diff to inspect."""
+    merging: list[PullRequest]
+    """Approved, and waiting only for CI."""
+
+    @property
+    def count(self) -> int:
+        return len(self.pulls) + len(self.cards) + len(self.plans)
+
+
+def gather(tx: Tx) -> Needs:
+    asked = approvals.open_cards(tx)
+    approved = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
+    held = tx.scalars(select(Improvement).join(Task).where(Task.status == TaskStatus.WAITING))
+    carded = {card.subject for card in asked}
+    return Needs(
+        pulls=[cards.pull_of(tx, card) for card in asked if card.kind == cards.KIND],
+        cards=[card for card in asked if card.kind != cards.KIND],
+        plans=[improvements.describe(tx, row) for row in held if row.subject not in carded],
+        merging=[cards.pull_of(tx, card) for card in approved],
+    )
