@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 from pydantic import ValidationError
 
+from gugabobo.db import Json
 from gugabobo.errors import Later
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Sink
@@ -21,6 +23,26 @@ WEBHOOK_PATH = "/telegram/events"
 LONGEST_PAUSE_SECONDS = 30
 WEBHOOK_CHECK_SECONDS = 60
 RIVAL_REMEMBERED_SECONDS = 120
+
+
+def _parsed(raw: object) -> Update | None:
+    try:
+        return Update.model_validate(raw)
+    except ValidationError as error:
+        log.warning("Skipped a Telegram update that cannot be read: %s", error)
+        return None
+
+
+def _one_of_each_chat(updates: list[Json]) -> Iterator[list[tuple[int, Update | None]]]:
+    """Runs of updates that can share a commit. If one fails, none of its chat has overtaken it."""
+    run: dict[int | None, tuple[int, Update | None]] = {}
+    for raw in updates:
+        update = _parsed(raw)
+        if (chat := update.chat_id if update else None) in run:
+            yield list(run.values())
+            run = {}
+        run[chat] = raw["update_id"], update
+    yield list(run.values())
 
 
 class Receiver:
@@ -44,12 +66,12 @@ class Receiver:
 
     async def take(self, raw: object, sink: Sink) -> None:
         """Raises only if the update should be offered again."""
-        connection = self._connection
-        try:
-            update = Update.model_validate(raw)
-        except ValidationError as error:
-            log.warning("Skipped a Telegram update that cannot be read: %s", error)
+        await self._take(_parsed(raw), sink)
+
+    async def _take(self, update: Update | None, sink: Sink) -> None:
+        if update is None:
             return
+        connection = self._connection
         message = update.message or update.edited_message
         if message and "@" in message.words and not connection.username:
             await connection.identify()
@@ -102,9 +124,13 @@ class Receiver:
         updates = await client.updates(self._offset, wait=self._problem is None)
         # Ids may start again lower after a quiet week, so an offset is not kept once confirmed.
         self._offset = None
-        for raw in updates:
-            await self.take(raw, sink)
-            self._offset = raw["update_id"] + 1
+        for together in _one_of_each_chat(updates):
+            taking = (self._take(update, sink) for _, update in together)
+            outcomes = await asyncio.gather(*taking, return_exceptions=True)
+            for (update_id, _), failure in zip(together, outcomes, strict=True):
+                if failure:
+                    raise failure
+                self._offset = update_id + 1
 
     async def _stop_spinner(self, press_id: str) -> None:
         with suppress(*FAILURES):

@@ -93,3 +93,9 @@ class Update(Wire):
     message: Message | None = None
     edited_message: Message | None = None
     callback_query: Press | None = None
+
+    @property
+    def chat_id(self) -> int | None:
+        pressed = self.callback_query.message if self.callback_query else None
+        message = self.message or self.edited_message or pressed
+        return message.chat.id if message else None

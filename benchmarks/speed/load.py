@@ -57,5 +57,6 @@ async def bystanders(bot, until, pause=0.1):
         asking.append(asyncio.create_task(bot.ask(next(people))))
         await asyncio.wait([work], timeout=pause)
     await work
-    assert all(waits := await asyncio.gather(*asking)), f"{bot.name} did not answer"
+    waits = await asyncio.gather(*asking)
+    assert all(waits), f"{bot.name} did not answer"
     return waits

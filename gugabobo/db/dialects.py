@@ -23,6 +23,8 @@ class Dialect(Protocol):
     def begin(self, connection: Connection, *, write: bool) -> datetime:
         """Start a transaction and give the database's time. Writers wait for each other."""
 
+    def now(self, connection: Connection) -> datetime: ...
+
     def announce(self, connection: Connection) -> None:
         """Have `watch` report this transaction in other processes."""
 
@@ -58,6 +60,9 @@ class SQLite:
 
     def begin(self, connection: Connection, *, write: bool) -> datetime:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+        return host_time()
+
+    def now(self, connection: Connection) -> datetime:
         return host_time()
 
     def announce(self, connection: Connection) -> None:
@@ -105,6 +110,9 @@ class PostgreSQL:
         lock = f" FROM pg_advisory_xact_lock({self.WRITER_LOCK})" if write else ""
         now: datetime = connection.exec_driver_sql(f"SELECT clock_timestamp(){lock}").scalar_one()
         return now.astimezone(UTC)
+
+    def now(self, connection: Connection) -> datetime:
+        return self.begin(connection, write=False)
 
     def announce(self, connection: Connection) -> None:
         connection.exec_driver_sql("NOTIFY gugabobo")

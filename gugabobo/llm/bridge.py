@@ -22,6 +22,8 @@ litellm.suppress_debug_info = True
 litellm.telemetry = False
 # Its own handler would print each line a second time, without our masking.
 logging.getLogger("LiteLLM").handlers.clear()
+# No callback is set, and it would hand each chunk to a thread all the same.
+litellm.disable_streaming_logging = True
 # Pydantic remarks on LiteLLM's own types as it builds them, in the middle of an answer.
 warnings.filterwarnings("ignore", message=".* using the `ReadOnly` qualifier")
 _OBJECT = re.compile(r'\{\s*"')

@@ -1,6 +1,6 @@
 """A message is queued in the transaction of its cause, and sent in order for each recipient."""
 
-from sqlalchemy import select
+from sqlalchemy import insert, select
 
 from gugabobo.config import Settings
 from gugabobo.db import Tx
@@ -14,6 +14,7 @@ CHAT_MOVED = JobKind("chat.moved")
 """Its arguments are a `Moved`."""
 DELIVER = "delivery.send"
 EDIT = "delivery.edit"
+_NEW = insert(Delivery).returning(Delivery.id)
 
 
 def queue_of(platform: str) -> str:
@@ -27,19 +28,14 @@ def lane_of(to: Address) -> str:
 
 def send(
     tx: Tx, to: Address, message: Outbound, *, topic: str | None = None, once: bool = False
-) -> Delivery:
-    delivery = tx.insert(
-        Delivery(
-            **to.model_dump(),
-            message=message.model_dump(exclude_defaults=True),
-            topic=topic,
-            once=once,
-            status=DeliveryStatus.QUEUED,
-        )
-    )
+) -> int:
+    """Gives the delivery's id."""
+    content = {"message": message.model_dump(exclude_defaults=True), "topic": topic, "once": once}
+    values = {**to.model_dump(), **content, "status": DeliveryStatus.QUEUED}
+    delivery_id: int = tx.connection().execute(_NEW, values).scalar_one()
     kind = JobKind(DELIVER, queue_of(to.platform), max_attempts=12, on_failure=GIVE_UP)
-    enqueue(tx, kind, {"delivery_id": delivery.id}, lane=lane_of(to))
-    return delivery
+    enqueue(tx, kind, {"delivery_id": delivery_id}, lane=lane_of(to))
+    return delivery_id
 
 
 def notify_owners(tx: Tx, settings: Settings, message: Outbound | str, *, topic: str) -> None:

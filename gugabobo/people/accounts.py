@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row, bindparam, insert, select
 
 from gugabobo.config import Settings
 from gugabobo.db import Tx
@@ -17,6 +17,7 @@ _LINKED = (
     .join(_given, _given.c.person_id == _accounts.c.person_id)
     .where(_given.c.platform == bindparam("platform"), _given.c.user_id == bindparam("user_id"))
 )
+_NEW_PERSON, _NEW_ACCOUNT = insert(Person).returning(Person.id), insert(Account)
 _WITHOUT_ACCOUNT = {actor.platform: actor for actor in (OPERATOR, ADMINISTRATOR)}
 
 
@@ -52,8 +53,9 @@ def meet(tx: Tx, settings: Settings, platform: str, user_id: str, name: str) -> 
     if local := _WITHOUT_ACCOUNT.get(platform):
         return local
     if not (linked := _linked(tx, platform, user_id)):
-        person = tx.insert(Person(display_name=name))
-        tx.insert(Account(person_id=person.id, platform=platform, user_id=user_id, name=name))
+        person_id = tx.connection().scalar(_NEW_PERSON, {"display_name": name})
+        account = {"person_id": person_id, "platform": platform, "user_id": user_id, "name": name}
+        tx.connection().execute(_NEW_ACCOUNT, account)
         return actor_for(tx, settings, platform, user_id)
     if name and any(row.platform == platform and not row.name for row in linked):
         account_of(tx, platform, user_id).name = name

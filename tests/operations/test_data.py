@@ -74,7 +74,7 @@ async def test_a_backup_of_a_running_bot_is_restored_and_moved_to_postgresql(wor
 def test_a_migration_follows_a_backup_keeps_rows_and_can_be_undone(db, tmp_path, monkeypatch):
     with db.transaction() as tx:
         sent = outbox.send(tx, Address(platform="qq", chat_id="1"), Outbound(text="你好"))
-        tx.add(SentMessage(delivery_id=sent.id, platform="qq", chat_id="1", message_id="7"))
+        tx.add(SentMessage(delivery_id=sent, platform="qq", chat_id="1", message_id="7"))
     before, backup = contents(db), tmp_path / "before.db"
     newer = shutil.copytree(schema.MIGRATIONS, tmp_path / "newer/db/migrations")
     (newer / "versions/9999_more.py").write_text(MIGRATION.format(last=schema.revisions()[-1]))

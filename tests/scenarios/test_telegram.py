@@ -23,7 +23,7 @@ SIGNED = {"X-Telegram-Bot-Api-Secret-Token": SECRET}
 def queue(world, chat, text, platform="telegram"):
     to = Address(platform=platform, chat_id=chat.id, is_group=chat.is_group)
     with world.db.transaction() as tx:
-        return outbox.send(tx, to, Outbound(text=text)).id
+        return outbox.send(tx, to, Outbound(text=text))
 
 
 def delivery(world, delivery_id):

@@ -55,11 +55,11 @@ def begin(tx: Tx, services: Services, approval_id: int | None) -> None:
 
 def _send(tx: Tx, draft: Draft) -> None:
     to = Address.model_validate(draft.details)
-    delivery = outbox.send(tx, to, Outbound(text=draft.content), once=True)
+    delivery_id = outbox.send(tx, to, Outbound(text=draft.content), once=True)
     draft.status = DraftStatus.STARTED
     # Next in the recipient's lane, it runs as soon as the delivery has ended.
     after = JobKind(DELIVERED.name, outbox.queue_of(to.platform))
-    enqueue(tx, after, {"draft_id": draft.id, "delivery_id": delivery.id}, lane=outbox.lane_of(to))
+    enqueue(tx, after, {"draft_id": draft.id, "delivery_id": delivery_id}, lane=outbox.lane_of(to))
 
 
 async def report_delivery(services: Services, job: Job) -> None:
