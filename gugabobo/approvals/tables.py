@@ -17,7 +17,12 @@ class ApprovalStatus(StrEnum):
 
 class Approval(Stamped):
     __tablename__ = "approvals"
-    __table_args__ = (Index(None, "kind", "subject"), Index(None, "status", "kind"))
+    __table_args__ = (
+        Index(None, "kind", "subject"),
+        Index(None, "status", "kind"),
+        Index(None, "status", "id"),
+        Index(None, "kind", "id"),
+    )
 
     kind: Mapped[str]
     """`merge`, `draft`, `issue`, `push`, and so on."""

@@ -19,7 +19,11 @@ class PullRequest(Stamped):
     """One that the bot opened, or that an owner addressed, as it was last seen."""
 
     __tablename__ = "pull_requests"
-    __table_args__ = (UniqueConstraint("repo_id", "number"), Index(None, "status", "number"))
+    __table_args__ = (
+        UniqueConstraint("repo_id", "number"),
+        Index(None, "status", "number"),
+        Index(None, "status", "id"),
+    )
 
     repo_id: Mapped[int]
     repo: Mapped[str]

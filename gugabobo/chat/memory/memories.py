@@ -27,6 +27,7 @@ _KNOWN = (
     .where(Memory.subject.in_([bindparam("subject"), GLOBAL]))
     .order_by(Memory.importance.desc(), Memory.id.desc())
 )
+_ALL = select(Memory.id, Memory.content).order_by(Memory.id.desc())
 
 
 class Known(NamedTuple):
@@ -144,5 +145,5 @@ def search(tx: Tx, subject: str | None, text: str, limit: int) -> list[Memory]:
     if subject:
         known = known_in(tx, _subject(tx, subject))
     else:
-        known = [Known(memory.id, memory.content) for memory in recent(tx, None)]
+        known = list(map(Known._make, tx.execute(_ALL)))
     return [row for found in matching(known, text)[:limit] if (row := tx.get(Memory, found.id))]

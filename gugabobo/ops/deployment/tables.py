@@ -24,4 +24,4 @@ class Deployment(Stamped):
     """The target, or the later commit with which it went out."""
     status: Mapped[DeploymentStatus]
     detail: Mapped[str] = mapped_column(default="")
-    updated_at: Mapped[datetime]
+    updated_at: Mapped[datetime] = mapped_column(index=True)

@@ -91,7 +91,9 @@ def render(request: Request, template: str, status: int = 200, **values: object)
 
 async def page(visit: Visit, template: str, **values: object) -> HTMLResponse:
     waiting, csrf = await visit.db.read(needs.gather), credentials.csrf_token(visit.request)
-    return render(visit.request, template, actor=visit.actor, needs=waiting, csrf=csrf, **values)
+    return render(
+        visit.request, template, 200, actor=visit.actor, needs=waiting, csrf=csrf, **values
+    )
 
 
 def error_page(request: Request, status: int, detail: str) -> HTMLResponse:

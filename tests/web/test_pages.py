@@ -1,0 +1,84 @@
+"""Every page can be drawn, in both languages, with outside text in it."""
+
+import html
+import re
+from pathlib import Path
+
+from gugabobo import web
+from gugabobo.config.descriptions import descriptions
+from gugabobo.locales import entries
+from gugabobo.tasks.fix import gates
+from gugabobo.tasks.fix.tables import Improvement
+from gugabobo.web.dashboard import diffs
+from gugabobo.web.dashboard.rendering import SECTIONS
+from tests.web.conftest import ended, ok
+
+MARKUP = '"><b id=injected>'
+PATCH = (
+    "diff --git a/a b.sql b/a b.sql\nindex 1..2 100644\n--- a/a b.sql\n+++ b/a b.sql\n"
+    f"@@ -7,2 +9,2 @@\n same\r\n--- a comment\n+{MARKUP}\u202e\n"
+    "diff --git a/logo.png b/logo.png\nBinary files differ\n"
+)
+
+
+async def crawl(api, language):
+    """Every page that links lead to from Home."""
+    pages, queue = {}, ["/dashboard"]
+    while queue:
+        if (path := queue.pop()) not in pages:
+            response = await api.get(path, headers={"Cookie": f"gugabobo_language={language}"})
+            assert response.status_code == 200, path
+            pages[path] = response.text
+            links = re.findall('(?:<a [^>]*href|data-load)="(/dashboard[^"]*)"', response.text)
+            queue += map(html.unescape, links)
+    return pages
+
+
+async def test_every_page_shows_outside_text_as_text(world, desk):
+    api, stranger = world.http, world.qq.person("555", MARKUP)
+    desk.project({"type": "gh-label", "labels": ["fix"]})
+    desk.repo.open_pr({f"a{MARKUP}.txt": MARKUP}, title=MARKUP).check(MARKUP)
+    await world.start(github_owner="acme", github_repo="web")
+    await stranger.asks(MARKUP)
+    await ok(api.post("/prs", json={"reference": "acme/web#1"}))
+    await ok(api.post("/memories", json={"content": MARKUP}))
+    await ok(api.put("/summaries/qq:user:555", json={"summary": MARKUP}))
+    await ok(api.post("/feedbacks", json={"content": MARKUP}))
+    for _ in range(3):
+        await ok(api.post("/improvements", json={"feedback_id": 1}))
+    await ended(world, api.post("/projects/web/run", json={"confirm_text": "RUN"}))
+
+    def ask(tx):
+        gates.ask_to_start(tx, world.settings, tx.get(Improvement, 1))
+        (built := tx.get(Improvement, 2)).patch = PATCH
+        built.verdict = {"proof": "proven", "checks": [{"command": MARKUP, "outcome": "passed"}]}
+        gates.ask_to_push(tx, world.settings, built, MARKUP, PATCH)
+
+    await world.db.write(ask)
+    for language, greeting in (("zh", "有 4 件事"), ("en", "4 things")):
+        pages = await crawl(api, language)
+        assert greeting in pages["/dashboard"]
+        assert {f"/dashboard/{tab}" for tabs in SECTIONS.values() for tab in tabs if tab} < {*pages}
+        assert not [path for path, text in pages.items() if "<b id=injected" in text]
+    assert "+&#34;&gt;&lt;b id=injected&gt;" in pages["/dashboard/approvals/3"]
+    card = await ok(api.post("/approvals/3/reject", json={"confirm_text": "REJECT"}))
+    assert card["status"] == "rejected"
+    await ok(api.post("/approvals/1/approve", json={"confirm_text": "APPROVE"}), 400)
+
+
+def test_a_diff_hides_no_line_and_no_character():
+    sql, logo = diffs.files(PATCH)
+    assert (sql.name, logo.name) == ("a b.sql", "logo.png")
+    assert sql.lines[1:] == [
+        ("same", 9, " same"),
+        ("del", 8, "--- a comment"),
+        ("add", 10, f"+{MARKUP}‹U+202E›"),
+    ]
+    assert logo.lines == [("note", None, "Binary files differ")]
+
+
+def test_the_wording_that_pages_name_exists():
+    source = "".join(p.read_text("utf-8") for p in Path(web.__file__).parent.glob("templates/*"))
+    named = re.findall(r"\b(?:t|ui\.action|ui\.fact|ui\.search)\('(\w+)'[,)]", source)
+    assert len(named) > 100 and set(named) <= set(entries("en", "web"))
+    assert descriptions("zh").keys() == descriptions("en").keys()
