@@ -1,5 +1,6 @@
 """The libraries with no bot around them, in a process of their own. Prints JSON."""
 
+import asyncio
 import gc
 import json
 import sys
@@ -8,7 +9,6 @@ from functools import partial
 from importlib import import_module
 
 import psutil
-import uvloop
 from pydantic import SecretStr
 
 from benchmarks.speed.talk import sentence
@@ -65,4 +65,4 @@ async def main(model, url):
 
 
 if __name__ == "__main__":
-    uvloop.run(main(*sys.argv[1:]))
+    asyncio.run(main(*sys.argv[1:]))

@@ -1,5 +1,6 @@
 """The `gugabobo` command. Only the module of the command that was typed is imported."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -75,6 +76,11 @@ def build(chosen: str | None) -> typer.Typer:
 
 
 def main() -> None:
+    # By default the collector walks every imported module again and again as the process starts.
+    gc.set_threshold(20_000, 5, 10)
+    # SQLite lets go of the interpreter at every row. Beside a busy thread, each row would cost the
+    # default 5 ms.
+    sys.setswitchinterval(0.0005)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected on Windows, it would use a code page that lacks most of what people write.
         sys.stdout.reconfigure(encoding="utf-8")

@@ -4,8 +4,8 @@ import asyncio
 import inspect
 import json
 import logging
-import sys
 from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, contextmanager
 from datetime import datetime
 from functools import wraps
@@ -25,6 +25,8 @@ Limit = Annotated[int, typer.Option(min=1, max=100_000, help="The most rows to s
 Record = Base | Mapping[str, Any]
 Function = Callable[..., Coroutine[Any, Any, None]]
 LONGEST_CELL = 80
+THREADS = 24
+"""Each model call passes through one, so there are more than maintenance jobs can occupy."""
 # Text from outside must not be able to move the cursor or retitle the window.
 _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10}, "\ufffd") | {13: ""}
 
@@ -65,6 +67,7 @@ def without_database(function: Function) -> Callable[..., None]:
 
 def _command(function: Function, prepare: Callable[[Services], None]) -> Callable[..., None]:
     async def run(source: SettingsSource, arguments: dict[str, Any]) -> None:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
         async with aclosing(Services(source)) as services:
             logs.configure(services.redact, logging.WARNING)
             prepare(services)
@@ -74,21 +77,14 @@ def _command(function: Function, prepare: Callable[[Services], None]) -> Callabl
     def start(**arguments: Any) -> None:
         with refusals(Catalog("en")):
             source = SettingsSource()
-        with refusals(Catalog(source.current().language)), _runner() as runner:
-            runner.run(run(source, arguments))
+        with refusals(Catalog(source.current().language)):
+            # Not uvloop, which copies the whole process for each git that it starts.
+            asyncio.run(run(source, arguments))
 
     signature = inspect.signature(function)
     visible = list(signature.parameters.values())[1:]
     start.__signature__ = signature.replace(parameters=visible)  # type: ignore[attr-defined]
     return start
-
-
-def _runner() -> asyncio.Runner:
-    if sys.platform == "win32":
-        return asyncio.Runner()
-    import uvloop
-
-    return asyncio.Runner(loop_factory=uvloop.new_event_loop)
 
 
 def say(text: str) -> None:

@@ -1,8 +1,8 @@
 """A Pydantic AI model that calls LiteLLM in this process: one attempt, under a true deadline."""
 
 import json
-import re
 import logging
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress

@@ -68,7 +68,6 @@ class Git:
                 *arguments,
                 cwd=self.work_tree or self.directory.parent,
                 env=self._environment() | dict(env or {}),
-                # uvloop raises on a write, even of nothing, to a git that has already ended.
                 stdin=asyncio.subprocess.PIPE if stdin else asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,

@@ -85,6 +85,8 @@ async def listening(services: Services, channels: Collection[Channel]) -> AsyncI
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         raise Refusal("cli.cannot_listen", host=host, port=port, cause=error.strerror) from None
+    # Connections inherit it. Without it, a small answer can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
         create(services, channels),
         log_config=None,

@@ -3,18 +3,12 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 
 import pytest
-import uvloop
 
 from gugabobo import llm
 from gugabobo.config.environment import parse
 from gugabobo.sandbox import AgentRequest, Remote, Sandbox
 from tests.fakes.models import FakeModels
 from tests.runner_image import IMAGE
-
-
-def pytest_asyncio_loop_factories(config, item):
-    """The product's own loop, whose subprocess pipes differ from the standard one's."""
-    return {"uvloop": uvloop.new_event_loop}
 
 
 class Repository:

@@ -7,6 +7,6 @@ import_module("gugabobo.llm")
 for name in ("gugabobo.chat.agent", "gugabobo.cli.serve", "gugabobo.web.gateway"):
     import_module(name)
 import_module("gugabobo_telegram.client")
-for name in ("alembic.command", "docker", "litellm", "pytest", "uvloop"):
+for name in ("alembic.command", "docker", "litellm", "pytest"):
     import_module(name)
 gc.freeze()
