@@ -29,7 +29,6 @@ async def main(root):
         nothing_found = json.dumps({"summary": "A change.", "findings": []})
         world.models.on(prompts.READ, Reply(nothing_found, delay=1))
         world.github.latency = 0.05
-        world.configure(github_review_interval_seconds=5, github_issue_interval_seconds=5)
         settings = {k: v for k, v in world.env.items() if any(word in k for word in NEEDED)}
         print(json.dumps(settings), flush=True)
 

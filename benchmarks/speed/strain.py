@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 import time
+from contextlib import closing
 from statistics import mean
 
 import aiohttp
@@ -11,6 +12,10 @@ import aiohttp
 from benchmarks.speed import fakes, load, peers, talk
 from benchmarks.speed.bots import Gugabobo
 from benchmarks.speed.table import goal, row
+from gugabobo.db import Database
+from gugabobo.people.roles import OPERATOR
+from gugabobo.tasks.fix import issues
+from gugabobo.tasks.review import runs
 from tests import runner_image
 
 IDLE_SECONDS = 16
@@ -92,6 +97,9 @@ async def maintenance(scratch, root):
             await bot.start()
             calm = await _calm(bot)
             await bot.ask(bot.OWNER, "/resume")
+            with closing(Database(f"sqlite:///{bot.home}/.gugabobo/gugabobo.db")) as db:
+                for kind in (runs, issues):
+                    await db.write(kind.request_scan, OPERATOR)
             work = asyncio.create_task(asyncio.wait_for(github.stdout.readuntil(), 300))
             waits, stall = await asyncio.gather(
                 load.bystanders(bot, work), _longest_stall(bot, work)

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import litellm
@@ -49,7 +50,8 @@ class LiteLLMModel(Model):
         self._meter = meter
         self._history = history
         self._on_text = on_text
-        super().__init__()
+        # Told this and each call's cost, Pydantic AI does not search a price table of its own.
+        super().__init__(profile={"context_window": None})
 
     @property
     def model_name(self) -> str:
@@ -91,7 +93,11 @@ class LiteLLMModel(Model):
                 part.content = _without_prose(part.content)
         return ModelResponse(
             parts,
-            usage=RequestUsage(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens),
+            usage=RequestUsage(
+                input_tokens=usage.input_tokens,
+                output_tokens=usage.output_tokens,
+                cost=Decimal(usage.cost_usd),
+            ),
             model_name=self.model_name,
             provider_name=self.system,
         )

@@ -11,6 +11,8 @@ from importlib import import_module
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "true")
 os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "true")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+# In a terminal, Pydantic AI would print a banner and look for a newer release of itself.
+os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
 # Its own thread, or a dozen waiting callers would take every one that other work could use.
 _importer = ThreadPoolExecutor(1, "import")
 

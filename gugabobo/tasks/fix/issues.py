@@ -29,6 +29,8 @@ SCAN = JobKind("issue.scan", "github", max_attempts=2)
 GIVE_UP = JobKind("issue.failed")
 EVALUATE = JobKind("issue.evaluate", "github", max_attempts=3, on_failure=GIVE_UP)
 SCHEDULE = "issues"
+SIDE_BY_SIDE = 4
+"""Hundreds of requests begun at once would hold up the event loop, and every other GitHub job."""
 UNFIXED = (IssueRun.status == IssueStatus.WORTHWHILE) & IssueRun.frozen_hash.is_(None)
 """Judged while no fix was allowed. It is judged once more when one is."""
 BY_FIX = {
@@ -85,7 +87,13 @@ async def scan(services: Services, job: Job) -> None:
     found = await services.github.repositories(settings.github_organization)
     repositories = [r for r in found if r.has_issues and not r.archived and not r.disabled]
     problems: dict[str, str] = {}
-    listed = await asyncio.gather(*(_open_issues(services, r, problems) for r in repositories))
+    room = asyncio.Semaphore(SIDE_BY_SIDE)
+
+    async def visit(repository: Repository) -> list[Issue]:
+        async with room:
+            return await _open_issues(services, repository, problems)
+
+    listed = await asyncio.gather(*map(visit, repositories))
     stamps = await services.db.read(_known_stamps, settings, [r.id for r in repositories])
     policy = current(services)
     changed = [
