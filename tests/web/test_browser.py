@@ -10,6 +10,7 @@ from gugabobo.tasks import records
 from gugabobo.tasks.tables import TaskKind, TaskStatus
 from gugabobo.web.dashboard.rendering import SECTIONS
 from tests.needs import need
+from tests.scenarios import fixing
 from tests.waiting import PATIENCE_SECONDS, until
 from tests.web.conftest import link_of, ok
 from tests.world import ADMIN_TOKEN
@@ -155,3 +156,32 @@ async def test_an_owner_runs_the_bot_from_the_dashboard(world, repo, page):
         assert await page.evaluate("document.documentElement.scrollWidth") == 360, tab
     await press(page, "退出登录")
     await page.wait_for_url("**/sign-in")
+
+
+async def test_feedback_is_planned_run_inspected_and_shipped(world, runner_image, page):
+    repo = fixing.prepare(world, runner_image)
+    await world.start(language="en", github_owner="acme", github_repo="stats")
+    await sign_in(page)
+    await page.goto("/dashboard/feedback")
+    await page.get_by_label("What should be better?").fill("The mean is too low")
+    await press(page, "Add")
+    await press(page, "Plan a change")
+    for button, phrase in (("Approve", "APPROVE"), ("Make the diff", "RUN")):
+        await press(page, button)
+        await confirm(page, phrase)
+    await expect(page.locator(".diff .add").first).to_contain_text(
+        "/ len(numbers)", timeout=240_000
+    )
+    assert not repo.pushes
+
+    await press(page, "Check and open a PR")
+    await confirm(page, "SHIP")
+    await expect(page.locator(".facts .chip")).to_have_text("PR opened", timeout=240_000)
+    assert repo.pulls[0].read("stats.py") == fixing.MENDED
+    await page.goto("/dashboard/executions?work_only=true")
+    await page.get_by_role("link", name="Change code").first.click()
+    await expect(page.locator(".log")).to_contain_text(fixing.REPORT["summary"])
+
+    await page.goto("/dashboard/diagnostics")
+    await press(page, "Run the checks")
+    await expect(page.locator("#findings")).to_contain_text("Passed")

@@ -1,6 +1,7 @@
 """The API against its own description."""
 
 import asyncio
+import re
 import sys
 from pathlib import Path
 
@@ -23,6 +24,8 @@ async def test_no_generated_request_makes_a_server_error(world, repo, database_u
     run = await asyncio.create_subprocess_exec(
         *(Path(sys.executable).with_name("schemathesis"), "run", f"{world.url}/openapi.json"),
         *("--header", f"Authorization: Bearer {ADMIN_TOKEN}", "--checks", CHECKS),
+        # Made-up tokens would lock the client out, and every answer after that would be 429.
+        *("--generation-with-security-parameters", "false"),
         *("--phases", "coverage,fuzzing", "--max-examples", "15", "--seed", "1"),
         # It takes no input, and each call would start a container.
         *("--exclude-path", "/diagnostics"),
@@ -34,3 +37,7 @@ async def test_no_generated_request_makes_a_server_error(world, repo, database_u
     )
     output, _ = await run.communicate()
     assert run.returncode == 0, output.decode()
+    assert int(re.search(r"(\d+) generated", output.decode())[1]) > 500, output.decode()
+    assert b"Rate limited" not in output
+    await ok(world.http.get("/status"))
+    print(output.decode())
