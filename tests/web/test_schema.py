@@ -40,4 +40,3 @@ async def test_no_generated_request_makes_a_server_error(world, repo, database_u
     assert int(re.search(r"(\d+) generated", output.decode())[1]) > 500, output.decode()
     assert b"Rate limited" not in output
     await ok(world.http.get("/status"))
-    print(output.decode())
