@@ -86,6 +86,7 @@ def test_a_policy_is_the_same_however_it_was_saved(saved):
 WEB, ENGINEER, REPOS = "projects/web.yaml", "agents/engineer.yaml", "policies/repos.yaml"
 TRIGGERS = "routing/comment-triggers.yaml"
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
+ECHOES = f"triggers: [{{pattern: &s {'x' * 100_000}}}{', {pattern: *s}' * 100}]"
 
 
 @pytest.mark.parametrize(
@@ -126,6 +127,13 @@ LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" fo
         ({"policies/more.yaml": "# 中文".encode("gbk")}, ["policies/more.yaml", "UTF-8"]),
         ({"policies/more.yaml": LAUGHS}, ["policies/more.yaml", "expands"]),
         ({"policies/more.yaml": "[" * 5000}, ["policies/more.yaml", "nests"]),
+        ({"policies/more.yaml": ECHOES}, ["policies/more.yaml", "aliases expand"]),
+        (edited(WEB, "max_turns: 40", "timezone: Asia"), [f"{WEB}: timezone:", "Asia/Shanghai"]),
+        (edited(WEB, "grant: [comment]", "grant:"), [WEB, "Write [] to allow nothing"]),
+        ({"policies/more.yaml": "allowed_operations:\n# - comment"}, ["Line 1", "Write []"]),
+        (edited(WEB, "- ai-review", "- ai-review, ai-fix"), ["labels[2].label:", "comma"]),
+        (edited(WEB, "ai-dev-done", "AI-dev"), ["sources[1]:", "two meanings"]),
+        ({"policies/more.yaml": "labels: {done: gugabobo:queued}"}, ["labels:", "two meanings"]),
         ({"skills/empty/notes.md": ""}, ["skills/empty/SKILL.md", "required"]),
     ],
 )
@@ -135,6 +143,35 @@ def test_a_mistake_is_named_with_its_file_its_key_and_a_mend(changes, expected):
     assert [part for part in expected if part not in str(refusal.value)] == [], str(refusal.value)
     with pytest.raises(Refusal):
         load(changes, language="zh")
+
+
+@pytest.mark.parametrize(
+    ("path", "meant"),
+    [
+        ("permissions.yaml", "policies/permissions.yaml"),
+        ("policy/permissions.yml", "policies/permissions.yaml"),
+        ("Project/api.yaml", "projects/api.yaml"),
+        ("agents/triage.yaml.txt", "agents/triage.yaml"),
+        ("gugabobo.toml", "gugabobo.yaml"),
+        ("mkdocs.yml", None),
+        ("profile/links.yaml", None),
+        ("agents/README.md", None),
+    ],
+)
+def test_a_file_in_the_wrong_place_does_not_go_unread_in_silence(tmp_path, path, meant):
+    (file := tmp_path / path).parent.mkdir(exist_ok=True)
+    file.write_text("allowed_operations: [comment]")
+    found, _ = read_folder(str(tmp_path))
+    if meant:
+        with pytest.raises(Refusal, match=f"{path}: .* Did you mean {meant}"):
+            load(found)
+    else:
+        assert load(found) == load()
+
+
+def test_a_time_zone_is_read_in_any_letter_case():
+    policy = load(edited(WEB, "max_turns: 40", "timezone: asia/shanghai"))
+    assert policy.projects["web"].timezone.key == "Asia/Shanghai"
 
 
 def test_a_link_cannot_bring_a_file_of_the_host_into_a_skill(tmp_path):

@@ -20,7 +20,7 @@ class Mistake(Refusal, ValueError):
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    return next(iter(get_close_matches(word.lower(), list(choices), 1, 0.5)), "")
+    return next(iter(get_close_matches(word.lower(), list(choices), 1, 0.6)), "")
 
 
 def unknown(key: str, name: object, choices: Iterable[str]) -> Mistake:
@@ -66,7 +66,18 @@ def _identifier(name: str) -> str:
     return name.lower()
 
 
+def _label(name: str) -> str:
+    """GitHub's search for a label takes a comma to mean "and"."""
+    if "," in name:
+        raise Mistake("policy.comma", name=name)
+    return name
+
+
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50)]
+Label = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=50),
+    AfterValidator(_label),
+]
 RepoName = Annotated[Text, AfterValidator(_repo_name)]
 Id = Annotated[Text, AfterValidator(_identifier)]

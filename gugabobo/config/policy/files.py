@@ -1,6 +1,8 @@
 """Which files make up a policy, and how many there may be."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
 from gugabobo.errors import Refusal
@@ -10,6 +12,8 @@ ROOT_NAMES = ("gugabobo", "grove")
 MAX_FILES = 2000
 MAX_BYTES = 8_000_000
 MAX_YAML_BYTES = 500_000
+_RULE_FILES = ("policy", "policies", "repos", "permissions", "labels", "routing", "triggers")
+_CONFIG = re.compile(r"(.+?)\.(?:ya?ml|toml)(?:\.txt)?")
 
 
 def belongs(path: str) -> bool:
@@ -20,6 +24,32 @@ def belongs(path: str) -> bool:
     if len(file.parts) == 1:
         return is_yaml and file.stem.lower() in ROOT_NAMES
     return len(file.parts) > 2 if folder == "skills" else is_yaml and folder in FOLDERS
+
+
+def meant_as(path: str) -> str:
+    """Where a file that does not belong was probably meant to be. Its rules must not go unread."""
+    file = PurePosixPath(path.lower())
+    if belongs(path) or any(part.startswith(".") for part in file.parts):
+        return ""
+    if not (named := _CONFIG.fullmatch(file.name)):
+        return ""
+    stem, top = named[1], file.parts[0]
+    if len(file.parts) > 1:
+        folder = _near(top, FOLDERS[:-1])
+        return folder and f"{folder}/{stem}.yaml"
+    if name := _near(stem, ROOT_NAMES):
+        return f"{name}.yaml"
+    if stem in ("agents", "projects"):
+        return f"{stem}/NAME.yaml"
+    return f"policies/{stem}.yaml" if stem in _RULE_FILES else ""
+
+
+def _near(word: str, names: Sequence[str]) -> str:
+    return next(iter(get_close_matches(word, names, 1, 0.7)), "")
+
+
+def is_read(path: str) -> bool:
+    return belongs(path) or bool(meant_as(path))
 
 
 def check_size(sizes: Mapping[str, int]) -> None:
@@ -33,8 +63,8 @@ def listing(folder: Path) -> dict[str, tuple[int, int]]:
         raise Refusal("policy.no_folder", path=folder)
     found, inside = {}, folder.resolve()
     for top in folder.iterdir():
-        for file in top.rglob("*") if top.name.lower() in FOLDERS else [top]:
-            if belongs(path := file.relative_to(folder).as_posix()) and file.is_file():
+        for file in top.rglob("*") if top.is_dir() and _near(top.name.lower(), FOLDERS) else [top]:
+            if is_read(path := file.relative_to(folder).as_posix()) and file.is_file():
                 if (file.is_symlink() or top.is_symlink()) and inside not in file.resolve().parents:
                     raise Refusal("policy.link", path=path)
                 status = file.stat()

@@ -10,7 +10,7 @@ from gugabobo.config.policy import reading, references
 from gugabobo.config.policy.agents import Agent, Skill
 from gugabobo.config.policy.base import Mistake, Part
 from gugabobo.config.policy.document import Policy, Rules
-from gugabobo.config.policy.files import MAX_YAML_BYTES, belongs
+from gugabobo.config.policy.files import MAX_YAML_BYTES, belongs, meant_as
 from gugabobo.config.policy.projects import Project
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
@@ -28,7 +28,10 @@ def load(
 ) -> Policy:
     """`check_schedule` raises ValueError for a crontab line that the clock cannot follow."""
     loader = _Loader({path: files[path] for path in sorted(files) if belongs(path)})
-    if not loader.files:
+    for path in sorted(files):
+        if place := meant_as(path):
+            loader.mistakes.append((path, "", Mistake("policy.misplaced", place)))
+    if not loader.files and not loader.mistakes:
         raise Refusal("policy.no_files")
     agents, projects = loader.named("agents", Agent), loader.named("projects", Project)
     policy = Policy(loader.rules(), agents, loader.skills(), projects, revision)

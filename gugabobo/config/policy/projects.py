@@ -1,12 +1,18 @@
 """A project: one repository, a schedule, and sources in order of priority."""
 
-from zoneinfo import ZoneInfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from gugabobo.config.policy.base import Id, RepoName, Text
+from gugabobo.config.policy.base import Id, Mistake, RepoName, Text
 from gugabobo.config.policy.choices import Choices
 from gugabobo.config.policy.sources import AnySource
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
 
 
 class Project(Choices):
@@ -22,3 +28,10 @@ class Project(Choices):
     enabled: bool = True
     sources: tuple[AnySource, ...] = Field(min_length=1)
     """The first that has work wins."""
+
+    @field_validator("timezone", mode="before")
+    @classmethod
+    def _known_zone(cls, name: object) -> str:
+        if not (zone := _zones().get(str(name).lower())):
+            raise Mistake("policy.bad_zone", name=name)
+        return zone

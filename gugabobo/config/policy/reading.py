@@ -12,6 +12,7 @@ from gugabobo.config.policy.sources import AnySource
 
 MAX_NODES = 100_000
 MAX_DEPTH = 20
+MAX_CHARS = 1_000_000
 _SOURCE_TYPES = {
     get_args(source.__annotations__["type"])[0] for source in get_args(get_args(AnySource)[0])
 }
@@ -52,12 +53,15 @@ def parse(text: str) -> Any:
 
 def _inspect(root: yaml.Node) -> None:
     """YAML keeps the last of two equal keys in silence, and aliases can multiply a small file."""
-    pending, seen = [(root, 0)], 0
+    pending, seen, chars = [(root, 0)], 0, 0
     while pending:
         node, depth = pending.pop()
         if (seen := seen + 1) > MAX_NODES or depth > MAX_DEPTH:
             raise Mistake("policy.too_nested", depth=MAX_DEPTH, nodes=MAX_NODES)
-        if isinstance(node, yaml.SequenceNode):
+        if isinstance(node, yaml.ScalarNode):
+            if (chars := chars + len(node.value)) > MAX_CHARS:
+                raise Mistake("policy.too_much_text", chars=MAX_CHARS)
+        elif isinstance(node, yaml.SequenceNode):
             pending += [(item, depth + 1) for item in node.value]
         elif isinstance(node, yaml.MappingNode):
             keys = set()
@@ -66,6 +70,9 @@ def _inspect(root: yaml.Node) -> None:
                 if name in keys:
                     raise Mistake("policy.repeated", name=key.value, line=key.start_mark.line + 1)
                 keys.add(name)
+                # Read as unset, a list whose entries are all commented out would allow more.
+                if name in ("allowed_operations", "grant") and value.tag.endswith(":null"):
+                    raise Mistake("policy.blank_grant", name=name, line=key.start_mark.line + 1)
                 pending += [(key, depth + 1), (value, depth + 1)]
 
 

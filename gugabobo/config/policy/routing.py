@@ -1,8 +1,10 @@
 """How people hand over work from inside GitHub, and how its state is shown there."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from gugabobo.config.policy.base import Label, Part, Text
+from pydantic import model_validator
+
+from gugabobo.config.policy.base import Label, Mistake, Part, Text
 from gugabobo.config.policy.choices import Choices
 
 Action = Literal["run_issue", "review_pr"]
@@ -35,3 +37,10 @@ class Labels(Part):
     suggestion: Label = "gugabobo:suggestion"
     alert: Label = "gugabobo:alert:"
     """The uid of the alert rule follows it."""
+
+    @model_validator(mode="after")
+    def _each_has_one_meaning(self) -> Self:
+        names = [name.casefold() for name in self.model_dump().values()]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise Mistake("policy.two_meanings", name=twice)
+        return self

@@ -50,6 +50,10 @@ class LabelSource(Source, Rule):
     def _matches_something(self) -> Self:
         if not self.labels and not self.authors:
             raise Mistake("policy.needs_key", name="labels / authors")
+        for rule in self.labels:
+            endings = (rule.done_label or self.done_label, rule.failed_label or self.failed_label)
+            if rule.label.casefold() in (name.casefold() for name in endings if name):
+                raise Mistake("policy.two_meanings", name=rule.label)
         return self
 
 

@@ -39,7 +39,7 @@ async def _read(services: Services, known: str | None) -> tuple[keeper.Files | N
     if sha == known:
         return None, sha
     tree = await repo.tree(sha)
-    entries = [entry for entry in tree.files if files.belongs(entry.path)]
+    entries = [entry for entry in tree.files if files.is_read(entry.path)]
     files.check_size({entry.path: entry.size for entry in entries})
     if tree.truncated:
         raise Refusal("policy.huge_repository", repo=place[1])
