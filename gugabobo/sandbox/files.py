@@ -1,6 +1,7 @@
 """Folders that a container has written to, or is about to. Nothing here follows a link."""
 
 import asyncio
+import logging
 import os
 import shutil
 import stat
@@ -14,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from gugabobo.errors import Refusal
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 NOBODY = 65534
 DEEPEST = 100
@@ -58,6 +60,16 @@ def disarm(root: Path) -> None:
         return True
 
     _walk(root, visit)
+
+
+def preserve(folder: Path, place: Path) -> None:
+    """Moves it to where a person will look. Failing to must not cost the run."""
+    try:
+        disarm(folder)
+        place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.move(folder, place)
+    except (OSError, Refusal) as error:
+        log.warning("Cannot keep the files in %s: %s", place, error)
 
 
 def container_owner() -> tuple[int, int]:

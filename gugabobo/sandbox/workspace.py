@@ -9,6 +9,7 @@ from gugabobo.errors import Refusal
 from gugabobo.sandbox import changes
 from gugabobo.sandbox.changes import Change
 from gugabobo.sandbox.checks import CheckConfig, Verdict
+from gugabobo.sandbox.files import preserve, to_the_end
 from gugabobo.sandbox.remotes import Origin
 from gugabobo.sandbox.runtimes import AgentRequest, AgentResult
 from gugabobo.sandbox.trees import Trees
@@ -76,8 +77,12 @@ class Workspace:
         from gugabobo.sandbox.attempt import attempt
 
         async with self._trees.checkout(self._content) as checkout:
-            result = await attempt(self._containers, checkout.folder, request)
-            self._content = await checkout.snapshot()
+            try:
+                result = await attempt(self._containers, checkout.folder, request)
+                self._content = await checkout.snapshot()
+            finally:
+                if request.transcript and self._containers.engine.settings.runner_keep_files:
+                    await to_the_end(preserve, checkout.folder, request.transcript / "files")
         return result
 
     async def check(self, config: CheckConfig | None = None) -> Verdict:

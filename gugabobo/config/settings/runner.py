@@ -13,6 +13,8 @@ class RunnerSettings(Area):
     """Where clones and workspaces live. Unset, `sandbox` in the data folder."""
     runner_home_dir: Path | None = None
     """Where transcripts are kept; never mounted. Unset, `runs` in the data folder."""
+    runner_keep_files: bool = False
+    """Keep the files as each attempt left them, beside its transcript and for as long."""
     runner_container_runtime: Literal["docker", "podman"] = "docker"
     """Whose socket the Docker SDK uses."""
     runner_container_image: str = "gugabobo-runner:local"
