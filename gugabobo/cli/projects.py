@@ -118,6 +118,8 @@ async def _dry_run(services: Services, target: str, agent: str | None, as_json: 
     else:
         project = control.project_named(policy, target)
         look = Look(services, policy, project.repo, project)
+        if not project.enabled:
+            look.refused(Refusal("projects.disabled", name=project.id))
         if obstacle := await services.db.read(ticks.obstacle, services, project):
             look.notes.append(obstacle[1])
         plans = [plan for plan in await picker.pick(look, project) if plan.trusted]

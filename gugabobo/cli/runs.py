@@ -5,13 +5,21 @@ from typing import Annotated
 import typer
 
 from gugabobo.cli.support import AsJson, Limit, command, print_json, say, show, show_list
+from gugabobo.config.policy.base import unknown
 from gugabobo.services import Services
 from gugabobo.tasks import records
+from gugabobo.tasks.fix.tables import RunnerStatus
 from gugabobo.tasks.projects import ticks, transcripts
+from gugabobo.tasks.review.tables import RunStatus
+from gugabobo.tasks.tables import TaskStatus
 
 app = typer.Typer()
 Project = Annotated[str | None, typer.Option(help="A project, or owner/repo.")]
 Outcome = Annotated[str | None, typer.Option(help="Like done, failed, cancelled or skipped.")]
+OUTCOMES = {
+    *(*TaskStatus, *RunnerStatus, *RunStatus),
+    *("skipped", "reviewed", "withdrawn", "claimed_elsewhere"),
+}
 COLUMNS = ("id", "created_at", "project", "source", "outcome", "turns", "cost_usd", "title")
 
 
@@ -28,6 +36,8 @@ async def list_runs(
     outcome = outcome and outcome.lower()
     if outcome == "skipped":
         return await _show_ticks(services, limit, project, as_json, skips=True)
+    if outcome and outcome not in OUTCOMES:
+        raise unknown("policy.unknown_value", outcome, OUTCOMES)
     tasks = await services.db.read(records.recent, limit, project=project, outcome=outcome)
     rows = [task.as_dict() | {"outcome": task.outcome or task.status} for task in tasks]
     return show_list(services, rows, COLUMNS, as_json)

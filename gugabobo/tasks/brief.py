@@ -29,6 +29,8 @@ class Brief(Frozen):
     number: int | None = None
     on_pull: bool = False
     """`number` is a pull request: work starts from its head, and a push goes to its branch."""
+    picked_sha: str = ""
+    """A fork's pull request is read at this commit, as nobody has vouched for a later one."""
     merge_base: bool = False
     """Merge the pull request's base branch in first, leaving conflicts to the agent."""
     why: str = ""
@@ -37,13 +39,15 @@ class Brief(Frozen):
     """Trusted: from the policy, an owner or this program."""
     material: tuple[Material, ...] = ()
     grant: Grants = DEFAULT
-    """The policy's cap on the repository is applied again when the task publishes."""
+    """The policy's caps are applied again when the task publishes."""
     revises: bool = False
     """It is more work on a pull request of the bot's own, where its commit gets a comment."""
     gated: bool = False
     """An owner sees the diff and approves before anything is pushed."""
     issue_labels: tuple[str, ...] = ()
     """Put on issues that the agent opens."""
+    most_issues: int | None = None
+    """How many it may open."""
     agent: str = ""
     runtime: str | None = None
     command: tuple[str, ...] = ()

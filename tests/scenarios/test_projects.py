@@ -4,7 +4,9 @@ import hashlib
 import hmac
 import json
 import shutil
+import sys
 from datetime import datetime
+from multiprocessing.util import Finalize
 from pathlib import Path
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
@@ -13,10 +15,12 @@ import pytest
 
 from gugabobo.db.schema import metadata
 from gugabobo.jobs.tables import JobRow
+from gugabobo.policy.tables import PolicyCopy
 from gugabobo.tasks.projects.tables import ProjectTick
 from tests.fakes.github import TOKEN
+from tests.scenarios.reviewing import Script
 from tests.waiting import until
-from tests.world.workshop import STARTER, report, seen
+from tests.world.workshop import PROGRAM, STARTER, report, seen
 
 AI_DEV = {"type": "gh-label", "labels": ["ai-dev"]}
 ALERTS = {"type": "grafana-alerts"}
@@ -29,6 +33,15 @@ def stored(world):
 
 async def dry(shop, target="web"):
     return (await shop.run(target, "--dry-run", "--json")).json
+
+
+async def hook(world, kind, repo, secret=b"hook-secret", form=False, **event):
+    payload = json.dumps(event | {"repository": {"full_name": repo}})
+    body = (urlencode({"payload": payload}) if form else payload).encode()
+    signature = "sha256=" + hmac.new(secret, body, hashlib.sha256).hexdigest()
+    headers = {"X-GitHub-Event": kind, "X-Hub-Signature-256": signature}
+    headers["Content-Type"] = f"application/{'x-www-form-urlencoded' if form else 'json'}"
+    return await world.http.post("/github/webhook", content=body, headers=headers)
 
 
 async def test_a_dry_run_shows_the_choice_its_terms_and_the_prompt_and_changes_nothing(desk):
@@ -114,6 +127,7 @@ async def test_a_label_runs_once_and_a_failure_waits_until_someone_clears_it(sho
 
     assert await listed("--outcome", "failed") == [1] and await listed("--limit", 1) == [2]
     assert await listed("--project", "other") == []
+    assert "done" in (await world.cli("runs", "list", "--outcome", "success", ok=False)).stderr
     assert "Wrong price" in (await world.cli("runs", "list", "--project", "web")).stdout
     assert "push" in (await world.cli("runs", "show", 2)).stdout
 
@@ -151,6 +165,38 @@ async def test_an_alert_gets_one_issue_and_one_comment_when_it_really_clears(sho
     assert issue.is_open and len(repo.issues) == len(shop.runs) == 1
 
 
+async def test_an_alert_with_a_clear_fix_gets_a_pull_request_and_a_request_waits_for_it(shop):
+    world, repo, grafana = shop.world, shop.repo, await shop.grafana()
+    shop.agent("engineer", limits={"max_concurrent_tasks": 2})
+    shop.project(ALERTS | {"grant": ["comment", "open-pr"]})
+    grafana.fire("down", "Checkout is down")
+    go = shop.does("production alert", files={"app.py": "PRICE = 2\n"}, hold=True)
+    await world.spawn("daemon")
+    await world.spawn("run", "web")
+    await until(lambda: shop.runs)
+    (issue,) = repo.issues
+    issue.comment("/gugabobo run")
+    await until(lambda: len(shop.tasks) == 2)
+    go.set()
+
+    assert [task.outcome for task in await shop.settled(2)][:2] == ["pr_open", "no_changes"]
+    (pull,) = repo.pulls
+    assert pull.read("app.py") == "PRICE = 2\n" and f"#{issue.number}" in pull.body
+
+
+def list_sources_at_exit():
+    def tell():
+        print(*(name for name in sys.modules if ".projects.sources." in name))
+
+    Finalize(None, tell, exitpriority=0)  # A forked process skips `atexit`.
+
+
+async def test_a_source_that_no_project_uses_is_never_imported(desk):
+    desk.project(AI_DEV)
+    ran = await desk.world.cli("run", "web", prelude=list_sources_at_exit)
+    assert ran.stdout.splitlines()[-1] == "gugabobo.tasks.projects.sources.labels"
+
+
 async def test_suggestions_get_their_material_from_the_host_and_stop_at_the_cap(shop):
     repo, grafana = shop.repo, await shop.grafana()
     grafana.logs['{app="web"}'] = [(60, f"KeyError: price {TOKEN}"), (9000, "long ago")]
@@ -173,7 +219,7 @@ async def test_suggestions_get_their_material_from_the_host_and_stop_at_the_cap(
     }
     shop.project(source)
     wish = {"type": "open-issue", "title": "Handle a missing price", "body": "See the logs."}
-    shop.does(files={"app.py": "PRICE = 0\n"}, actions=[wish])
+    shop.does(files={"app.py": "PRICE = 0\n"}, actions=[wish, wish | {"title": "Over the cap"}])
 
     await shop.run("web")
     read = shop.runs[0].text
@@ -251,13 +297,8 @@ async def test_an_idle_tick_over_fifty_projects_is_free_and_a_webhook_brings_it_
         desk.project(ALERTS, AI_DEV | {"authors": ["dependabot[bot]"]}, name=f"p{n}", repo=name)
     await world.start(github_webhook_secret="hook-secret", policy_poll_seconds=1e6)
 
-    async def deliver(repo, secret=b"hook-secret", label="ai-dev", form=False):
-        event = {"action": "labeled", "label": {"name": label}, "repository": {"full_name": repo}}
-        body = (urlencode({"payload": json.dumps(event)}) if form else json.dumps(event)).encode()
-        signature = "sha256=" + hmac.new(secret, body, hashlib.sha256).hexdigest()
-        headers = {"X-GitHub-Event": "issues", "X-Hub-Signature-256": signature}
-        headers["Content-Type"] = f"application/{'x-www-form-urlencoded' if form else 'json'}"
-        return await world.http.post("/github/webhook", content=body, headers=headers)
+    async def deliver(repo, label="ai-dev", **how):
+        return await hook(world, "issues", repo, action="labeled", label={"name": label}, **how)
 
     async def tick_all():
         for name in names:
@@ -279,6 +320,49 @@ async def test_an_idle_tick_over_fifty_projects_is_free_and_a_webhook_brings_it_
     assert (await deliver(names[0], secret=b"guess")).status_code == 401
     assert (await world.http.post("/github/webhook", json={})).status_code == 401
     assert len(world.rows(JobRow)) == jobs
+
+
+async def test_a_push_brings_in_the_policy_and_a_pull_request_event_its_review(desk):
+    world, repo, _ = desk.world, desk.repo, Script(desk.world)
+    files = {p.relative_to(desk.folder).as_posix(): p.read_text() for p in desk.folder.rglob("*.*")}
+    config = world.github.repository(".gugabobo", files)
+    world.configure(policy="github:acme/.gugabobo", policy_poll_seconds=1e6)
+    await world.cli("config", "sync")
+    await world.start(github_webhook_secret="hook-secret")
+    await world.settle()
+
+    config.commit({"gugabobo.yaml": "review_requests: {instructions: Mind the cents.}"})
+    assert (await hook(world, "push", "acme/web")).json() == {"scans": []}
+    assert (await hook(world, "push", config.full_name)).json() == {"scans": ["policy"]}
+    await until(lambda: world.rows(PolicyCopy)[0].revision == config.head_sha)
+    await world.settle()
+
+    (pull := repo.open_pr({"app.py": "PRICE = 2\n"})).request_review()
+    await hook(world, "pull_request", "acme/web", action="review_requested")
+    await until(lambda: pull.reviews)
+    assert "Mind the cents." in world.models.calls[0].text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("limit", "cause"), [({"max_turns": 2}, "turn"), ({"budget_usd": 0.001}, "budget")]
+)
+async def test_an_agent_that_goes_on_and_on_is_stopped_by_its_projects_limit(shop, limit, cause):
+    world, issue = shop.world, shop.repo.open_issue("Wrong price", labels=["ai-dev"])
+    request = "urllib.request.Request(url, json.dumps(body).encode(), headers)"
+    again = f"while True: urllib.request.urlopen({request}).read()"
+    shop.agent("engineer", command=["python3", "-c", PROGRAM + again])
+    shop.project(AI_DEV | limit, grant=["comment", "open-pr"])
+    shop.does(files={"app.py": "PRICE = 2\n"})
+    world.configure(runner_keep_files=True)
+
+    await shop.run("web", ok=False)
+    assert len(shop.runs) == limit.get("max_turns", 1) and shop.repo.pushes == []
+    assert "gugabobo:failed" in issue.labels and cause in issue.comments[-1].body
+    kept = (await world.cli("runs", "show", 1, "--json")).json["files"]
+    (folder,) = (Path(path) for path in kept if path.endswith("/files"))
+    assert (folder / "app.py").read_text() == "PRICE = 2\n"
+    assert not list((world.home / "data/sandbox/workspaces").iterdir())
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from gugabobo.config.policy.agents import Agent, Skill
 from gugabobo.config.policy.base import Part, RepoName
-from gugabobo.config.policy.grants import ALL, Grants
+from gugabobo.config.policy.grants import ALL, Grant, Grants
 from gugabobo.config.policy.projects import Project
 from gugabobo.config.policy.repos import Repo
 from gugabobo.config.policy.routing import Labels, ReviewRequests, Route, Trigger
@@ -59,6 +59,14 @@ class Policy:
         listed = (self.agents[name] for name in self.repo(repo).agents)
         return [agent for agent in listed if repo.lower() in agent.allowed_repos]
 
+    def cap(self, repo: str, agent: str = "") -> frozenset[Grant]:
+        """The most that a task may publish there. Nothing, for an agent that is not admitted."""
+        own: frozenset[Grant] | None = None
+        if agent:
+            admitted = (a.allowed_operations for a in self.agents_for(repo) if a.id == agent)
+            own = next(admitted, frozenset())
+        return self.repo(repo).allowed_operations & (ALL if own is None else own)
+
     def labels_people_apply(self, repo: str) -> set[str]:
         """Those that hand over work there. The bot creates the others when it needs them."""
         labels = [self.rules.labels.queued] if self.agents_for(repo) else []
@@ -71,15 +79,27 @@ class Policy:
     def steers_work(self, label: str) -> bool:
         """Whether a label starts, routes or holds back a task, or shows its state."""
         name = label.strip().casefold()
-        return name in self._steering or name.startswith(self.rules.labels.alert.casefold())
+        return name in self._asking or self.marks_state(name)
+
+    def marks_state(self, label: str) -> bool:
+        """Whether the bot puts it on by itself."""
+        name = label.casefold()
+        return name in self._marking or name.startswith(self.rules.labels.alert.casefold())
+
+    def _label_sources(self) -> list[LabelSource]:
+        sources = (source for project in self.projects.values() for source in project.sources)
+        return [source for source in sources if isinstance(source, LabelSource)]
 
     @cached_property
-    def _steering(self) -> frozenset[str]:
-        labels = [*self.rules.labels.model_dump().values(), *(r.label for r in self.rules.routes)]
-        for project in self.projects.values():
-            for source in project.sources:
-                if isinstance(source, LabelSource):
-                    labels += [rule.label for rule in source.labels]
-                    for rule in (source, *source.labels, *source.authors):
-                        labels += [rule.done_label, rule.failed_label]
+    def _asking(self) -> frozenset[str]:
+        listed = (rule.label for source in self._label_sources() for rule in source.labels)
+        labels = [self.rules.labels.queued, *(route.label for route in self.rules.routes), *listed]
+        return frozenset(map(str.casefold, labels))
+
+    @cached_property
+    def _marking(self) -> frozenset[str]:
+        labels = list(self.rules.labels.model_dump(exclude={"queued"}).values())
+        for source in self._label_sources():
+            for rule in (source, *source.labels, *source.authors):
+                labels += [rule.done_label, rule.failed_label]
         return frozenset(label.casefold() for label in labels if label)

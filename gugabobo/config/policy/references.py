@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gugabobo.config.policy.base import Mistake, unknown
 from gugabobo.config.policy.choices import Choices, layered
 from gugabobo.config.policy.document import Policy
-from gugabobo.config.policy.grants import ALL, Grant
+from gugabobo.config.policy.grants import Grant
 from gugabobo.config.policy.projects import Project
 from gugabobo.config.policy.sources import AlertSource, LabelSource, ProactiveSource
 
@@ -62,10 +62,9 @@ def _project(policy: Policy, project: Project) -> Iterator[tuple[str, Mistake]]:
             )
     for n, source in enumerate(project.sources):
         agent = allowed.get(layered(project, source).agent or next(iter(allowed)))
-        if agent and isinstance(source, AlertSource | ProactiveSource):
-            own = ALL if agent.allowed_operations is None else agent.allowed_operations
-            if Grant.OPEN_ISSUE not in own & policy.repo(project.repo).allowed_operations:
-                yield f"sources[{n}]", Mistake("policy.needs_issues", name=source.type)
+        opens_issues = isinstance(source, AlertSource | ProactiveSource)
+        if agent and opens_issues and Grant.OPEN_ISSUE not in policy.cap(project.repo, agent.id):
+            yield f"sources[{n}]", Mistake("policy.needs_issues", name=source.type)
 
 
 def _layers(project: Project) -> Iterator[tuple[str, Choices]]:

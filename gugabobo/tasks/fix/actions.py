@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from sqlalchemy import func, select
+
 from gugabobo.config.policy import Grant
 from gugabobo.config.policy.grants import SPELLINGS
 from gugabobo.db import Tx
@@ -17,6 +19,7 @@ from gugabobo.tasks import records
 from gugabobo.tasks.fix.publishing import Published, account, headline, public
 from gugabobo.tasks.fix.report import MOST_ACTIONS, Action
 from gugabobo.tasks.fix.work import Work
+from gugabobo.tasks.tables import TaskAction
 
 MOST_LABELS = 10
 
@@ -77,12 +80,19 @@ async def _comment(work: Work, action: Action, mark: str) -> Done:
     return Done(number, str(made.id), made.html_url)
 
 
+def _issues_opened(tx: Tx, work: Work) -> int:
+    opened = {"task_id": work.state.task_id, "action": Grant.OPEN_ISSUE, "refusal": None}
+    return tx.scalar(select(func.count(TaskAction.id)).filter_by(**opened)) or 0
+
+
 async def _open_issue(work: Work, action: Action, mark: str) -> Done:
     repo, labels = work.repo, work.brief.issue_labels
     earlier = await repo.issues(
         state="all", creator=work.identity.login, since=work.state.created_at
     )
     if not (made := next((issue for issue in earlier if mark in issue.body), None)):
+        if await work.services.db.read(_issues_opened, work) == work.brief.most_issues:
+            raise Refusal("fixes.enough_issues")
         for label in labels:
             await repo.ensure_label(label)
         title = headline(work, action.title or work.brief.title)

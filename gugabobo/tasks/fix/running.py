@@ -36,6 +36,8 @@ async def run(services: Services, job: Job) -> None:
         raise Refusal("releases.not_open", name=f"{work.brief.repo}#{work.pull.number}")
     await _require_wanted(work)
     start = state.start_sha if state.report else None
+    if work.pull and work.pull.from_fork:
+        start = start or work.brief.picked_sha
     start = start or (work.pull.head_sha if work.pull else work.base_branch)
     base = work.base_branch if work.pull else None
     name = workspace_name(state.id)

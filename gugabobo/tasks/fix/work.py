@@ -56,7 +56,7 @@ class Work:
 
     @property
     def grant(self) -> frozenset[Grant]:
-        return self.brief.grant & self.rules.allowed_operations
+        return self.brief.grant & current(self.services).cap(self.brief.repo, self.brief.agent)
 
     @property
     def publishes_edits(self) -> bool:

@@ -2,20 +2,20 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from gugabobo import maintenance
-from gugabobo.config.policy import Grant, Policy
+from gugabobo import approvals, maintenance
+from gugabobo.approvals import ApprovalStatus
+from gugabobo.config.policy import Policy
 from gugabobo.db import Json, Tx
-from gugabobo.errors import Refusal
 from gugabobo.jobs import enqueue
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.projects import kinds
+from gugabobo.tasks.projects import kinds, reviews
 from gugabobo.tasks.projects.plan import Plan, terms
 from gugabobo.tasks.projects.tables import Assignment, Stage
-from gugabobo.tasks.review.runs import request_review
 from gugabobo.tasks.tables import OPEN, Task, TaskKind, TaskStatus
 
 
@@ -24,10 +24,13 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
     allowed = terms(policy, services.settings, plan.repo, plan.choices)
     agent = allowed.agent.id if allowed.agent else ""
     if plan.review:
-        return _review(tx, policy, plan, agent, allowed.grant)
+        reviews.orders(policy, services.settings, plan)
+    elif card := approvals.live(tx, kinds.CARD, plan.subject):
+        # Answering it afterwards would run the item a second time.
+        approvals.settle(tx, card, ApprovalStatus.VOID, services.text("approvals.replaced"))
     task = records.create(
         tx,
-        TaskKind.CODE,
+        TaskKind.REVIEW if plan.review else TaskKind.CODE,
         plan.repo,
         plan.number,
         plan.title,
@@ -47,29 +50,6 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
     )
     records.note(tx, task.id, "picked", source=plan.source, by=plan.user, policy=policy.revision)
     return task.id
-
-
-def _review(tx: Tx, policy: Policy, plan: Plan, agent: str, grant: frozenset[Grant]) -> int:
-    if Grant.COMMENT not in grant:
-        raise Refusal("projects.may_not_review", agent=agent, repo=plan.repo)
-    profile = policy.agents[agent]
-    skills = (policy.skills[name].files["SKILL.md"].decode() for name in profile.skills)
-    words = (profile.instructions, plan.choices.instructions, *skills)
-    model = plan.choices.model or profile.model
-    return request_review(
-        tx,
-        plan.repository_id,
-        plan.repo,
-        plan.number or 0,
-        plan.head_sha,
-        plan.title,
-        source=plan.source,
-        request=plan.key.split(":", 1)[1],
-        instructions="\n\n".join(filter(None, words)),
-        # A bare name is one that a coding CLI knows. The reviewer needs a provider as well.
-        model=model if "/" in model else "",
-        agent=agent,
-    ).task_id
 
 
 def unsettled(tx: Tx) -> list[tuple[Assignment, Task]]:
@@ -108,6 +88,13 @@ def busy_with(tx: Tx, project: str) -> int | None:
     return None
 
 
+def _unassigned(tx: Tx) -> Sequence[Task]:
+    """Coding that another part of the bot is doing, such as an automatic fix."""
+    working = Task.status.in_((TaskStatus.QUEUED, TaskStatus.RUNNING))
+    tasks = select(Task).outerjoin(Assignment).where(working, Task.kind == TaskKind.CODE)
+    return tx.scalars(tasks.where(Assignment.task_id.is_(None))).all()
+
+
 def dispatch(tx: Tx, services: Services, policy: Policy) -> None:
     """Starts, oldest first, each task whose project, agent and subject are free."""
     if maintenance.paused(tx, services.settings):
@@ -115,7 +102,11 @@ def dispatch(tx: Tx, services: Services, policy: Policy) -> None:
     rows = unsettled(tx)
     projects = {a.project for a, task in rows if _is_working(a, task)}
     running = Counter(task.agent for a, task in rows if _is_working(a, task))
-    subjects = {a.subject for a, _ in rows if a.stage != Stage.PENDING}
+    started = [(a, task) for a, task in rows if a.stage != Stage.PENDING]
+    subjects = {a.subject for a, _ in started}
+    # An alert's task is also about the issue that it has opened.
+    at_work = [*(task for _, task in started), *_unassigned(tx)]
+    subjects |= {f"{task.repo.lower()}#{task.number}" for task in at_work}
     for assignment, task in rows:
         if assignment.stage != Stage.PENDING or task.status != TaskStatus.QUEUED:
             continue

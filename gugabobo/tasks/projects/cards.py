@@ -12,11 +12,12 @@ from gugabobo.jobs import Job
 from gugabobo.messaging import Button, Document, Outbound, outbox
 from gugabobo.policy import current
 from gugabobo.services import Services
-from gugabobo.tasks.projects import assignments, kinds
-from gugabobo.tasks.projects.look import open_task
+from gugabobo.tasks.projects import assignments, ending, kinds
+from gugabobo.tasks.projects.look import Look, open_task
 from gugabobo.tasks.projects.plan import Plan, digest, terms
 
 SHOWN_CHARS = 1500
+MOST_OPEN = 10
 
 
 def request(
@@ -59,6 +60,11 @@ def request(
     )
 
 
+def too_many(tx: Tx, repo: str) -> bool:
+    waiting = approvals.open_cards(tx, kinds.CARD)
+    return sum(card.subject.startswith(f"{repo}#") for card in waiting) >= MOST_OPEN
+
+
 def ask_owners(tx: Tx, services: Services, policy: Policy, plan: Plan) -> None:
     approval, card = request(tx, services, policy, plan)
     outbox.notify_owners(tx, services.settings, card, topic=approval.topic)
@@ -66,6 +72,10 @@ def ask_owners(tx: Tx, services: Services, policy: Policy, plan: Plan) -> None:
 
 async def decided(services: Services, job: Job) -> None:
     policy = current(services)
+    card = await services.db.read(Tx.require, Approval, job.args["approval_id"])
+    if card.status == ApprovalStatus.REJECTED:
+        refused = Plan.model_validate(card.payload)
+        await ending.take_back(Look(services, policy, refused.repo.lower()), refused)
 
     def start(tx: Tx) -> None:
         approval = tx.require(Approval, job.args["approval_id"])

@@ -9,8 +9,9 @@ from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements
-from gugabobo.tasks.projects import assignments, claims, kinds, mirror
+from gugabobo.tasks.projects import assignments, claims, kinds, mirror, reviews
 from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import Assignment, Stage
 from gugabobo.tasks.tables import TaskStatus
@@ -22,11 +23,18 @@ def cancel(tx: Tx, services: Services, task_id: int, cause: str) -> None:
         return
     records.note(tx, task_id, "stopping", cause=cause)
     run.task.summary = cause
-    improvements.cancel(tx, services.settings, task_id)
+    if run.plan.review:
+        reviews.cancel(tx, task_id)
+    else:
+        improvements.cancel(tx, services.settings, task_id)
 
 
 async def ended(services: Services, job: Job) -> None:
-    await job.commit(enqueue, kinds.REPORT, job.args, lane=kinds.lane(job.args["task_id"]))
+    def ask(tx: Tx) -> None:
+        reviews.hand_on(tx, task_id := job.args["task_id"])
+        enqueue(tx, kinds.REPORT, job.args, lane=kinds.lane(task_id))
+
+    await job.commit(ask)
 
 
 async def report(services: Services, job: Job) -> None:
@@ -40,6 +48,8 @@ async def report(services: Services, job: Job) -> None:
         await _relabel(look, run)
         comment = await _comment(look, run, ours[0] if ours else None)
         await source(run.plan.source).finished(look, run.plan, run.task.status)
+    elif run.task.outcome == "withdrawn":
+        await take_back(look, run.plan)
 
     def finish(tx: Tx) -> None:
         if comment:
@@ -51,9 +61,18 @@ async def report(services: Services, job: Job) -> None:
     return await job.commit(finish)
 
 
+async def take_back(look: Look, plan: Plan) -> None:
+    """A request that will not run loses its label, so that putting it on again asks again."""
+    if plan.label and (await look.repo.issue(plan.number or 0)).has_label(plan.label):
+        await look.repo.remove_label(plan.number or 0, plan.label)
+
+
 async def _relabel(look: Look, run: mirror.Run) -> None:
     """The new label goes on first, so that the item never looks like work to be picked."""
     labels, plan, number = look.policy.rules.labels, run.plan, run.plan.number or 0
+    if plan.review:  # The labels of an ending would keep a project's author rule off it.
+        await look.repo.remove_label(number, labels.running)
+        return
     label, colour = {
         TaskStatus.DONE: (plan.done_label or labels.done, "0e8a16"),
         TaskStatus.FAILED: (plan.failed_label or labels.failed, "b60205"),
@@ -74,7 +93,7 @@ async def _comment(look: Look, run: mirror.Run, claim: Comment | None) -> Commen
     number = run.plan.number or 0
     if claim:
         claim = await look.repo.edit_comment(claim.id, mirror.claim(look, run))
-        if look.policy.rules.reporting == "minimal":
+        if mirror.reporting(look, run) == "minimal":
             return claim
     me = await look.services.github.identity()
     for comment in await look.repo.comments(number):

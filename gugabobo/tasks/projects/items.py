@@ -1,17 +1,19 @@
 """Plans for issues and pull requests: whose word counts, and which text the agent gets."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from gugabobo.github.models import Comment, Issue, IssueEvent
+from gugabobo.tasks.projects import claims
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan
 
 MOST_COMMENTS = 30
 COMMENT_CHARS = 8_000
 DIFF_CHARS = 60_000
-OUR_MARKERS = "<!-- gugabobo-"
+OUR_MARKER = re.compile("^<!-- gugabobo-", re.M)
 ISSUE_GOAL = (
     "Work on the issue. If you may publish code and the issue calls for a change, make it."
     " Otherwise investigate, and report what you found."
@@ -34,11 +36,16 @@ def last(events: Sequence[IssueEvent], kind: str, *labels: str) -> IssueEvent | 
 
 
 async def by_a_writer(look: Look, post: Comment | Issue) -> bool:
-    """The bot may share its account with a person. What it posted itself never counts."""
+    """An install may share its account with a person. What any install posted never counts."""
+    return not OUR_MARKER.search(post.body) and await look.repo.can_write(post.author)
+
+
+async def _vouches(look: Look, given: IssueEvent) -> bool:
+    """A label that ends one task may start another, but then nobody has read the text again."""
     me = await look.services.github.identity()
-    if me.is_me(post.author) and OUR_MARKERS in post.body:
+    if me.is_me(given.actor_login) and look.policy.marks_state(given.label_name or ""):
         return False
-    return await look.repo.can_write(post.author)
+    return await look.repo.can_write(given.actor_login)
 
 
 async def trusted(look: Look, issue: Issue, vouched_at: datetime | None) -> bool:
@@ -95,13 +102,15 @@ async def labelled(
     if stop and (not given or stop.id > given.id):
         look.note("has_label", number=issue.number, label=cancel)
         return None
-    if not (key := await fresh_key(look, issue, given, last(events, "unlabeled", *blockers))):
+    acts = list(filter(None, (given, last(events, "unlabeled", *blockers))))
+    if not (key := await fresh_key(look, issue, *acts)):
         return None
-    vouched = given and await look.repo.can_write(given.actor_login)
+    vouched = given and await _vouches(look, given)
     return await plan(
         look,
         issue,
         key=key,
+        asked_at=max((act.created_at for act in acts), default=None),
         label=label,
         user=given.actor_login if given else "",
         trusted=await trusted(look, issue, given.created_at if given and vouched else None),
@@ -121,8 +130,9 @@ async def fresh_key(look: Look, issue: Issue, *events: IssueEvent | None) -> str
 async def is_free(look: Look, issue: Issue, blockers: Sequence[str] = ()) -> bool:
     if await look.under_way(subject(look, issue.number)):
         return False
-    for label in (*blockers, look.policy.rules.labels.running):
-        if issue.has_label(label):
+    running = look.policy.rules.labels.running
+    for label in filter(issue.has_label, (*blockers, running)):
+        if label != running or not await claims.abandoned(look, issue.number):
             look.note("has_label", number=issue.number, label=label)
             return False
     return True

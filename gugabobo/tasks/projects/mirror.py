@@ -40,7 +40,7 @@ class Run:
     @property
     def may_quote(self) -> bool:
         """The agent's words go on GitHub only under its `comment` grant."""
-        return Grant.COMMENT in self.detail("claimed", "grant").split(",")
+        return self.plan.review or Grant.COMMENT in self.detail("claimed", "grant").split(",")
 
     def detail(self, event: str, key: str) -> str:
         found = (item.detail.get(key) for item in reversed(self.events) if item.name == event)
@@ -60,9 +60,14 @@ def fenced(text: str) -> str:
     return f"{fence}\n{text}\n{fence}"
 
 
+def reporting(look: Look, run: Run) -> str:
+    """A review is its own result, and has no steps to show."""
+    return "minimal" if run.plan.review else look.policy.rules.reporting
+
+
 def claim(look: Look, run: Run) -> str:
     """The one comment that is edited in place."""
-    text, level, task = look.services.text, look.policy.rules.reporting, run.task
+    text, level, task = look.services.text, reporting(look, run), run.task
     if level == "minimal" and not run.is_open:
         parts = [_result(look, run)]
     else:
@@ -80,7 +85,8 @@ def claim(look: Look, run: Run) -> str:
         tail = fenced(look.services.redact(log)[-LOG_CHARS:])
         parts.append(f"<details><summary>{text('projects.log')}</summary>\n\n{tail}\n\n</details>")
     state = claims.State.RUNNING if run.is_open else claims.State.ENDED
-    return fit("\n\n".join(parts), claims.markers(task.id, run.assignment.token, run.plan, state))
+    marks = claims.markers(task.id, run.assignment.token, run.plan, state, run.now)
+    return fit("\n\n".join(parts), marks)
 
 
 def _progress(look: Look, run: Run) -> str:
@@ -119,7 +125,7 @@ def _result(look: Look, run: Run) -> str:
 
 def _worth_listing(run: Run, action: TaskAction) -> bool:
     about_this_page = (
-        action.action in ("comment", "open-issue") and action.number == run.task.number
+        action.action in ("comment", "open-issue", "review") and action.number == run.task.number
     )
     return bool(action.refusal) or not about_this_page
 

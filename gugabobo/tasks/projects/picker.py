@@ -42,7 +42,25 @@ async def handed_over(look: Look) -> list[Plan]:
     plans: list[Plan] = []
     for name in sources.HANDED_OVER:
         plans += [_noted(look, plan) async for plan in _admitted(look, name, None)]
-    return plans
+    return _joined(look, plans)
+
+
+def _joined(look: Look, plans: list[Plan]) -> list[Plan]:
+    """A label and a comment that ask one agent for one item are one request."""
+
+    def work(plan: Plan) -> tuple[str, str]:
+        agent = terms(look.policy, look.services.settings, plan.repo, plan.choices).agent
+        return plan.subject, agent.id if agent else ""
+
+    labels = {work(plan): plan.label for plan in plans if plan.label}
+    joined, asked = [], set()
+    for plan in plans:
+        if plan.comment_id and plan.trusted and not plan.review and work(plan) not in asked:
+            asked.add(work(plan))
+            joined.append(plan.model_copy(update={"label": labels.get(work(plan), "")}))
+        elif not (plan.label and work(plan) in asked):
+            joined.append(plan)
+    return joined
 
 
 def _noted(look: Look, plan: Plan) -> Plan:

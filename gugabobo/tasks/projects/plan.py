@@ -2,11 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass
+from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from gugabobo.config import Settings
-from gugabobo.config.policy import ALL, DEFAULT, Agent, Grant, Policy
+from gugabobo.config.policy import DEFAULT, Agent, Grant, Policy
 from gugabobo.config.policy.base import nearest
 from gugabobo.config.policy.choices import Choices
 from gugabobo.errors import Refusal
@@ -30,6 +31,8 @@ class Plan(BaseModel):
     """What it is about. Two tasks on one subject never run together."""
     key: str = ""
     """The act that asked for it, the same for every install. A key is acted on once."""
+    asked_at: datetime | None = None
+    """When that was, by GitHub's clock."""
     user: str = ""
     trigger_url: str = ""
     label: str = ""
@@ -56,6 +59,7 @@ class Plan(BaseModel):
     """Untrusted text, by heading."""
     issue_labels: tuple[str, ...] = ()
     """For the issues that it opens."""
+    most_issues: int | None = None
     detail: dict[str, str] = Field(default_factory=dict)
     """Whatever its source needs later."""
 
@@ -77,12 +81,11 @@ class Terms:
 
 def terms(policy: Policy, settings: Settings, repo: str, choices: Choices) -> Terms:
     """Who does the work and what it may publish. Refuses what the allowlists do not admit."""
-    cap = policy.repo(repo).allowed_operations
     allowed = {agent.id: agent for agent in policy.agents_for(repo)}
     if not allowed and not choices.agent:
         if repo.lower() not in map(str.lower, settings.github_issue_auto_fix_repositories):
             raise Refusal("projects.repo_not_allowed", repo=repo)
-        return Terms(None, (DEFAULT | WRITES_CODE) & cap)
+        return Terms(None, (DEFAULT | WRITES_CODE) & policy.cap(repo))
     name = choices.agent or next(iter(allowed))
     if name not in policy.agents:
         near = nearest(name, policy.agents) or ", ".join(policy.agents) or "-"
@@ -91,4 +94,4 @@ def terms(policy: Policy, settings: Settings, repo: str, choices: Choices) -> Te
         raise Refusal("policy.not_allowed", agent=name, repo=repo)
     own = allowed[name].allowed_operations
     asked = next(grant for grant in (choices.grant, own, DEFAULT) if grant is not None)
-    return Terms(allowed[name], asked & (ALL if own is None else own) & cap)
+    return Terms(allowed[name], asked & policy.cap(repo, name))

@@ -24,7 +24,10 @@ async def to_stop(look: Look, plan: Plan, *, claimed: bool) -> str | None:
     if plan.comment_id and all(comment.id != plan.comment_id for comment in comments):
         return text("projects.stop_deleted")
     for comment in comments:
-        asks = comment.id > plan.last_comment_id and phrases.cancels(comment.body)
-        if asks and await items.by_a_writer(look, comment):
+        # A label may wait an hour for its tick, and be called off before that.
+        later = comment.id > plan.last_comment_id or (
+            plan.asked_at and comment.created_at > plan.asked_at
+        )
+        if later and phrases.cancels(comment.body) and await items.by_a_writer(look, comment):
             return text("projects.stop_comment", user=comment.author)
     return None

@@ -1,5 +1,7 @@
 """A task's turn has come: claim it on GitHub, then hand it to the pipeline."""
 
+from sqlalchemy import delete
+
 from gugabobo.config.policy.grants import names
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -8,12 +10,12 @@ from gugabobo.messaging import outbox
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.brief import Brief
 from gugabobo.tasks.fix import improvements
-from gugabobo.tasks.projects import assignments, briefs, claims, mirror, signals
+from gugabobo.tasks.projects import assignments, briefs, claims, mirror, reviews, signals
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan, digest
 from gugabobo.tasks.projects.sources import source
+from gugabobo.tasks.projects.tables import HandledTrigger
 from gugabobo.tasks.tables import OPEN, TaskStatus
 
 
@@ -34,21 +36,21 @@ async def claim(services: Services, job: Job) -> None:
     if plan.number:
         if cause := await signals.to_stop(look, plan, claimed=False):
             return await job.commit(_drop, task_id, "withdrawn", cause)
-        comment = await claims.win(look, plan, token, body := mirror.claim(look, run), run.now)
+        body = mirror.claim(look, run)
+        comment = await claims.win(look, plan, token, body, run.task.created_at)
         if not comment:
             cause = services.text("projects.stop_elsewhere")
             return await job.commit(_drop, task_id, "claimed_elsewhere", cause)
         await job.save(_won, task_id, comment.id, digest(body))
-        await _label_running(look, plan)
+        await _clear_endings(look, plan)
     await source(plan.source).claimed(look, plan)
-    return await job.commit(_start, task_id, briefs.build(look, plan))
+    return await job.commit(_start, look, task_id)
 
 
-async def _label_running(look: Look, plan: Plan) -> None:
+async def _clear_endings(look: Look, plan: Plan) -> None:
     labels, issue = look.policy.rules.labels, await look.repo.issue(plan.number or 0)
-    await look.repo.ensure_label(labels.running, "fbca04")
-    await look.repo.add_labels(issue.number, labels.running)
-    earlier = {labels.done, labels.failed, *([labels.cancel] if plan.had_cancel_label else [])}
+    earlier = set() if plan.review else {labels.done, labels.failed}
+    earlier |= {labels.cancel} if plan.had_cancel_label else set()
     for label in sorted(filter(issue.has_label, earlier - {plan.label})):
         await look.repo.remove_label(issue.number, label)
 
@@ -66,10 +68,15 @@ def _won(tx: Tx, task_id: int, comment_id: int, shown: str) -> None:
     assignment.comment_id, assignment.shown = comment_id, shown
 
 
-def _start(tx: Tx, task_id: int, brief: Brief) -> None:
-    _, task, _ = assignments.load(tx, task_id)
-    if task.status in OPEN:
-        records.note(tx, task_id, "claimed", grant=",".join(names(brief.grant)))
+def _start(tx: Tx, look: Look, task_id: int) -> None:
+    _, task, plan = assignments.load(tx, task_id)
+    if task.status not in OPEN:
+        return
+    brief = briefs.build(look, plan)
+    records.note(tx, task_id, "claimed", grant=",".join(names(brief.grant)))
+    if plan.review:
+        reviews.start(tx, look.policy, look.services.settings, plan, task_id)
+    else:
         improvements.start(tx, task, brief)
 
 
@@ -84,10 +91,13 @@ async def give_up(services: Services, job: Job) -> None:
     """There may be no sign of it on GitHub, so the owner is told."""
 
     def end(tx: Tx) -> None:
-        _, task, plan = assignments.load(tx, job.args["task_id"])
+        assignment, task, plan = assignments.load(tx, job.args["task_id"])
         if task.status in OPEN:
             records.give_up(tx, task.id, job.args["failure"])
         if task.status == TaskStatus.FAILED:
+            # With no claim there will be no label to clear, so a later tick may take it again.
+            if plan.project and not assignment.comment_id:
+                tx.execute(delete(HandledTrigger).filter_by(key=plan.key))
             words = services.text("projects.not_started", name=plan.name, cause=task.summary)
             topic = f"claim:{tx.now.date()}:{digest(words)}"
             outbox.notify_owners_once(tx, services.settings, words, topic=topic)

@@ -80,11 +80,15 @@ def _take(
     """A scan comes every minute, so it leaves a record only when it has something new to say."""
     services, taken = look.services, []
     for plan in plans:
+        look.source = plan.source
+        # Anyone can open an issue that a template labels. It is found again when there is room.
+        if not plan.trusted and not plan.comment_id and cards.too_many(tx, look.name):
+            look.note("too_many_cards", name=plan.name)
+            continue
         if plan.key:
             if tx.get(HandledTrigger, plan.key):
                 continue
             tx.insert(HandledTrigger(key=plan.key))
-        look.source = plan.source
         try:
             if plan.trusted:
                 taken.append((plan.source, assignments.accept(tx, services, look.policy, plan)))

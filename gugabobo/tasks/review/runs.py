@@ -50,7 +50,7 @@ def request_review(
     instructions: str = "",
     model: str = "",
     agent: str = "",
-    on_finish: JobKind | None = None,
+    task_id: int | None = None,
 ) -> CodeReviewRun:
     """The run for a commit, which is queued unless it is under way or done.
 
@@ -69,16 +69,16 @@ def request_review(
         if run.status not in (*REVIEWED, *UNDER_WAY):
             queue(tx, run)
         return run
-    task = records.create(
-        tx, TaskKind.REVIEW, repo, number, title, source=source, agent=agent, on_finish=on_finish
-    )
+    if not task_id:
+        task = records.create(tx, TaskKind.REVIEW, repo, number, title, source=source, agent=agent)
+        task_id = task.id
     run = CodeReviewRun(
         **identity,
         github_owner=owner,
         github_repo=name,
         instructions=instructions,
         requested_model=model,
-        task_id=task.id,
+        task_id=task_id,
     )
     queue(tx, tx.insert(run))
     return run

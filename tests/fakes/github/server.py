@@ -38,6 +38,8 @@ class FakeGitHub(FakeServer):
         self.login = "gugabobo-bot"
         self.token = TOKEN
         self.tokens = {TOKEN}
+        self.other_accounts = {}
+        """The login of each token that is not the bot's."""
         self.fine_grained = False
         """Closes the Checks API."""
         self.workflow_scope = False
@@ -81,6 +83,12 @@ class FakeGitHub(FakeServer):
 
     def grant(self):
         self.tokens.add(token := f"ghs_{secrets.token_hex(18)}")
+        return token
+
+    def add_account(self, login):
+        """Gives its token."""
+        self.tokens.add(token := f"ghp_{secrets.token_hex(18)}")
+        self.other_accounts[token] = login
         return token
 
     def expire_tokens(self):
@@ -198,7 +206,8 @@ class FakeGitHub(FakeServer):
             if repo.archived:
                 raise Refused(403, "Repository was archived so is read-only.")
         accept = request.headers.get("Accept", "")
-        call = Call(self, path, parts, query, body, accept, status, self.login, repo=repo)
+        login = self.other_accounts.get(token, self.login)
+        call = Call(self, path, parts, query, body, accept, status, login, repo=repo)
         call.is_app = token.startswith("ghs_")
         answer, kind = handler(call), "application/vnd.github.raw"
         if isinstance(answer, dict | list):

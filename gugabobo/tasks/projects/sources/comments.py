@@ -61,6 +61,7 @@ async def _plan(look: Look, comment: Comment) -> Plan | None:
         issue,
         request=comment,
         key=key,
+        asked_at=comment.created_at,
         user=comment.author,
         trigger_url=comment.html_url,
         review=review,

@@ -60,6 +60,7 @@ class Proactive(Source[ProactiveSource]):
             goal=_goal(targets),
             material=gathered,
             issue_labels=(label,),
+            most_issues=config.max_open_suggestions - len(suggestions),
         )
 
 

@@ -32,6 +32,7 @@ class ReviewRequests(Source[None]):
                 look,
                 issue,
                 key=key,
+                asked_at=asked.created_at,
                 user=asked.actor_login,
                 review=review,
                 trusted=review or await items.trusted(look, issue, asked.created_at),

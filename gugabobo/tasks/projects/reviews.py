@@ -1,0 +1,66 @@
+"""A requested review waits its turn and is claimed like any task, but the reviewer does it."""
+
+from sqlalchemy import select, update
+
+from gugabobo.config import Settings
+from gugabobo.config.policy import Grant, Policy
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import control
+from gugabobo.jobs.tables import UNFINISHED, JobRow
+from gugabobo.tasks import records
+from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.tables import Assignment
+from gugabobo.tasks.review import runs
+from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
+from gugabobo.tasks.tables import TaskStatus
+
+
+def orders(policy: Policy, settings: Settings, plan: Plan) -> tuple[str, str]:
+    """The reviewer's instructions and model. Refuses an agent that may not comment."""
+    allowed = terms(policy, settings, plan.repo, plan.choices)
+    if not (profile := allowed.agent) or Grant.COMMENT not in allowed.grant:
+        raise Refusal("projects.may_not_review", agent=profile and profile.id, repo=plan.repo)
+    skills = (policy.skills[name].files["SKILL.md"].decode() for name in profile.skills)
+    words = (profile.instructions, plan.choices.instructions, *skills)
+    model = plan.choices.model or profile.model
+    # A bare name is one that a coding CLI knows. The reviewer needs a provider as well.
+    return "\n\n".join(filter(None, words)), model if "/" in model else ""
+
+
+def start(tx: Tx, policy: Policy, settings: Settings, plan: Plan, task_id: int) -> None:
+    instructions, model = orders(policy, settings, plan)
+    runs.request_review(
+        tx,
+        *(plan.repository_id, plan.repo, plan.number or 0, plan.head_sha, plan.title),
+        source=plan.source,
+        request=plan.key.split(":", 1)[1],
+        instructions=instructions,
+        model=model,
+        task_id=task_id,
+    )
+
+
+def _run_of(tx: Tx, task_id: int) -> CodeReviewRun | None:
+    return tx.scalar(select(CodeReviewRun).filter_by(task_id=task_id))
+
+
+def cancel(tx: Tx, task_id: int) -> None:
+    run = _run_of(tx, task_id)
+    job = tx.get(JobRow, run.job_id) if run else None
+    if job and job.status in UNFINISHED:
+        control.cancel(tx, job)
+    elif run:
+        runs.end(tx, run.id, RunStatus.CANCELLED)
+    else:
+        records.finish(tx, task_id, TaskStatus.CANCELLED)
+
+
+def hand_on(tx: Tx, task_id: int) -> None:
+    """When the head moves, a new task takes the review over, and with it the claim."""
+    if tx.get(Assignment, task_id) or not (run := _run_of(tx, task_id)):
+        return
+    earlier = select(CodeReviewRun.task_id).filter_by(
+        repository_id=run.repository_id, pr_number=run.pr_number, request=run.request
+    )
+    tx.execute(update(Assignment).where(Assignment.task_id.in_(earlier)).values(task_id=task_id))

@@ -1,0 +1,179 @@
+"""A request runs once, on a trusted word, and leaves nothing behind."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from gugabobo.tasks import records
+from gugabobo.tasks.projects import cards
+from gugabobo.tasks.projects.tables import Assignment, ProjectTick, Stage
+from gugabobo.tasks.tables import TaskKind
+from tests.scenarios.reviewing import Script
+from tests.waiting import until
+from tests.world.people import hold
+from tests.world.workshop import seen
+
+QUEUED, RUNNING, DONE = (f"gugabobo:{state}" for state in ("queued", "running", "done"))
+FIXED = {"app.py": "PRICE = 2\n"}
+
+
+def backdate(issue, **ago):
+    """Everything that has happened on it so far."""
+    then = f"{datetime.now(UTC) - timedelta(**ago):%Y-%m-%dT%H:%M:%SZ}"
+    for event in issue.events:
+        event["at"] = then
+    for comment in issue.comments:
+        comment.created_at = comment.updated_at = then
+
+
+def noted(world, reason):
+    return [n for tick in world.rows(ProjectTick) for n in tick.notes if n["reason"] == reason]
+
+
+async def test_a_label_with_a_comment_is_one_request_and_an_early_cancel_counts(shop):
+    world, repo = shop.world, shop.repo
+    both = repo.open_issue("Wrong price", labels=[QUEUED])
+    both.comment("/gugabobo run")
+    both.comment("/gugabobo run\n\n<!-- gugabobo-action:1 -->", by="another-install")
+    repo.permissions["another-install"] = "write"
+    regretted = repo.open_issue("Not this one", labels=[QUEUED])
+    backdate(regretted, seconds=20)
+    regretted.comment("/cancel")
+    shop.does(files=FIXED)
+    await world.spawn("daemon")
+
+    tasks = [task for task in await shop.settled(2) if task.agent]
+    assert [(task.number, task.outcome) for task in tasks] == [(1, "pr_open"), (2, "withdrawn")]
+    assert (both.labels, regretted.labels, regretted.bot_comments) == ([DONE], [], [])
+
+
+async def test_a_request_waits_for_an_automatic_fix_of_the_same_issue(desk):
+    world, busy, free = desk.world, desk.repo.open_issue(), desk.repo.open_issue()
+    with world.db.transaction(write=True) as tx:
+        records.create(tx, TaskKind.CODE, "acme/web", busy.number, busy.title, source="issue")
+    for issue in (busy, free):
+        issue.comment("/gugabobo run")
+    await world.spawn("daemon")
+    await until(lambda: free.bot_comments)
+    assert world.rows(Assignment)[0].stage == Stage.PENDING and not busy.bot_comments
+
+
+async def test_a_label_that_the_bot_put_on_vouches_for_nothing(desk):
+    first = {"label": "ai-analysis", "done_label": "ai-dev"}
+    desk.project({"type": "gh-label", "labels": [first, "ai-dev", "gugabobo:suggestion"]})
+    desk.repo.permissions[bot := desk.world.github.login] = "write"
+    desk.repo.open_issue("Reworded during its analysis", by="stranger").label("ai-dev", by=bot)
+    desk.repo.open_issue("An idea", "<!-- gugabobo-action:1 -->", bot, ["gugabobo:suggestion"])
+    assert (await desk.run("web")).stdout.count("needs an owner's approval") == 2
+    assert not desk.tasks
+
+
+async def test_strangers_cannot_flood_the_owner_and_an_answered_card_makes_room(desk):
+    world, owner = desk.world, desk.world.owner()
+    issues = [
+        desk.repo.open_issue(f"Spam {n}", by="stranger", labels=[QUEUED])
+        for n in range(cards.MOST_OPEN + 2)
+    ]
+    await world.start()
+    shown = [await owner.next_message() for _ in range(cards.MOST_OPEN)]
+    assert len(noted(world, "too_many_cards")) >= 2 and not owner.unread
+
+    first, second = (re.search(r"/approve (\d+)", card.text)[1] for card in shown[:2])
+    await owner.says(f"/deny {first}")
+    await owner.message_with(f"Spam {cards.MOST_OPEN}")
+    await until(lambda: issues[0].labels == [])
+
+    await world.cli("issue", "claim", issues[1].reference, "--no-wait")
+    await owner.says(f"/approve {second}")
+    await owner.message_with("no longer")
+
+
+async def test_work_whose_claim_failed_or_whose_install_died_is_taken_up_again(shop):
+    world, repo = shop.world, shop.repo
+    shop.project({"type": "gh-label", "labels": ["ai-dev"]})
+    issue = repo.open_issue("Wrong price", labels=["ai-dev"])
+    issue.label(RUNNING, by="another-install")
+    alive = issue.comment("At work.\n\n<!-- gugabobo-alive:1 -->", by="another-install")
+    backdate(issue, hours=25)
+    alive.edit(alive.body)
+    assert f"it has the label {RUNNING}" in (await shop.run("web")).stdout
+
+    backdate(issue, hours=25)
+    world.github.fail("POST .*/comments", status=403, json={"message": "Not accessible"})
+    await shop.run("web", ok=False)
+    await shop.run("web")
+    assert issue.labels == [DONE] and len(shop.runs) == 1
+
+
+async def test_an_agent_that_loses_its_place_in_the_policy_publishes_nothing(shop):
+    issue = shop.repo.open_issue("Wrong price")
+    go = shop.does(files=FIXED, hold=True)
+    running = await shop.world.spawn("run", issue.reference)
+    await until(lambda: shop.runs)
+    shop.write("policies/repos.yaml", repos={"acme/web": {"agents": []}})
+    looks = shop.world.github.count("GET .*/issues/1$")
+    await until(lambda: shop.world.github.count("GET .*/issues/1$") > looks + 5)
+    go.set()
+    await running.ended()
+    assert shop.repo.pushes == [] and "Refused `push`" in issue.comments[-1].body
+
+
+async def test_a_push_to_a_fork_after_the_pick_is_neither_read_nor_approved(shop):
+    world, pull = shop.world, shop.repo.open_pr(FIXED, by="stranger", fork=True)
+    shop.agent("engineer", allowed_operations=["comment", "approve"])
+    shop.does(actions=[{"type": "approve", "body": "Fine."}])
+    picked = pull.head_sha
+    world.github.before("POST .*/comments", lambda: pull.push({"later.py": "A = 1\n"}))
+    await shop.run(pull.reference)
+    assert pull.head_sha != picked and "later.py" not in seen(shop.runs[0])["files"]
+    assert [review.commit_id for review in pull.reviews] == [picked]
+
+
+async def test_requested_reviews_take_turns_follow_the_head_and_can_be_cancelled(desk):
+    world, repo, _ = desk.world, desk.repo, Script(desk.world)
+    moving, dropped = (repo.open_pr({f"{name}.py": "A = 1\n"}) for name in ("moving", "dropped"))
+    moving.request_review()
+    go = hold(world, "dropped.py")
+    gate = world.github.fail("GET .*/pulls/1/reviews", held_until=lambda: len(desk.tasks) == 2)
+    await world.spawn("daemon")
+    await until(lambda: not gate.times)
+    moving.push({"moving.py": "A = 2\n"})
+    dropped.request_review()
+
+    await until(lambda: dropped.labels == [RUNNING])
+    assert [review.commit_id for review in moving.reviews] == [moving.head_sha]
+    assert moving.labels == [] and "has finished" in moving.bot_comments[0].body
+    dropped.comment("/cancel")
+    await desk.settled(2)
+    go.set()
+    assert (dropped.labels, dropped.reviews) == ([], [])
+    assert [len(pull.bot_comments) for pull in (moving, dropped)] == [1, 1]
+    assert "asked to cancel" in dropped.bot_comments[0].body
+
+
+@pytest.mark.parametrize("accounts", ["one", "two"])
+async def test_installs_that_race_for_a_review_post_it_once(desk, accounts):
+    world, github, _ = desk.world, desk.world.github, Script(desk.world)
+    desk.write("routing/all.yaml", triggers=[{"pattern": "@reviewer", "action": "review_pr"}])
+    (pull := desk.repo.open_pr(FIXED)).comment("@reviewer")
+    claim = "POST .*/issues/1/comments"
+    github.fail(claim, times=2, held_until=lambda: github.count(claim) >= 2)
+
+    async def install(name):
+        if accounts == "two":
+            desk.repo.permissions[name] = "write"
+            world.configure(github_token=github.add_account(name))
+        world.configure(data_dir=world.home / name)
+        await world.spawn("daemon")
+
+    for name in ("first", "second"):
+        await install(name)
+    await until(lambda: pull.reviews and not pull.labels and len(pull.comments) == 2)
+    await until(lambda: "has finished" in pull.comments[-1].body)
+
+    # One that comes when it is all over finds the request answered.
+    await install("third")
+    await until(lambda: world.rows(Assignment, Assignment.stage == Stage.SETTLED))
+    assert desk.tasks[0].outcome == "claimed_elsewhere"
+    assert (len(pull.reviews), len(pull.comments), pull.labels) == (1, 2, [])
