@@ -52,7 +52,7 @@ async def import_pull(visit: Visit, body: Named) -> PullRequest:
 
 @router.post("/prs/sync-all", status_code=202)
 async def sync_all(visit: Visit) -> Accepted:
-    return Accepted(job_id=await visit.db.write(lambda tx: enqueue(tx, POLL_ALL)) or 0)
+    return Accepted(job_id=await visit.db.write(lambda tx: enqueue(tx, POLL_ALL) or 0))
 
 
 @router.get("/prs/{id}", response_model=shape(PullRequest))
