@@ -1,12 +1,13 @@
 """Issues and feedback on their way to a pull request, through the real runner."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import update
 
 from gugabobo.jobs.tables import JobRow
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
-from gugabobo.tasks.tables import Feedback
+from gugabobo.tasks.tables import Feedback, Task
 from tests.fakes.models import Reply
 from tests.scenarios import fixing
 from tests.waiting import until
@@ -57,6 +58,13 @@ async def test_each_version_of_an_issue_is_judged_once_and_a_bad_one_stops_nothi
     issues[2].comment("It also happens with three numbers.")
     await world.cli("issue", "scan")
     assert "three numbers" in fixing.judgements(world)[3].prompt
+
+    for days, judged in ((2, 5), (5, 5)):
+        with world.db.transaction() as tx:
+            then = tx.now - timedelta(days=days)
+            tx.execute(update(Task).values(created_at=then, finished_at=then))
+        await world.cli("issue", "scan")
+        assert len(fixing.judgements(world)) == judged
 
     # Allowing fixes later takes up what was worthwhile, once. A closed issue is not worked on.
     world.configure(github_issue_auto_fix_repositories="acme/stats", language="en")

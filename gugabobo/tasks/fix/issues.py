@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 from collections.abc import Sequence
+from datetime import timedelta
 from hashlib import sha256
 
 from sqlalchemy import select
@@ -22,7 +23,7 @@ from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus, RunnerStatus
-from gugabobo.tasks.tables import TaskKind
+from gugabobo.tasks.tables import Task, TaskKind
 
 log = logging.getLogger(__name__)
 SCAN = JobKind("issue.scan", "github", max_attempts=2)
@@ -30,6 +31,7 @@ GIVE_UP = JobKind("issue.failed")
 EVALUATE = JobKind("issue.evaluate", "github", max_attempts=3, on_failure=GIVE_UP)
 SCHEDULE = "issues"
 SIDE_BY_SIDE = 4
+RETRY_EVERY, RETRY_FOR = timedelta(days=1), timedelta(days=4)
 """Hundreds of requests begun at once would hold up the event loop, and every other GitHub job."""
 UNFIXED = (IssueRun.status == IssueStatus.WORTHWHILE) & IssueRun.frozen_hash.is_(None)
 """Judged while no fix was allowed. It is judged once more when one is."""
@@ -117,6 +119,7 @@ async def scan(services: Services, job: Job) -> None:
             continue
         content = digest(issue.title, issue.body, [comment.body for comment in comments])
         queued += await job.save(_queue, services, repository, issue, content)
+    queued += await job.save(_retry_failed, settings.github_issue_max_per_scan - queued)
     job.result = {"repositories": len(repositories), "queued": queued, "problems": problems}
 
 
@@ -150,11 +153,24 @@ def _queue(tx: Tx, services: Services, repository: Repository, issue: Issue, con
         run.stamp, run.repo = _stamp(issue), name
         if not (unfixed and may_fix(services.settings, name)):
             return False
-        run.status = IssueStatus.QUEUED
     else:
         task = records.create(tx, TaskKind.EVALUATION, name, issue.number, title, source="scan")
         about = {"repo": name, "title": title, "url": issue.html_url, "stamp": _stamp(issue)}
         run = tx.insert(IssueRun(**version, **about, task_id=task.id, created_at=tx.now))
-    lane = f"issue:{repository.id}:{issue.number}"
-    enqueue(tx, EVALUATE, {"run_id": run.id}, lane=lane, subject=f"issue:{run.id}")
+    _evaluate(tx, run)
     return True
+
+
+def _evaluate(tx: Tx, run: IssueRun) -> None:
+    run.status = IssueStatus.QUEUED
+    lane = f"issue:{run.repo_id}:{run.issue_number}"
+    enqueue(tx, EVALUATE, {"run_id": run.id}, lane=lane, subject=f"issue:{run.id}")
+
+
+def _retry_failed(tx: Tx, most: int) -> int:
+    """A wrong key may have been mended since. An issue that always fails is given up."""
+    failed = select(IssueRun).filter_by(status=IssueStatus.FAILED).join(Task)
+    due = (Task.finished_at < tx.now - RETRY_EVERY, Task.created_at > tx.now - RETRY_FOR)
+    for run in (runs := tx.scalars(failed.where(*due).limit(most)).all()):
+        _evaluate(tx, run)
+    return len(runs)
