@@ -1,23 +1,26 @@
 """Jobs a second from one and from three workers on PostgreSQL: `python -m benchmarks.workers`.
 
-Model-bound jobs make one metered call to a fake model that takes `MODEL_SECONDS`. Empty jobs only
-claim and commit, which finds the ceiling that the database's one writer at a time sets.
+Model-bound jobs make one metered call to a fake model, whose delay in seconds may be given. Empty
+jobs only claim and commit, which finds the ceiling that one writer at a time sets.
 """
 
 import asyncio
 import os
+import sys
 import tempfile
 from pathlib import Path
 
 from sqlalchemy import func, select
 
+from gugabobo.app import CAPACITY
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 from tests.fakes.models import Reply
 from tests.postgres import Postgres
 from tests.world import World, fleet, free_port
 
-MODEL_SECONDS = 3
-LOADS = {"model-bound": (144, {"ask": True}), "empty": (2000, {})}
+MODEL_SECONDS = float(sys.argv[1]) if sys.argv[1:] else 10
+AT_ONCE = CAPACITY[fleet.WORK.queue]
+LOADS = {"model-bound": (9 * AT_ONCE, {"ask": True}), "empty": (2000, {})}
 
 
 def _seconds(tx, after):
@@ -44,7 +47,8 @@ async def _measure(url, workers):
             world.configure(database_url=url)
             world.models.on("a change", Reply(text="Fine.", delay=MODEL_SECONDS))
             await fleet.start(world, workers)
-            await _rate(world, 12 * workers, {"ask": True})  # The first call loads the libraries.
+            # The first call loads the libraries.
+            await _rate(world, AT_ONCE * workers, {"ask": True})
             return {name: await _rate(world, *load) for name, load in LOADS.items()}
 
 
