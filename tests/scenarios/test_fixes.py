@@ -76,7 +76,7 @@ async def test_each_version_of_an_issue_is_judged_once_and_a_bad_one_stops_nothi
     world.configure(github_issue_auto_fix_enabled=True)
     for _ in range(2):
         await world.cli("issue", "scan")
-    assert len(fixing.judgements(world)) == 6
+    assert len(fixing.judgements(world)) == 7
     waiting.close()
     await world.cli("improve", "approve", 1)
     assert "has been closed" in (await world.cli("improve", "ship", 1, ok=False)).stderr
