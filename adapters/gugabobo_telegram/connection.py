@@ -1,6 +1,7 @@
 """The client, made on first need and off the event loop, and what is known of the bot."""
 
 import asyncio
+import gc
 from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +31,7 @@ class Connection:
         from gugabobo_telegram.client import Client
 
         self._client = Client(self.settings)
+        gc.freeze()  # A collection over all that aiogram has made would stall every chat.
         return self._client
 
     async def client(self) -> "Client":

@@ -120,6 +120,7 @@ class Gugabobo(Bot):
     def configure(self):
         self.set(api_port=self.port, owner_qq_ids=self.OWNER, owner_telegram_ids=self.OWNER)
         self.set(chat_rate_per_minute=0, chat_group_rate_per_minute=0, chat_daily_quota=0)
+        self.set(daily_budget_usd=1000)
         self.set(llm_provider=f"openai/{MODEL}", llm_base_url=f"{self.model.url}/v1")
         if isinstance(self.platform, fakes.OneBot):
             self.set(napcat_access_token=fakes.TOKEN)

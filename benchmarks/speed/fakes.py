@@ -36,7 +36,7 @@ class Model(FakeServer):
         body = await request.json()
         self.calls, self.messages = self.calls + 1, len(body["messages"])
         call = Call(body["model"], "", [], [], body)
-        reply = Reply(MARK + sentence(), tokens=(1, 1))
+        reply = Reply(MARK + sentence(), tokens=(len(await request.read()) // 4, 30))
         await asyncio.sleep(self.delay)
         if not body.get("stream"):
             return web.json_response(completions.whole(call, reply))

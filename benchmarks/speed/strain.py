@@ -117,6 +117,7 @@ async def memory(scratch, root):
     for platform in (fakes.Telegram, fakes.OneBot):
         name, users = platform.__name__, load.strangers(100)
         async with Gugabobo(scratch, root / name, platform) as bot:
+            await bot.command("status")  # Only the very first start loads the migrations.
             await bot.start()
             await load.crowd(bot, users, 3)
             bare, used = libraries[name], bot.mebibytes()

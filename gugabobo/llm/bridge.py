@@ -25,6 +25,8 @@ litellm.telemetry = False
 logging.getLogger("LiteLLM").handlers.clear()
 # No callback is set, and it would hand each chunk to a thread all the same.
 litellm.disable_streaming_logging = True
+# For a stream with reasoning it would load tokenizers of 100 MiB, on the event loop.
+litellm.disable_token_counter = True
 # Pydantic remarks on LiteLLM's own types as it builds them, in the middle of an answer.
 warnings.filterwarnings("ignore", message=".* using the `ReadOnly` qualifier")
 _OBJECT = re.compile(r'\{\s*"')
@@ -85,7 +87,7 @@ class LiteLLMModel(Model):
             raise
         if not response or not response.choices:
             raise ModelError(f"{self._endpoint.model} sent an empty answer")
-        usage = self._usage(response.usage)
+        usage = self._usage(response, arguments)
         await self._meter.record(usage)
         parts = parts_of(response.choices[0].message, self.system)
         for part in parts:
@@ -116,10 +118,15 @@ class LiteLLMModel(Model):
             arguments["reasoning_effort"] = "none"
         return arguments
 
-    def _usage(self, counted: Any) -> Usage:
+    def _usage(self, response: Any, arguments: Wire) -> Usage:
+        """What a provider does not report is estimated, so that the budget still holds."""
+        counted, said = response.usage, response.choices[0].message
         cached = getattr(counted.prompt_tokens_details, "cached_tokens", None) or 0
         written = getattr(counted, "cache_creation_input_tokens", None) or 0
-        tokens = counted.prompt_tokens, counted.completion_tokens
+        tokens = (
+            counted.prompt_tokens or _tokens_in(arguments),
+            counted.completion_tokens or estimate_tokens(said.model_dump_json(exclude_none=True)),
+        )
         return priced(self._endpoint.model, *tokens, cached, written)
 
 

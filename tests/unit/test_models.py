@@ -153,3 +153,16 @@ def test_a_server_of_ones_own_gets_the_chat_and_no_providers_key():
     settings = parse({f"GUGABOBO_{name}": value for name, value in names.items()})
     arguments = llm.chat_endpoint(settings).arguments
     assert (arguments["api_base"], arguments["api_key"]) == (names["LLM_BASE_URL"], "none")
+
+
+@pytest.mark.parametrize("model", MODELS[:3])
+async def test_a_stream_that_reports_no_usage_is_charged_for_an_estimate(models, model):
+    from pydantic_ai import Agent
+
+    from gugabobo.llm.bridge import LiteLLMModel
+
+    models.on("", Reply("word " * 400, tokens=(0, 0)))
+    bridge = LiteLLMModel(at(models, model), meter := Meter(), on_text=len)
+    await Agent(bridge, instructions="Count.").run("word " * 800)
+    (usage,) = meter
+    assert 800 <= usage.input_tokens < 1200 and 400 <= usage.output_tokens < 600
