@@ -134,6 +134,6 @@ def _not_done(tx):
     def counts(job):
         if not (job.lane or "").startswith(("schedule:", "pull:")):
             return True
-        return job.status != Status.FAILED and (tx.now - job.created_at).total_seconds() > 5
+        return job.status != Status.FAILED and (tx.now - job.created_at).total_seconds() > 30
 
     return list(filter(counts, tx.scalars(jobs)))

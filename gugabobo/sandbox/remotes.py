@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.sandbox.files import locked
-from gugabobo.sandbox.git import Git, GitError
+from gugabobo.sandbox.git import Git, GitError, RemoteAway
 
 _ASKPASS = b"""#!/bin/sh
 case "$1" in Username*) echo x-access-token ;; *) printf '%s\\n' "$GUGABOBO_GIT_TOKEN" ;; esac
@@ -64,6 +64,9 @@ class Origin:
                 await self._call(self.cache, ["fetch", "--quiet", "--no-tags"], f"+{source}:{kept}")
             except GitError as error:
                 if re.search("couldn't find remote ref|not our ref", str(error)):
+                    rows = await self._listed(self.cache, "HEAD", source)
+                    if any(name == source for _, name in rows):
+                        raise RemoteAway(str(error)) from error
                     raise NotFound("sandbox.no_ref", ref=ref) from error
                 raise
             return await self.cache.line("rev-parse", f"{kept}^{{commit}}")
@@ -89,9 +92,15 @@ class Origin:
                 raise Refusal("sandbox.push_rejected", branch=branch, detail=error) from error
             raise
 
+    async def _listed(self, git: Git, *refs: str) -> list[list[str]]:
+        """Git takes a proxy's error page for an empty repository, so no rows prove nothing."""
+        listed = await self._call(git, ["ls-remote", "--symref"], *refs)
+        if not listed:
+            raise GitError("git ls-remote: the repository is empty, or something else answered")
+        return [line.split("\t") for line in listed.split("\n") if line]
+
     async def _tip(self, git: Git, ref: str) -> str | None:
-        listed = await self._call(git, ["ls-remote", "--symref"], "HEAD", ref)
-        rows = [line.split("\t") for line in listed.split("\n") if line]
+        rows = await self._listed(git, "HEAD", ref)
         if [f"ref: {ref}", "HEAD"] in rows:
             raise Refusal("sandbox.default_branch", branch=ref.removeprefix("refs/heads/"))
         return next((sha for sha, name in rows if name == ref), None)

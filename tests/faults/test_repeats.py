@@ -7,7 +7,11 @@ from contextlib import contextmanager
 
 import pytest
 
+from benchmarks.soak.chaos import GARBAGE
+from gugabobo.errors import NotFound
 from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.sandbox import GitError, Remote
+from gugabobo.sandbox.remotes import Origin
 from gugabobo.tasks.review import prompts
 from tests.faults import staging
 from tests.waiting import until
@@ -94,3 +98,19 @@ async def test_a_line_that_swallows_requests_gets_no_more_sends_until_it_mends(w
     assert platform.count("/(send_p|sendMessage$)") == 2
     fault.times = 0
     assert "second" in await person.next_message()
+
+
+@pytest.mark.parametrize("times", [1, 2])
+async def test_a_proxys_page_is_not_taken_for_a_missing_branch(world, times):
+    repo = world.github.repository("web")
+
+    async def token():
+        return world.github.token
+
+    origin = Origin(Remote(repo.clone_url, token), world.root / "caches")
+    world.github.fail(r"\.git/", **GARBAGE, times=times)
+    with pytest.raises(GitError):
+        await origin.fetch("main")
+    assert await origin.fetch("main") == repo.head_sha
+    with pytest.raises(NotFound):
+        await origin.fetch("gone")

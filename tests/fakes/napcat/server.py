@@ -164,7 +164,7 @@ class FakeNapCat(Actions, ChatPlatform, FakeServer):
         bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
         if request.query.get("access_token", bearer) != self.token:
             return web.json_response({"message": "token verify failed!"}, status=403)
-        params = await request.json() if request.can_read_body else dict(request.query)
+        params = await request.json() if request.body_exists else dict(request.query)
         return web.json_response(self._run(request.match_info["action"], params, 0))
 
     async def _answer_frames(self, socket):
