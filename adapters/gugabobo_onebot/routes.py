@@ -12,6 +12,7 @@ from fastapi.requests import HTTPConnection
 from fastapi.responses import JSONResponse
 
 from gugabobo.db import Json
+from gugabobo.plumbing import read_at_most
 from gugabobo_onebot.api import Api, Socket, Unreachable
 
 MOST_EVENT_BYTES = 1 << 20
@@ -31,11 +32,8 @@ def router(
 ) -> APIRouter:
     async def events(request: Request) -> Response:
         # NapCat sends chunks and no Content-Length, so the size is only known by counting.
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MOST_EVENT_BYTES:
-                return _refuse(413, f"An event may hold {MOST_EVENT_BYTES} bytes.")
+        if (body := await read_at_most(request.stream(), MOST_EVENT_BYTES)) is None:
+            return _refuse(413, f"An event may hold {MOST_EVENT_BYTES} bytes.")
         if not (_is_signed(request, body, token) or _has_bearer(request, token)):
             return _refuse(401, "The token in NapCat must equal GUGABOBO_NAPCAT_ACCESS_TOKEN.")
         try:
@@ -111,14 +109,14 @@ def _sort(received: Mapping[str, Any], socket: Socket) -> Json | None:
     return None
 
 
-def _decode(raw: str | bytearray) -> Json:
+def _decode(raw: str) -> Json:
     try:
         return dict(json.loads(raw))
     except (ValueError, TypeError, RecursionError):
         raise Malformed("it is not a JSON object") from None
 
 
-def _is_signed(request: Request, body: bytearray, token: str) -> bool:
+def _is_signed(request: Request, body: bytes, token: str) -> bool:
     expected = "sha1=" + hmac.digest(token.encode(), body, "sha1").hex()
     return hmac.compare_digest(request.headers.get("x-signature", "").encode(), expected.encode())
 

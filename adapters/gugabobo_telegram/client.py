@@ -15,6 +15,7 @@ from gugabobo.config import Settings
 from gugabobo.db import Json
 from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Address, ChatMoved, Outbound, OutcomeUnknown
+from gugabobo.plumbing import read_at_most
 from gugabobo_telegram import rendering, wire
 from gugabobo_telegram.failures import BadToken, Conflict, Rejected, Unreachable
 
@@ -168,15 +169,11 @@ class Client:
         file = await self._call(methods.GetFile(file_id=file_id))
         if (file.file_size or 0) > most_bytes:
             return None
-        session, content = self._bot.session, bytearray()
+        session = self._bot.session
         url = session.api.file_url(self._token, file.file_path or "")
         with self._translated():
             async with aclosing(session.stream_content(url, timeout=REQUEST_SECONDS)) as chunks:
-                async for chunk in chunks:
-                    content += chunk
-                    if len(content) > most_bytes:
-                        return None
-        return bytes(content)
+                return await read_at_most(chunks, most_bytes)
 
     async def aclose(self) -> None:
         await self._bot.session.close()

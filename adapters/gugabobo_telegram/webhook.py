@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
 from gugabobo.messaging import Sink
+from gugabobo.plumbing import read_at_most
 from gugabobo_telegram.connection import FAILURES
 from gugabobo_telegram.receiving import WEBHOOK_PATH, Receiver
 
@@ -24,11 +25,8 @@ def routes(receiver: Receiver, sink: Sink, *, replies: bool) -> APIRouter:
         given = request.headers.get("X-Telegram-Bot-Api-Secret-Token", "")
         if not hmac.compare_digest(given.encode(), receiver.secret.encode()):
             return _refuse(401, "The secret token is missing or wrong")
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > LARGEST_BODY:
-                return _refuse(413, f"The body is over {LARGEST_BODY} bytes")
+        if (body := await read_at_most(request.stream(), LARGEST_BODY)) is None:
+            return _refuse(413, f"The body is over {LARGEST_BODY} bytes")
         try:
             update = json.loads(body)
         except (ValueError, RecursionError):

@@ -1,7 +1,5 @@
 """The persona and the rules, read afresh for every turn."""
 
-import shutil
-import tempfile
 from pathlib import Path
 
 from gugabobo.config import Settings
@@ -10,6 +8,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
+from gugabobo.plumbing import replace_file
 
 FILES = ("soul.md", "rules.md")
 
@@ -55,10 +54,6 @@ def replace(tx: Tx, settings: Settings, actor: Actor, name: str, text: str) -> N
     path = _path(settings, name).resolve()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{name}-") as folder:
-            (new := Path(folder, name)).write_text(text, "utf-8")
-            if path.exists():
-                shutil.copymode(path, new)
-            new.replace(path)
+        replace_file(path, text)
     except OSError as error:
         raise Refusal("tools.guidance_unwritable", path=path, cause=error.strerror) from None

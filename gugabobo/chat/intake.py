@@ -16,6 +16,7 @@ from gugabobo.jobs.queue import key_taken
 from gugabobo.messaging import Address, Event, Inbound, outbox
 from gugabobo.people import Actor, Role, access
 from gugabobo.people.accounts import meet
+from gugabobo.plumbing import encodable
 from gugabobo.services import Services
 
 TURN = JobKind("chat.turn", "chat", max_attempts=8, on_failure=JobKind("chat.failed"))
@@ -64,17 +65,12 @@ async def _is_for_us(services: Services, message: Inbound) -> bool:
     )
 
 
-def _encodable(text: str) -> str:
-    """QQ can cut an emoji in half, and no request that holds the half can be sent to a model."""
-    return text.encode(errors="replace").decode()
-
-
 def without_secrets(services: Services, text: str) -> str:
-    return services.redact(codes.take_out(_encodable(text))[0])
+    return services.redact(codes.take_out(encodable(text))[0])
 
 
-def one_line(name: str) -> str:
-    return " ".join(_encodable(name).split())[:LONGEST_NAME]
+def short_name(name: str) -> str:
+    return " ".join(encodable(name).split())[:LONGEST_NAME]
 
 
 def _fit_to_keep(services: Services, message: Inbound) -> Inbound:
@@ -86,7 +82,7 @@ def _fit_to_keep(services: Services, message: Inbound) -> Inbound:
         quote = quote.model_copy(update={"text": quoted, "author": mask(quote.author)})
     files = tuple(each.model_copy(update={"name": mask(each.name)}) for each in message.attachments)
     changes = {"text": text, "quote": quote, "attachments": files}
-    return message.model_copy(update=changes | {"user_name": one_line(mask(message.user_name))})
+    return message.model_copy(update=changes | {"user_name": short_name(mask(message.user_name))})
 
 
 def is_blocked(tx: Tx, actor: Actor, message: Inbound) -> bool:

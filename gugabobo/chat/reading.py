@@ -74,7 +74,7 @@ class Reading:
         words = "\n".join(filter(None, [*carried, typed]))
         if quote.from_bot:
             return services.text("prompt.quote_of_bot", text=_quoted(words))
-        author = _quoted(intake.one_line(quote.author))
+        author = _quoted(intake.short_name(quote.author))
         return services.text("prompt.quote", author=author, text=_quoted(words))
 
     async def _attachment(self, attachment: Attachment) -> Heard:
@@ -135,7 +135,7 @@ class Reading:
 
     async def _document(self, attachment: Attachment) -> Heard:
         services = self.exchange.services
-        name = intake.one_line(intake.without_secrets(services, attachment.name))
+        name = intake.short_name(intake.without_secrets(services, attachment.name))
         room = max(services.settings.chat_document_max_chars - self.document_chars, 0)
         largest = LARGEST_PDF if attachment.media_type == "application/pdf" else LARGEST_DOCUMENT
         if (data := await self._fetch(attachment, largest)).startswith(b"%PDF-"):

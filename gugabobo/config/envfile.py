@@ -1,17 +1,15 @@
 """The `.env` file: reading it as people type it, and changing values while all else stays."""
 
 import io
-import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
 from dotenv.parser import Binding, parse_stream
 
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import replace_file
 
 PREFIX = "GUGABOBO_"
 BOM = "\ufeff"
@@ -90,19 +88,8 @@ def edited(text: str, changes: Mapping[str, str]) -> str:
 
 
 def write(path: Path, text: str) -> None:
-    """In one step, with the owner and permissions that it had. A new file is private."""
-    path = path.resolve()
+    """A new file is private."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".env-") as folder:
-            (draft := Path(folder, "env")).touch(0o600)
-            with draft.open("wb") as file:
-                file.write(text.encode())
-                file.flush()
-                os.fsync(file.fileno())
-            if path.exists():
-                draft.chmod((status := path.stat()).st_mode)
-                with suppress(AttributeError, PermissionError):  # Windows has no chown
-                    os.chown(draft, status.st_uid, status.st_gid)
-            draft.replace(path)
+        replace_file(path, text, mode=0o600)
     except OSError as error:
-        raise Refusal("config.unwritable", path=path, cause=error.strerror) from None
+        raise Refusal("config.unwritable", path=path.resolve(), cause=error.strerror) from None

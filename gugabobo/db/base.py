@@ -9,6 +9,8 @@ from sqlalchemy import JSON, BigInteger, Dialect, Double, Enum, Integer, MetaDat
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 from sqlalchemy.types import TypeDecorator
 
+from gugabobo.plumbing import encodable
+
 Json = dict[str, Any]
 
 
@@ -32,7 +34,7 @@ class Words(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return None if value is None else value.replace("\0", "").encode(errors="replace").decode()
+        return None if value is None else encodable(value.replace("\0", ""))
 
 
 def host_time() -> datetime:

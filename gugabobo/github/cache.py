@@ -1,12 +1,13 @@
 """Responses kept with their ETags, so that asking again for something unchanged is free."""
 
-import hashlib
 import json
 import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+from gugabobo.plumbing import sha256_of
 
 CAPACITY_BYTES = 256 << 20
 BLOCK_BYTES = 4096
@@ -27,7 +28,7 @@ class Cache:
         self._room: int | None = None
 
     def _path(self, key: str) -> Path:
-        return self._folder / hashlib.sha256(key.encode()).hexdigest()
+        return self._folder / sha256_of(key)
 
     def get(self, key: str) -> Entry | None:
         try:

@@ -15,6 +15,7 @@ from gugabobo import llm
 from gugabobo.config.policy import Skill
 from gugabobo.config.redaction import Redactor
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import encodable
 from gugabobo.sandbox.containers import Command, Containers, Output
 from gugabobo.sandbox.files import to_the_end
 from gugabobo.sandbox.inside import NOT_FOUND
@@ -75,7 +76,7 @@ async def attempt(containers: Containers, folder: Path, request: AgentRequest) -
         if output.code == NOT_FOUND and not output.stdout + str(output.err):
             raise Refusal("sandbox.no_program", program=launch.argv[0])
         text = text or f"exit {output.code}: {str(output.err)[-LONGEST_ANSWER:]}"
-    said = redact(text[-LONGEST_ANSWER:]).replace("\0", "").encode(errors="replace").decode()
+    said = encodable(redact(text[-LONGEST_ANSWER:]).replace("\0", ""))
     return AgentResult(ending, said, len(relay.calls), relay.cost_usd, name, endpoint.model)
 
 

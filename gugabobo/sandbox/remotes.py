@@ -3,10 +3,10 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 from gugabobo.errors import NotFound, Refusal
+from gugabobo.plumbing import sha256_of
 from gugabobo.sandbox.files import locked
 from gugabobo.sandbox.git import Git, GitError, RemoteAway
 
@@ -34,7 +34,7 @@ class BranchTaken(Refusal):
 
 
 def digest(*parts: str) -> str:
-    return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:24]
+    return sha256_of("\0".join(parts))[:24]
 
 
 def _checked(ref: str) -> str:

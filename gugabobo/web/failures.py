@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from gugabobo.errors import Forbidden, Later, NotFound, Refusal
 from gugabobo.github import Unavailable
 from gugabobo.people.sessions.passes import AdministrationOff
+from gugabobo.plumbing import encodable
 from gugabobo.web.credentials import GUESS_SECONDS, TooManyGuesses, Unknown
 from gugabobo.web.dashboard.rendering import SIGN_IN, error_page
 from gugabobo.web.visit import services_of, text_for
@@ -56,7 +57,7 @@ def _explain(request: Request, error: Exception) -> tuple[int, str, dict[str, st
 
 async def answer(request: Request, error: Exception) -> Response:
     status, detail, headers = _explain(request, error)
-    detail = services_of(request).redact(detail).encode(errors="replace").decode()
+    detail = encodable(services_of(request).redact(detail))
     path = request.scope["path"]
     if request.method == "GET" and (path == "/" or path.startswith("/dashboard")):
         if status == 401:

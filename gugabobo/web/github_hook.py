@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse
 
 from gugabobo import app
+from gugabobo.plumbing import read_at_most
 from gugabobo.services import Services
 
 MOST_BYTES = 25 << 20
@@ -40,13 +41,10 @@ def routes(services: Services) -> APIRouter:
 async def _signed_body(services: Services, request: Request) -> bytes:
     if not (secret := services.settings.github_webhook_secret.get_secret_value()):
         raise HTTPException(503, services.text("projects.hook_off"))
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MOST_BYTES:
-            raise HTTPException(413)
+    if (body := await read_at_most(request.stream(), MOST_BYTES)) is None:
+        raise HTTPException(413)
     expected = f"sha256={hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()}"
     given = request.headers.get("x-hub-signature-256", "")
     if not hmac.compare_digest(given.encode(), expected.encode()):
         raise HTTPException(401, services.text("projects.hook_unsigned"))
-    return bytes(body)
+    return body

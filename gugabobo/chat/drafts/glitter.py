@@ -1,7 +1,6 @@
 """Encrypted transfers on the local network, by the Glitter program."""
 
 import asyncio
-import hashlib
 import ipaddress
 import json
 import os
@@ -14,6 +13,7 @@ from pathlib import Path
 from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 from gugabobo.messaging import OutcomeUnknown
+from gugabobo.plumbing import sha256_of
 
 MOST_FILES = 10_000
 _WITH_PORT = re.compile(r"\[(.+)\](?::([0-9]{1,5}))?|([0-9.]+):([0-9]{1,5})")
@@ -63,7 +63,7 @@ def inspect(settings: Settings, name: str) -> Parcel:
         stats = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     except (OSError, ValueError, RuntimeError):
         raise Refusal("drafts.no_such_file", root=root) from None
-    stamp = hashlib.sha256(ascii(stats).encode()).hexdigest()
+    stamp = sha256_of(ascii(stats))
     size = sum(size for _, size, _ in stats)
     return Parcel(path, path.relative_to(root).as_posix(), len(files), size, stamp)
 

@@ -14,6 +14,7 @@ from gugabobo.messaging import Address, Outbound, OutcomeUnknown, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.people import Role, audit
 from gugabobo.people.accounts import actor_for
+from gugabobo.plumbing import sha256_of
 from gugabobo.services import Services
 
 DECIDED = approvals.decided_job(proposals.KIND)
@@ -45,7 +46,7 @@ def begin(tx: Tx, services: Services, approval_id: int | None) -> None:
             enqueue(tx, TRANSFER, {"draft_id": draft.id}, lane="glitter")
         else:
             now = guidance.read(services.settings, draft.recipient)
-            if now != draft.content and proposals.digest(now) != draft.details["replaces"]:
+            if now != draft.content and sha256_of(now) != draft.details["replaces"]:
                 raise Refusal("drafts.changed", name=draft.recipient)
             guidance.replace(tx, services.settings, actor, draft.recipient, draft.content)
             _end(tx, services, draft.id, DraftStatus.DONE)

@@ -1,7 +1,6 @@
 """Checks what a tool asks for, and shows the owner exactly that, in words that no model wrote."""
 
 import asyncio
-import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass
@@ -18,6 +17,7 @@ from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Address, Button, Document, Outbound, outbox
 from gugabobo.people import Role
+from gugabobo.plumbing import sha256_of
 
 KIND = "draft"
 LASTS = timedelta(minutes=10)
@@ -38,11 +38,7 @@ class Proposal:
 
     @property
     def fingerprint(self) -> str:
-        return digest(json.dumps(asdict(self), sort_keys=True))
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        return sha256_of(json.dumps(asdict(self), sort_keys=True))
 
 
 def qq_message(exchange: Exchange, recipient: str, content: str, *, is_group: bool) -> None:
@@ -72,7 +68,7 @@ def _message(exchange: Exchange, to: Address, content: str) -> None:
 def guidance_edit(exchange: Exchange, name: str, content: str) -> None:
     settings = exchange.services.settings
     content = guidance.checked(settings, name, exchange.services.redact(content))
-    details = {"replaces": digest(guidance.read(settings, name))}
+    details = {"replaces": sha256_of(guidance.read(settings, name))}
     _stage(exchange, Proposal(DraftKind.GUIDANCE, name, content, details))
 
 

@@ -1,10 +1,10 @@
 """Link codes. One exists in clear only in memory, on its way to or from a platform."""
 
-import hashlib
 import re
 import secrets
 
 from gugabobo.chat.phrases import narrow
+from gugabobo.plumbing import sha256_of
 
 MASK = "[link code]"
 _ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
@@ -23,7 +23,7 @@ def new() -> str:
 
 
 def digest(code: str) -> str:
-    return hashlib.sha256(re.sub("[^A-Z0-9]", "", code.upper()).encode()).hexdigest()
+    return sha256_of(re.sub("[^A-Z0-9]", "", code.upper()))
 
 
 def take_out(text: str) -> tuple[str, list[str]]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import pick
 from gugabobo.services import Services
 
 RETRY_PAUSE_SECONDS = 0.3
@@ -69,13 +70,6 @@ async def _read(response: Any, most_chars: int) -> str:
         if len(text := text + chunk) > most_chars:
             raise Refusal("tools.fetch_too_large", most=most_chars)
     return text
-
-
-def pick(data: Any, *path: str) -> Any:
-    """A value deep in someone else's JSON, or None if the shape is not the expected one."""
-    for key in path:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
 
 
 def items(data: Any, *path: str) -> list[Any]:

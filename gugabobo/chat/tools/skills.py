@@ -5,9 +5,10 @@ from urllib.parse import quote
 
 import yaml
 
-from gugabobo.chat.tools.fetching import Fetcher, decode, items, pick
+from gugabobo.chat.tools.fetching import Fetcher, decode, items
 from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import pick
 from gugabobo.services import Services
 
 MAIN_FILE = "SKILL.md"

@@ -5,10 +5,11 @@ import html
 from typing import Any
 from urllib.parse import quote
 
-from gugabobo.chat.tools.fetching import Fetcher, decode, items, pick
+from gugabobo.chat.tools.fetching import Fetcher, decode, items
 from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
 from gugabobo.db import Json
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import pick
 from gugabobo.services import Services
 
 MOST_RESULTS = 8

@@ -4,9 +4,10 @@ import asyncio
 import html
 import re
 
-from gugabobo.chat.tools.fetching import Fetcher, decode, items, pick
+from gugabobo.chat.tools.fetching import Fetcher, decode, items
 from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import pick
 from gugabobo.services import Services
 
 MOST_PAGE_CHARS = 3_000_000

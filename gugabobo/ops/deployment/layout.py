@@ -1,11 +1,11 @@
 """The folder that root keeps: releases, the links to them, the journal and what is blocked."""
 
-import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from gugabobo.ops.deployment.plan import Journal
+from gugabobo.plumbing import replace_file
 
 CURRENT, GOOD, PREVIOUS = "current", "good", "previous"
 """What the service runs, what the deployer runs, and what ran before that."""
@@ -43,11 +43,7 @@ class Layout:
         return Journal.model_validate_json(path.read_bytes()) if path.exists() else None
 
     def write(self, journal: Journal) -> None:
-        with (draft := self.root / "journal.new").open("w", encoding="utf-8") as file:
-            file.write(journal.model_dump_json())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.root / "journal.json")
+        replace_file(self.root / "journal.json", journal.model_dump_json())
 
     def tidy(self) -> None:
         kept = set(map(self.linked, (CURRENT, GOOD, PREVIOUS)))

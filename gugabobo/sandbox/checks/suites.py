@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gugabobo.plumbing import pick
 from gugabobo.sandbox.checks.verdicts import CheckConfig
 
 DEPENDENCIES = "/dependencies"
@@ -73,9 +74,7 @@ def _joined(suites: list[Suite]) -> Suite:
 
 
 def _table(value: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
+    return found if isinstance(found := pick(value, *keys), dict) else {}
 
 
 def _for_tests(names: Mapping[str, object]) -> list[str]:

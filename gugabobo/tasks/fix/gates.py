@@ -1,7 +1,5 @@
 """The two cards that a coding task may wait for: before it starts, and before it pushes."""
 
-from hashlib import sha256
-
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.config import Settings
@@ -10,6 +8,7 @@ from gugabobo.jobs import Job
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Button, Document, Outbound, outbox
 from gugabobo.people.accounts import is_owner
+from gugabobo.plumbing import sha256_of
 from gugabobo.releases.cards import one_line
 from gugabobo.services import Services
 from gugabobo.tasks import records
@@ -23,7 +22,7 @@ SHOWN_INLINE = 1200
 
 def _fingerprint(kind: str, state: Improvement) -> str:
     shown = f"{state.start_sha} {state.patch}" if kind == PUSH_CARD else str(state.brief)
-    return sha256(shown.encode(errors="replace")).hexdigest()
+    return sha256_of(shown)
 
 
 def _ask(

@@ -5,7 +5,6 @@ import json
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
-from hashlib import sha256
 
 from sqlalchemy import select
 
@@ -19,6 +18,7 @@ from gugabobo.jobs import Job, JobKind, enqueue
 from gugabobo.jobs.queue import ensure
 from gugabobo.llm import code_chain
 from gugabobo.people import Actor, Role, audit
+from gugabobo.plumbing import sha256_of
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
@@ -68,7 +68,7 @@ def may_fix(settings: Settings, repo: str) -> bool:
 
 
 def digest(*parts: object) -> str:
-    return sha256(json.dumps(parts, default=str).encode()).hexdigest()
+    return sha256_of(json.dumps(parts, default=str))
 
 
 def by_people(comments: Sequence[Comment], me: Identity) -> list[Comment]:

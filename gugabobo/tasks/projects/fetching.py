@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import httpx
 
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import read_at_most
 from gugabobo.services import Services
 
 DEADLINE_SECONDS = 30
@@ -51,10 +52,7 @@ def _site(request: httpx.Request) -> tuple[str, int | None]:
 
 
 async def _whole(url: str, response: httpx.Response) -> httpx.Response:
-    content = bytearray()
-    async for chunk in response.aiter_bytes():
-        content += chunk
-        if len(content) > MOST_MEGABYTES << 20:
-            raise Unreachable(url, f"> {MOST_MEGABYTES} MB")
+    if (content := await read_at_most(response.aiter_bytes(), MOST_MEGABYTES << 20)) is None:
+        raise Unreachable(url, f"> {MOST_MEGABYTES} MB")
     kind = {"Content-Type": response.headers.get("Content-Type", "")}
-    return httpx.Response(response.status_code, headers=kind, content=bytes(content))
+    return httpx.Response(response.status_code, headers=kind, content=content)

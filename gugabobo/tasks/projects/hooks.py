@@ -10,6 +10,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Schedule
 from gugabobo.jobs.queue import ensure
+from gugabobo.plumbing import pick
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import kinds
@@ -43,9 +44,7 @@ def bring_forward(
 
 
 def _text(payload: Any, *path: str) -> str:
-    for key in path:
-        payload = payload.get(key) if isinstance(payload, dict) else None
-    return payload if isinstance(payload, str) else ""
+    return found if isinstance(found := pick(payload, *path), str) else ""
 
 
 def _projects_with(services: Services, repo: str, label: str) -> set[str]:

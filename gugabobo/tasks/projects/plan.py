@@ -1,6 +1,5 @@
 """A task as a source found it, with its text frozen; and what the policy makes of it."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,6 +10,7 @@ from gugabobo.config.policy import DEFAULT, Agent, Grant, Policy
 from gugabobo.config.policy.base import nearest
 from gugabobo.config.policy.choices import Choices
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import sha256_of
 
 WRITES_CODE = frozenset({Grant.PUSH, Grant.OPEN_PR})
 
@@ -69,7 +69,7 @@ class Plan(BaseModel):
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return sha256_of(text)[:16]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What the model answers, and what a review makes of it."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -8,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
+from gugabobo.plumbing import sha256_of
 from gugabobo.tasks.review.diff import ChangedFile
 from gugabobo.tasks.review.skips import GAPS, Reason
 
@@ -86,7 +86,7 @@ def file_of(claim: Claim, files: Mapping[str, ChangedFile]) -> ChangedFile | Non
 
 def place(claim: Claim, file: ChangedFile | None) -> Finding:
     """Check a claim's lines against the diff."""
-    key = hashlib.sha256(claim.model_dump_json().encode()).hexdigest()[:16]
+    key = sha256_of(claim.model_dump_json())[:16]
     finding = Finding(**claim.model_dump(), key=key)
     if file:
         finding.path, finding.removed = file.path, claim.removed or file.status == "removed"

@@ -1,7 +1,6 @@
 """One review's calls to the code chain. Each answer is kept, so that a retry never pays twice."""
 
 import asyncio
-import hashlib
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -10,6 +9,7 @@ from pydantic import BaseModel
 
 from gugabobo import llm
 from gugabobo.db import Json
+from gugabobo.plumbing import sha256_of
 from gugabobo.tasks.review import tools
 from gugabobo.tasks.review.source import Source
 
@@ -33,7 +33,7 @@ class Questions:
         self, output: type[T], instructions: str, prompt: str, *, about: str, look: bool = True
     ) -> T:
         """`about` is the part of the prompt that makes it the same question on a retry."""
-        key = hashlib.sha256(f"{output.__name__}{about}".encode(errors="replace")).hexdigest()
+        key = sha256_of(f"{output.__name__}{about}")
         if key not in self.answers:
             lookups = tools.Lookups(self.source, self.redact)
             async with self._room:

@@ -1,0 +1,53 @@
+"""Small jobs on text, bytes and JSON that several packages need and none owns."""
+
+import os
+import tempfile
+from collections.abc import AsyncIterable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+
+def encodable(text: str) -> str:
+    """JSON can carry half of an emoji, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def sha256_of(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()
+
+
+def pick(data: Any, *path: str) -> Any:
+    """A value deep in someone else's JSON, or None if the shape is not the expected one."""
+    for key in path:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+async def read_at_most(chunks: AsyncIterable[bytes], most: int) -> bytes | None:
+    """None as soon as there is more. It counts, as a stated length may be absent or false."""
+    content = bytearray()
+    async for chunk in chunks:
+        content += chunk
+        if len(content) > most:
+            return None
+    return bytes(content)
+
+
+def replace_file(path: Path, text: str, *, mode: int = 0o666) -> None:
+    """In one step, with the owner and permissions that it had. `mode` is for a new file."""
+    path = path.resolve()
+    with tempfile.TemporaryDirectory(
+        dir=path.parent, prefix=f".{path.name.lstrip('.')}-"
+    ) as folder:
+        (draft := Path(folder, "draft")).touch(mode)
+        with draft.open("wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod((status := path.stat()).st_mode)
+            with suppress(AttributeError, PermissionError):  # Windows has no chown
+                os.chown(draft, status.st_uid, status.st_gid)
+        draft.replace(path)
