@@ -42,3 +42,8 @@ class Outage(Exception):
 
     service: str | None = None
     """What is away. None for a kind that is not worth the wait."""
+
+
+def cause_of(error: Exception, text: Catalog) -> str:
+    """In the reader's language, where the error has a catalogue entry."""
+    return error.render(text) if isinstance(error, Refusal) else str(error)

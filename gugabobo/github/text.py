@@ -71,6 +71,11 @@ def fit(text: str, marker: str = "", limit: int = BODY_LIMIT) -> str:
     return (body if len(body) <= room else "") + ending
 
 
+def fence_for(code: str, least: int = 3) -> str:
+    """A run of backticks that nothing in the code can close."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", code))])
+
+
 def _cut(text: str) -> str:
     blocks = [(token.type, token.map[0]) for token in _parser().parse(text) if token.map]
     if not blocks or blocks[-1][0] == "fence":

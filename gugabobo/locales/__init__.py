@@ -7,6 +7,8 @@ from importlib.resources import files
 from typing import Literal
 
 Language = Literal["zh", "en"]
+LANGUAGE_NAMES: dict[Language, str] = {"zh": "Simplified Chinese", "en": "English"}
+"""As a prompt calls them."""
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from gugabobo.config import admin_token
-from gugabobo.errors import Later, Refusal
+from gugabobo.errors import Later, Refusal, cause_of
 from gugabobo.llm import chat_endpoint
 from gugabobo.locales import Catalog
 from gugabobo.services import Services
@@ -52,7 +52,7 @@ async def github_lines(services: Services) -> list[str]:
     try:
         login = (await services.github.identity()).login
     except (Refusal, Later, Unavailable) as error:
-        login = services.redact(error.render(text) if isinstance(error, Refusal) else str(error))
+        login = services.redact(cause_of(error, text))
     return [
         text("cli.github_user", login=login),
         text("cli.github_organisation", name=settings.github_organization or "-"),

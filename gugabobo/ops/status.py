@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
+from gugabobo import maintenance
 from gugabobo.approvals import open_cards
 from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
-from gugabobo.jobs import switches
 from gugabobo.jobs.tables import UNFINISHED, JobRow, WorkerRow
 from gugabobo.spend.ledger import today
 
@@ -23,7 +23,7 @@ def status(tx: Tx, settings: Settings) -> Json:
         "workers": len(live_workers(tx, settings)),
         "unfinished_jobs": tx.scalar(select(func.count()).where(JobRow.status.in_(UNFINISHED))),
         "waiting_for_owner": len(open_cards(tx)),
-        "paused": settings.disabled or switches.is_off(tx, switches.MAINTENANCE),
+        "paused": maintenance.paused(tx, settings),
         "spent_today_usd": round(today(tx, settings).total_usd, 4),
         "daily_budget_usd": settings.daily_budget_usd,
     }

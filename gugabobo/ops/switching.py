@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gugabobo import maintenance
 from gugabobo.chat import holding
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound
@@ -27,11 +28,10 @@ def parts(tx: Tx, services: Services) -> list[Part]:
         )
         for name, channel in services.channels.items()
     ]
-    paused = services.settings.disabled or switches.is_off(tx, switches.MAINTENANCE)
     return [
         *channels,
         Part(switches.SCHEDULER, not switches.is_off(tx, switches.SCHEDULER)),
-        Part(switches.MAINTENANCE, not paused),
+        Part(switches.MAINTENANCE, not maintenance.paused(tx, services.settings)),
     ]
 
 

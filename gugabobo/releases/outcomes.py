@@ -49,8 +49,7 @@ def conclude(
     outbox.notify_owners(tx, settings, summary, topic=f"pull:{pull.id}:{status}")
     if pull.improvement_id:
         enqueue(tx, ENDED, {"pull_id": pull.id})
-    own = f"{settings.github_owner}/{settings.github_repo}"
-    if status == PullStatus.MERGED and pull.repo.lower() == own.lower():
+    if status == PullStatus.MERGED and pull.repo.lower() == settings.own_repository.lower():
         enqueue(tx, OWN_MERGE, {"pull_id": pull.id})
 
 

@@ -40,8 +40,8 @@ def named_repositories(services: Services) -> set[str]:
     """Those that the settings or the policy name one by one, in lower case."""
     settings = services.settings
     names = {*settings.github_issue_auto_fix_repositories, *current(services).rules.repos}
-    if settings.github_owner and settings.github_repo:
-        names.add(f"{settings.github_owner}/{settings.github_repo}")
+    if settings.own_repository:
+        names.add(settings.own_repository)
     return {name.lower() for name in names}
 
 

@@ -22,3 +22,6 @@ class FixSettings(Area):
     """How often failing checks go back to the agent before a pull request is given up."""
     fix_max_pull_repairs: NonNegativeInt = 3
     """How often red CI, a conflict or a review comment may start a repair of one pull request."""
+
+    def lists_for_fixes(self, repo: str) -> bool:
+        return repo.lower() in map(str.lower, self.github_issue_auto_fix_repositories)

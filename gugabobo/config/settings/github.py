@@ -39,3 +39,9 @@ class GitHubSettings(Area):
     @property
     def github_configured(self) -> bool:
         return self.github_auth != "token" or bool(self.github_token.get_secret_value())
+
+    @property
+    def own_repository(self) -> str:
+        """As `owner/name`. Empty unless both are set."""
+        named = self.github_owner and self.github_repo
+        return f"{self.github_owner}/{self.github_repo}" if named else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 from filelock import FileLock, Timeout
 
-from gugabobo.errors import Refusal
+from gugabobo.errors import Refusal, cause_of
 from gugabobo.locales import Catalog
 from gugabobo.ops import release
 from gugabobo.ops.deployment.layout import CURRENT, GOOD, PREVIOUS, Layout
@@ -155,7 +155,7 @@ class Deployer:
         text = Catalog(journal.offer.language)
         if cause:
             self.layout.block(journal.offer.revision).touch()
-            why = cause.render(text) if isinstance(cause, Refusal) else str(cause)
+            why = cause_of(cause, text)
             self._note(journal, detail=why)
         why = journal.detail or text("deployment.interrupted")
         if journal.phase == "released" and journal.migrates:

@@ -22,9 +22,9 @@ async def contains(repository: Path, revision: str, earlier: str) -> bool:
 
 async def _origin(services: Services) -> Origin:
     settings = services.settings
-    if not (settings.github_owner and settings.github_repo):
+    if not settings.own_repository:
         raise Refusal("deployment.no_repository")
-    about = await services.github.repo(f"{settings.github_owner}/{settings.github_repo}").info()
+    about = await services.github.repo(settings.own_repository).info()
     return Origin(Remote(about.clone_url, services.github.token), mirrors(settings))
 
 

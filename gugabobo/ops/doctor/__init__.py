@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import dataclass
 
-from gugabobo.errors import Refusal
+from gugabobo.errors import Refusal, cause_of
 from gugabobo.messaging import Finding
 from gugabobo.ops.doctor import github, local, remote
 from gugabobo.services import Services
@@ -45,6 +45,6 @@ async def _examine(services: Services, area: str) -> list[Check]:
             async for finding in AREAS[area](services):
                 findings.append(finding)
     except Exception as error:
-        cause = error.render(text) if isinstance(error, Refusal) else str(error) or repr(error)
+        cause = cause_of(error, text) or repr(error)
         findings.append(Finding(False, cause, text(f"doctor.{area}_remedy")))
     return [Check(area, f.ok, services.redact(f.text), f.remedy) for f in findings]

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from gugabobo import llm
-from gugabobo.errors import Later, Refusal
+from gugabobo.errors import Later, Refusal, cause_of
 from gugabobo.messaging import Finding
 from gugabobo.services import Services
 
@@ -24,7 +24,7 @@ async def probe(services: Services, endpoint: llm.Endpoint) -> Finding:
     try:
         await llm.ask([endpoint], str, instructions="Say OK.", prompt="ping", meter=_Unmetered())
     except (Refusal, Later, llm.ModelError) as error:
-        cause = error.render(text) if isinstance(error, Refusal) else str(error)
+        cause = cause_of(error, text)
         problem = text("doctor.model_failed", model=endpoint.model, cause=services.redact(cause))
         return Finding(False, problem, text("doctor.models_remedy"))
     return Finding(True, text("doctor.model", model=endpoint.model))

@@ -12,6 +12,7 @@ from gugabobo.errors import Later
 from gugabobo.github import Rejected, Repo
 from gugabobo.github.models import Comment, Issue
 from gugabobo.jobs import Job
+from gugabobo.locales import LANGUAGE_NAMES
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
 from gugabobo.tasks import records
@@ -111,7 +112,7 @@ async def _judge(
     return await llm.ask(
         llm.code_chain(settings),
         Judgement,
-        instructions=INSTRUCTIONS.format(language=prompt.LANGUAGES[settings.language]),
+        instructions=INSTRUCTIONS.format(language=LANGUAGE_NAMES[settings.language]),
         prompt="\n\n".join(prompt.within_limit([about, *said])),
         meter=Spending(services.db, settings, charge),
         tools=[read_file],

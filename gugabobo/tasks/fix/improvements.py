@@ -127,9 +127,8 @@ def from_feedback(
     feedback = tx.require(Feedback, feedback_id)
     if (risk := risk.strip().lower()) not in RISKS:
         raise Refusal("fixes.bad_risk", risks=", ".join(RISKS))
-    own = (settings.github_owner, settings.github_repo)
     brief = Brief(
-        repo="/".join(own) if all(own) else "",
+        repo=settings.own_repository,
         title=" ".join(feedback.content.split())[:70],
         trigger=Trigger(type="feedback", user=actor.label),
         why=feedback.content,
@@ -174,10 +173,10 @@ def _runnable(tx: Tx, settings: Settings, actor: Actor, improvement_id: int) -> 
     if improvement.pr_number:
         raise Refusal("fixes.already_shipped", id=improvement.id, number=improvement.pr_number)
     if not improvement.brief["repo"]:
-        if not (settings.github_owner and settings.github_repo):
+        if not settings.own_repository:
             raise Refusal("fixes.no_own_repository")
         task = tx.require(Task, improvement.task_id)
-        task.repo = task.project = f"{settings.github_owner}/{settings.github_repo}"
+        task.repo = task.project = settings.own_repository
         improvement.brief = improvement.brief | {"repo": task.repo}
     return improvement
 

@@ -8,7 +8,6 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from gugabobo import maintenance
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -16,12 +15,11 @@ from gugabobo.github import Unavailable
 from gugabobo.github.models import Comment, Identity, Issue, Repository
 from gugabobo.jobs import Job, JobKind, enqueue
 from gugabobo.jobs.queue import ensure
-from gugabobo.llm import code_chain
 from gugabobo.people import Actor, Role, audit
 from gugabobo.plumbing import sha256_of
 from gugabobo.policy import current
 from gugabobo.services import Services
-from gugabobo.tasks import records
+from gugabobo.tasks import organisation, records
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus, RunnerStatus
 from gugabobo.tasks.tables import Task, TaskKind
 
@@ -63,8 +61,7 @@ def follow_fix(tx: Tx, fix: Improvement, error: str | None = None) -> None:
 
 
 def may_fix(settings: Settings, repo: str) -> bool:
-    allowlist = {name.lower() for name in settings.github_issue_auto_fix_repositories}
-    return settings.github_issue_auto_fix_enabled and repo.lower() in allowlist
+    return settings.github_issue_auto_fix_enabled and settings.lists_for_fixes(repo)
 
 
 def digest(*parts: object) -> str:
@@ -81,13 +78,9 @@ def _stamp(issue: Issue) -> str:
 
 async def scan(services: Services, job: Job) -> None:
     settings = services.settings
-    await services.db.read(maintenance.require_running, settings)
-    if not settings.github_organization:
-        raise Refusal("tasks.no_organization")
-    code_chain(settings)
+    await services.db.read(organisation.require_ready, settings)
     me = await services.github.identity()
-    found = await services.github.repositories(settings.github_organization)
-    repositories = [r for r in found if r.has_issues and not r.archived and not r.disabled]
+    repositories = [r for r in await organisation.active_repositories(services) if r.has_issues]
     problems: dict[str, str] = {}
     room = asyncio.Semaphore(SIDE_BY_SIDE)
 

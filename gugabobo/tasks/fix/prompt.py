@@ -6,12 +6,11 @@ from collections.abc import Sequence
 
 from gugabobo.config.policy import Grant
 from gugabobo.config.policy.grants import names
-from gugabobo.locales import Language
+from gugabobo.locales import LANGUAGE_NAMES, Language
 from gugabobo.tasks.brief import Brief, Material
 
 LONGEST_MATERIAL = 60_000
 LONGEST_PROMPT = 200_000
-LANGUAGES = {"zh": "Simplified Chinese", "en": "English"}
 GROUND_RULES = """\
 You are maintaining a software repository, whose files are in the working folder. You have no
 network, no git and no credentials. The host takes your edits, runs the repository's checks, and
@@ -67,7 +66,7 @@ def instructions(brief: Brief, grant: frozenset[Grant], login: str, language: La
         f"Task context:\n{json.dumps(context, ensure_ascii=False, indent=1)}",
         "" if may_edit else "This task may not publish edits, so report what you find instead.",
         brief.instructions,
-        REPORT_FORMAT.format(language=LANGUAGES[language]),
+        REPORT_FORMAT.format(language=LANGUAGE_NAMES[language]),
     ]
     return "\n\n".join(part for part in parts if part)
 

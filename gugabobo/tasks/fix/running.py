@@ -15,6 +15,7 @@ from gugabobo.releases.cards import one_line
 from gugabobo.sandbox import Verdict, Workspace
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent
+from gugabobo.spend.ledger import day_of
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import actions, gates, improvements, issues, producing, publishing
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
@@ -163,9 +164,8 @@ def _spoil(_tx: Tx, state: Improvement, unusable: producing.Unusable) -> None:
 def _postpone(tx: Tx, state: Improvement, settings: Settings) -> None:
     state.runner_status = RunnerStatus.QUEUED
     tx.require(Task, state.task_id).status = TaskStatus.QUEUED
-    day = tx.now.astimezone(settings.timezone).date()
     waits = Catalog(settings.language)("fixes.waits_for_budget")
-    outbox.notify_owners_once(tx, settings, waits, topic=f"budget:fixes:{day}")
+    outbox.notify_owners_once(tx, settings, waits, topic=f"budget:fixes:{day_of(tx, settings)}")
 
 
 def _announce(tx: Tx, settings: Settings, state: Improvement, task: Task) -> None:

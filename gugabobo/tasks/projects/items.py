@@ -54,11 +54,9 @@ async def trusted(look: Look, issue: Issue, vouched_at: datetime | None) -> bool
         return True
     if vouched_at is None:
         return False
-    events = await look.repo.events(issue.number)
-    renamed = [event.created_at for event in events if event.event == "renamed"]
+    edited = await look.repo.last_edited(issue.number)
     # GitHub counts whole seconds, so an edit in the trigger's own second may have come after it.
-    changes = filter(None, [*renamed, await look.repo.last_edited(issue.number)])
-    return all(change < vouched_at for change in changes)
+    return edited is None or edited < vouched_at
 
 
 async def plan(look: Look, issue: Issue, *, request: Comment | None = None, **fields: Any) -> Plan:

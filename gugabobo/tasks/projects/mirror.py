@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
-from gugabobo.github.text import defuse, fit, marker
+from gugabobo.github.text import defuse, fence_for, fit, marker
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.projects import assignments, claims, transcripts
 from gugabobo.tasks.projects.look import Look
@@ -56,7 +56,7 @@ def read(tx: Tx, task_id: int) -> Run:
 
 
 def fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    fence = fence_for(text)
     return f"{fence}\n{text}\n{fence}"
 
 

@@ -83,7 +83,7 @@ def terms(policy: Policy, settings: Settings, repo: str, choices: Choices) -> Te
     """Who does the work and what it may publish. Refuses what the allowlists do not admit."""
     allowed = {agent.id: agent for agent in policy.agents_for(repo)}
     if not allowed and not choices.agent:
-        if repo.lower() not in map(str.lower, settings.github_issue_auto_fix_repositories):
+        if not settings.lists_for_fixes(repo):
             raise Refusal("projects.repo_not_allowed", repo=repo)
         return Terms(None, (DEFAULT | WRITES_CODE) & policy.cap(repo))
     name = choices.agent or next(iter(allowed))

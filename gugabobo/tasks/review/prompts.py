@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from gugabobo.locales import Language
+from gugabobo.locales import LANGUAGE_NAMES, Language
 from gugabobo.tasks.review import batches
 from gugabobo.tasks.review.findings import Finding
 from gugabobo.tasks.review.skips import GAPS, Reason
@@ -51,7 +51,6 @@ only repeat an earlier one in the list. The same mistake at two places is two fi
 _FOLLOW_UP = """\
 This change was reviewed before. Only what differs since then is shown, with the lines around it. \
 ~ marks a line of the earlier diff that is no longer in it."""
-_LANGUAGES = {"zh": "Simplified Chinese", "en": "English"}
 
 
 def section(title: str, body: str) -> str:
@@ -116,7 +115,7 @@ class Briefing:
         style = "Style remarks are welcome." if self.style else "Make no style remarks."
         guidance = "\n\n".join(dict.fromkeys(self.guidance.values()))
         return (
-            f"{task}\n{style} Write in {_LANGUAGES[self.language]}.\n\n"
+            f"{task}\n{style} Write in {LANGUAGE_NAMES[self.language]}.\n\n"
             + section("The maintainers' guidance", _cut(guidance, MOST_GUIDANCE))
             + section("Instructions for this review", self.extra)
         ).strip()

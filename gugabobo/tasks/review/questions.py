@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from gugabobo import llm
+from gugabobo.config.redaction import throughout
 from gugabobo.db import Json
 from gugabobo.plumbing import sha256_of
 from gugabobo.tasks.review import tools
@@ -46,17 +47,9 @@ class Questions:
                     tools=(lookups.read_file, lookups.search) if look else (),
                     most_requests=tools.MOST_USES + 3,
                 )
-            safe = _redacted(answer.output.model_dump(mode="json"), self.redact)
+            safe = throughout(self.redact, answer.output.model_dump(mode="json"))
             self.answers[key] = {"model": answer.endpoint.model, "output": safe}
             if self.keep:
                 await self.keep(key, self.answers[key])
         self.models.add(self.answers[key]["model"])
         return output.model_validate(self.answers[key]["output"])
-
-
-def _redacted(value: object, redact: Callable[[str], str]) -> object:
-    if isinstance(value, dict):
-        return {key: _redacted(item, redact) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item, redact) for item in value]
-    return redact(value) if isinstance(value, str) else value

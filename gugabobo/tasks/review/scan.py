@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from gugabobo import llm, maintenance, policy
+from gugabobo import maintenance, policy
 from gugabobo.config import Settings
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
@@ -18,6 +18,7 @@ from gugabobo.github.models import Pull, Repository
 from gugabobo.jobs import Job
 from gugabobo.services import Services
 from gugabobo.spend.ledger import remaining
+from gugabobo.tasks import organisation
 from gugabobo.tasks.review import history, runs, threads
 from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
 from gugabobo.tasks.tables import Task
@@ -34,17 +35,10 @@ def may_comment(services: Services, repo: str) -> bool:
     return Grant.COMMENT in policy.current(services).repo(repo).allowed_operations
 
 
-def _require_ready(tx: Tx, settings: Settings) -> None:
-    maintenance.require_running(tx, settings)
-    if not settings.github_organization:
-        raise Refusal("review.no_organization")
-    llm.code_chain(settings)
-
-
 async def scan(services: Services, job: Job) -> None:
     settings, by_hand = services.settings, bool(job.args.get("by_hand"))
     try:
-        await services.db.read(_require_ready, settings)
+        await services.db.read(organisation.require_ready, settings)
     except Refusal as cause:
         if by_hand:
             raise
@@ -52,8 +46,8 @@ async def scan(services: Services, job: Job) -> None:
         return
     found = [
         repo
-        for repo in await services.github.repositories(settings.github_organization)
-        if not (repo.archived or repo.disabled) and may_comment(services, repo.full_name)
+        for repo in await organisation.active_repositories(services)
+        if may_comment(services, repo.full_name)
     ]
     totals = {"repositories": len(found), "pulls": 0, "queued": 0}
     errors: dict[str, str] = {}

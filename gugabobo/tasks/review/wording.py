@@ -1,12 +1,11 @@
 """An outcome in words: the verdict, the review's body and each inline comment."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gugabobo.config.redaction import MASK
-from gugabobo.github.text import MARKER_START, defuse, fit
+from gugabobo.github.text import MARKER_START, defuse, fence_for, fit
 from gugabobo.locales import Catalog
 from gugabobo.tasks.review.batches import label
 from gugabobo.tasks.review.diff import UNREADABLE
@@ -35,13 +34,9 @@ def verdict(outcome: Outcome, text: Catalog) -> str:
     return found or text("review.clean" if looked else "review.nothing_to_read")
 
 
-def _fence(content: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", content))])
-
-
 def code(content: str) -> str:
     content = label(content[:300]).replace("<!--", "<!- -")
-    fence = _fence(content, 1)
+    fence = fence_for(content, 1)
     pad = " " if "`" in content else ""
     return f"{fence}{pad}{content}{pad}{fence}"
 
@@ -80,7 +75,7 @@ class Wording:
         # Nor may it put a stand-in where the file has a secret, or text in another encoding.
         whole = MASK not in fix and UNREADABLE not in fix + finding.quote
         if fix and exact and whole and not MARKER_START.search(fix):
-            parts.append(f"{_fence(fix, 3)}suggestion\n{fix}\n{_fence(fix, 3)}")
+            parts.append(f"{fence_for(fix)}suggestion\n{fix}\n{fence_for(fix)}")
         return "\n\n".join(parts)
 
     def body(self, in_body: Sequence[Finding]) -> str:
