@@ -42,8 +42,8 @@ DRAIN_SECONDS = 20
 
 def handlers(services: Services) -> dict[str, Handler]:
     return {
-        outbox.DELIVER: partial(delivery.deliver, services.db, services.channels),
-        outbox.EDIT: partial(delivery.edit, services.db, services.channels),
+        outbox.DELIVER.name: partial(delivery.deliver, services.db, services.channels),
+        outbox.EDIT.name: partial(delivery.edit, services.db, services.channels),
         outbox.GIVE_UP.name: delivery.give_up,
         expiry.EXPIRE.name: partial(expiry.expire, services.channels, services.text),
         **{

@@ -1,6 +1,14 @@
 """A person's decision, bound to a fingerprint of what they were shown."""
 
-from gugabobo.approvals.decisions import decide, decided_job, live, open_cards, request, settle
+from gugabobo.approvals.decisions import (
+    decide,
+    decided_job,
+    live,
+    open_cards,
+    question,
+    request,
+    settle,
+)
 from gugabobo.approvals.tables import Approval, ApprovalStatus
 
 __all__ = [
@@ -10,6 +18,7 @@ __all__ = [
     "decided_job",
     "live",
     "open_cards",
+    "question",
     "request",
     "settle",
 ]

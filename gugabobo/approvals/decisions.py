@@ -10,7 +10,7 @@ from gugabobo.db import Json, Tx
 from gugabobo.errors import Forbidden, Refusal
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.locales import Catalog
-from gugabobo.messaging import outbox
+from gugabobo.messaging import Button, Document, Outbound, outbox
 from gugabobo.people import Actor, Role, audit
 
 LIVE = (ApprovalStatus.PENDING, ApprovalStatus.APPROVED)
@@ -57,6 +57,20 @@ def request(
             expires_at=None if lasts is None else tx.now + lasts,
             created_at=tx.now,
         )
+    )
+
+
+def question(
+    text: Catalog, card: Approval, words: str, document: Document | None = None
+) -> Outbound:
+    """A card as its owner sees it: the words, how to answer, and a button for each answer."""
+    return Outbound(
+        text=f"{words}\n\n{text('approvals.hint', id=card.id)}",
+        buttons=(
+            Button(label=text("approvals.button_yes"), data=f"/approve {card.id}"),
+            Button(label=text("approvals.button_no"), data=f"/deny {card.id}"),
+        ),
+        document=document,
     )
 
 

@@ -100,6 +100,12 @@ class Channel(Protocol):
     async def aclose(self) -> None: ...
 
 
+async def send_unrecorded(channel: Channel, to: Address, text: str) -> None:
+    """Around the outbox: for a secret that must not be stored, or when nothing can be."""
+    for part in await channel.split(to, Outbound(text=text)):
+        await channel.send(to, part)
+
+
 def load_channels(settings: Settings) -> dict[str, Channel]:
     found = (entry.load()(settings) for entry in entry_points(group="gugabobo.channels"))
     return {channel.name: channel for channel in found if channel is not None}

@@ -1,9 +1,11 @@
 """A message is queued in the transaction of its cause, and sent in order for each recipient."""
 
+from dataclasses import replace
+
 from sqlalchemy import insert, select
 
 from gugabobo.config import Settings
-from gugabobo.db import Tx
+from gugabobo.db import Json, Tx
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.messaging.messages import Address, Moved, Outbound
 from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
@@ -12,8 +14,8 @@ from gugabobo.people.accounts import owner_accounts
 GIVE_UP = JobKind("delivery.failed")
 CHAT_MOVED = JobKind("chat.moved")
 """Its arguments are a `Moved`."""
-DELIVER = "delivery.send"
-EDIT = "delivery.edit"
+DELIVER = JobKind("delivery.send", max_attempts=12, on_failure=GIVE_UP)
+EDIT = JobKind("delivery.edit")
 _NEW = insert(Delivery).returning(Delivery.id)
 
 
@@ -26,6 +28,11 @@ def lane_of(to: Address) -> str:
     return f"send:{to.platform}:{to.chat_id}"
 
 
+def in_turn(tx: Tx, to: Address, kind: JobKind, args: Json) -> None:
+    """Queue a job where the recipient's channel runs, after what is queued for them already."""
+    enqueue(tx, replace(kind, queue=queue_of(to.platform)), args, lane=lane_of(to))
+
+
 def send(
     tx: Tx, to: Address, message: Outbound, *, topic: str | None = None, once: bool = False
 ) -> int:
@@ -33,8 +40,7 @@ def send(
     content = {"message": message.model_dump(exclude_defaults=True), "topic": topic, "once": once}
     values = {**to.model_dump(), **content, "status": DeliveryStatus.QUEUED}
     delivery_id: int = tx.connection().execute(_NEW, values).scalar_one()
-    kind = JobKind(DELIVER, queue_of(to.platform), max_attempts=12, on_failure=GIVE_UP)
-    enqueue(tx, kind, {"delivery_id": delivery_id}, lane=lane_of(to))
+    in_turn(tx, to, DELIVER, {"delivery_id": delivery_id})
     return delivery_id
 
 
@@ -54,10 +60,7 @@ def notify_owners_once(tx: Tx, settings: Settings, message: Outbound | str, *, t
 def amend(tx: Tx, topic: str, line: str) -> None:
     """Add a line to each message on a topic and take its buttons away."""
     for delivery in tx.scalars(select(Delivery).where(Delivery.topic == topic)).all():
-        kind = JobKind(EDIT, queue_of(delivery.platform))
-        enqueue(
-            tx, kind, {"delivery_id": delivery.id, "line": line}, lane=lane_of(delivery.address)
-        )
+        in_turn(tx, delivery.address, EDIT, {"delivery_id": delivery.id, "line": line})
 
 
 def move(tx: Tx, moved: Moved) -> None:

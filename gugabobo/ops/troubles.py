@@ -9,7 +9,8 @@ from datetime import UTC, datetime, timedelta
 from gugabobo.db import Tx
 from gugabobo.errors import Outage, Refusal
 from gugabobo.jobs.tables import Tick
-from gugabobo.messaging import Address, Outbound, OutcomeUnknown, outbox
+from gugabobo.messaging import Address, OutcomeUnknown, outbox
+from gugabobo.messaging.channel import send_unrecorded
 from gugabobo.services import Services
 from gugabobo.spend.ledger import day_of
 
@@ -99,8 +100,7 @@ async def _tell_directly(services: Services, notice: str, told: set[tuple[str, s
         to = Address(platform=platform, chat_id=user_id)
         try:
             async with asyncio.timeout(SEND_SECONDS):
-                for part in await channel.split(to, Outbound(text=services.redact(notice))):
-                    await channel.send(to, part)
+                await send_unrecorded(channel, to, services.redact(notice))
         except Exception as error:
             log.warning("Cannot tell %s %s of trouble: %s", platform, user_id, error)
             if not isinstance(error, OutcomeUnknown | TimeoutError):

@@ -80,7 +80,7 @@ def reject(tx: Tx, settings: Settings, actor: Actor, card: Approval, reason: str
     if reason.strip():
         pull.corrections = [*pull.corrections, reason.strip()]
     key = "releases.rejected_ours" if pull.improvement_id else "releases.rejected"
-    return text(key, summary=card.summary) + beyond_recall(text, pull, card)
+    return text(key, summary=card.summary) + _beyond_recall(text, pull, card)
 
 
 def reject_pull(tx: Tx, settings: Settings, actor: Actor, pull_id: int, reason: str = "") -> str:
@@ -95,11 +95,17 @@ def withdraw(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
     actor.require(Role.OWNER)
     if card.status != ApprovalStatus.APPROVED:
         raise Refusal("releases.not_approved", summary=card.summary)
-    pull, text = cards.pull_of(tx, card), Catalog(settings.language)
+    text = Catalog(settings.language)
+    warning = take_back(tx, text, actor, card)
+    cards.keep_current(tx, settings, cards.pull_of(tx, card))
+    return text("releases.withdrawn", summary=card.summary) + warning
+
+
+def take_back(tx: Tx, text: Catalog, actor: Actor, card: Approval) -> str:
+    """Voids an approval. Gives a warning if GitHub may merge all the same."""
     approvals.settle(tx, card, ApprovalStatus.VOID, text("releases.card_withdrawn", by=actor.label))
     audit(tx, actor, "merge.withdrawn", card.subject, shown=card.fingerprint)
-    cards.keep_current(tx, settings, pull)
-    return text("releases.withdrawn", summary=card.summary) + beyond_recall(text, pull, card)
+    return _beyond_recall(text, cards.pull_of(tx, card), card)
 
 
 def other(tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bool) -> Approval:
@@ -111,7 +117,7 @@ def other(tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bo
     return card
 
 
-def beyond_recall(text: Catalog, pull: PullRequest, card: Approval) -> str:
+def _beyond_recall(text: Catalog, pull: PullRequest, card: Approval) -> str:
     """A change of mind always stops further merge requests, but not one that GitHub has."""
     if card.payload.get("queued"):
         return "\n" + text("releases.still_queued")

@@ -5,10 +5,10 @@ from datetime import timedelta
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
-from gugabobo.db import Tx
 from gugabobo.errors import Refusal
-from gugabobo.jobs import Job, JobKind, enqueue
-from gugabobo.messaging import Address, Outbound, outbox
+from gugabobo.jobs import Job, JobKind
+from gugabobo.messaging import Address, outbox
+from gugabobo.messaging.channel import send_unrecorded
 from gugabobo.people import Role
 from gugabobo.people.sessions import passes
 from gugabobo.services import Services
@@ -21,12 +21,7 @@ async def ask_for_link(exchange: Exchange) -> None:
     if to.is_group or exchange.actor.person_id is None:
         raise Refusal("web.link_private_only")
     passes.require_token(exchange.services.settings)
-
-    def request(tx: Tx) -> None:
-        kind = JobKind(SEND_LINK.name, outbox.queue_of(to.platform))
-        enqueue(tx, kind, to.model_dump(), lane=outbox.lane_of(to))
-
-    await exchange.finish(request)
+    await exchange.finish(lambda tx: outbox.in_turn(tx, to, SEND_LINK, to.model_dump()))
 
 
 async def send_link(services: Services, job: Job) -> None:
@@ -37,8 +32,7 @@ async def send_link(services: Services, job: Job) -> None:
     # A browser keeps what follows `#` to itself, so no proxy logs it and no preview uses it up.
     url = f"{settings.address}/dashboard/sign-in#{secret}"
     words = services.text("web.link", url=url, minutes=passes.LINK_LASTS // timedelta(minutes=1))
-    for part in await channel.split(to, Outbound(text=words)):
-        await channel.send(to, part)
+    await send_unrecorded(channel, to, words)
 
 
 COMMANDS = [

@@ -59,8 +59,7 @@ def _send(tx: Tx, draft: Draft) -> None:
     delivery_id = outbox.send(tx, to, Outbound(text=draft.content), once=True)
     draft.status = DraftStatus.STARTED
     # Next in the recipient's lane, it runs as soon as the delivery has ended.
-    after = JobKind(DELIVERED.name, outbox.queue_of(to.platform))
-    enqueue(tx, after, {"draft_id": draft.id, "delivery_id": delivery_id}, lane=outbox.lane_of(to))
+    outbox.in_turn(tx, to, DELIVERED, {"draft_id": draft.id, "delivery_id": delivery_id})
 
 
 async def report_delivery(services: Services, job: Job) -> None:

@@ -2,16 +2,16 @@
 
 from gugabobo.chat.linking import codes, links
 from gugabobo.db import Tx
-from gugabobo.jobs import Job, JobKind, enqueue
-from gugabobo.messaging import Address, Outbound, outbox
+from gugabobo.jobs import Job, JobKind
+from gugabobo.messaging import Address, outbox
+from gugabobo.messaging.channel import send_unrecorded
 from gugabobo.services import Services
 
 SEND_CODE = JobKind("link.send_code")
 
 
 def request_code(tx: Tx, to: Address) -> None:
-    kind = JobKind(SEND_CODE.name, outbox.queue_of(to.platform))
-    enqueue(tx, kind, to.model_dump(), lane=outbox.lane_of(to))
+    outbox.in_turn(tx, to, SEND_CODE, to.model_dump())
 
 
 async def send_code(services: Services, job: Job) -> None:
@@ -20,5 +20,4 @@ async def send_code(services: Services, job: Job) -> None:
     if not (channel := services.channels[to.platform]).replies:
         return
     await job.save(links.issue, to.platform, to.chat_id, codes.digest(code))
-    for part in await channel.split(to, Outbound(text=services.text("link.code", code=code))):
-        await channel.send(to, part)
+    await send_unrecorded(channel, to, services.text("link.code", code=code))

@@ -6,7 +6,7 @@ from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.jobs import Job
 from gugabobo.locales import Catalog
-from gugabobo.messaging import Button, Document, Outbound, outbox
+from gugabobo.messaging import Document, Outbound, outbox
 from gugabobo.people.accounts import is_owner
 from gugabobo.plumbing import sha256_of
 from gugabobo.releases.cards import one_line
@@ -43,13 +43,7 @@ def _ask(
     if attached:
         file = Outbound(text=summary, document=attached)
         outbox.notify_owners(tx, settings, file, topic=f"attachment:{card.id}")
-    message = Outbound(
-        text=f"❓ {summary}\n{words}\n\n{text('approvals.hint', id=card.id)}",
-        buttons=(
-            Button(label=text("approvals.button_yes"), data=f"/approve {card.id}"),
-            Button(label=text("approvals.button_no"), data=f"/deny {card.id}"),
-        ),
-    )
+    message = approvals.question(text, card, f"❓ {summary}\n{words}")
     outbox.notify_owners(tx, settings, message, topic=card.topic)
     task.status = TaskStatus.WAITING
     records.note(tx, task.id, "awaiting_approval", card=card.id)

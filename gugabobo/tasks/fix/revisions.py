@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from gugabobo import approvals, maintenance
+from gugabobo import maintenance
 from gugabobo.approvals import ApprovalStatus
 from gugabobo.config import Settings
 from gugabobo.db import Tx
@@ -83,10 +83,7 @@ def revise(tx: Tx, settings: Settings, actor: Actor, pull_id: int, instruction: 
         raise Refusal("fixes.not_ours", name=pull.name)
     reply = text("fixes.revising", name=pull.name)
     if (card := cards.live(tx, pull)) and card.status == ApprovalStatus.APPROVED:
-        withdrawn = text("releases.card_withdrawn", by=actor.label)
-        approvals.settle(tx, card, ApprovalStatus.VOID, withdrawn)
-        audit(tx, actor, "merge.withdrawn", card.subject, shown=card.fingerprint)
-        reply += answers.beyond_recall(text, pull, card)
+        reply += answers.take_back(tx, text, actor, card)
     trigger = Trigger(type="revision", user=actor.label, url=pull.url)
     made = _start(tx, pull, trigger, f"Its owner asks for this: {instruction}")
     pull.corrections = [*pull.corrections, instruction]

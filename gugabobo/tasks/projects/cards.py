@@ -9,7 +9,7 @@ from gugabobo.config.policy.grants import names
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
-from gugabobo.messaging import Button, Document, Outbound, outbox
+from gugabobo.messaging import Document, Outbound, outbox
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, ending, kinds
@@ -50,14 +50,8 @@ def request(
         grant=", ".join(names(allowed.grant)) or "-",
     )
     excerpt = whole[:SHOWN_CHARS] + (text("projects.card_attached") if long else "")
-    return approval, Outbound(
-        text=f"{words}\n\n{excerpt}\n\n{text('approvals.hint', id=approval.id)}",
-        buttons=(
-            Button(label=text("approvals.button_yes"), data=f"/approve {approval.id}"),
-            Button(label=text("approvals.button_no"), data=f"/deny {approval.id}"),
-        ),
-        document=Document(name=f"{plan.number}.txt", text=whole) if long else None,
-    )
+    attached = Document(name=f"{plan.number}.txt", text=whole) if long else None
+    return approval, approvals.question(text, approval, f"{words}\n\n{excerpt}", attached)
 
 
 def too_many(tx: Tx, repo: str) -> bool:
