@@ -26,11 +26,10 @@ from gugabobo.services import Services
 from gugabobo.tasks.fix.wiring import WIRING as FIXES
 from gugabobo.tasks.projects.wiring import WIRING as PROJECTS
 from gugabobo.tasks.review.wiring import WIRING as REVIEWS
-from gugabobo.tasks.wiring import WIRING as TASKS
 
 WIRINGS = (
     *(CHAT, MEMORY, REMINDERS, DRAFTS),
-    *(TASKS, REVIEWS, FIXES, PROJECTS, RELEASES),
+    *(REVIEWS, FIXES, PROJECTS, RELEASES),
     *(REPORTS, OPERATIONS),
 )
 CAPACITY = {"control": 16, "chat": 128, "memory": 2, "github": 16, "sandbox": 2}

@@ -8,7 +8,7 @@ from tempfile import NamedTemporaryFile
 from urllib.parse import quote
 
 from gugabobo.github.errors import Missing, Rejected, TooLarge
-from gugabobo.github.models import Commit, Comparison, Repository, Tree
+from gugabobo.github.models import Commit, Repository, Tree
 from gugabobo.github.verbs import Verbs, timestamp
 
 RAW = "application/vnd.github.raw+json"
@@ -52,10 +52,6 @@ class ContentVerbs(Verbs):
         query = {"sha": ref, "since": timestamp(since)}
         return await self._all(Commit, "/commits", query, limit=limit)
 
-    async def compare(self, base: str, head: str) -> Comparison:
-        """From the merge base. A commit lost to a force-push may be `Missing`."""
-        return await self._one(Comparison, f"/compare/{quote(base)}...{quote(head)}")
-
     async def file(self, path: str, ref: str) -> bytes | None:
         """None when there is no such file."""
         where = f"{self._root}/contents/{quote(path.strip('/'))}"
@@ -90,9 +86,6 @@ class ContentVerbs(Verbs):
     async def create_branch(self, branch: str, sha: str) -> None:
         """`Rejected` with 422 if it exists."""
         await self._write("POST", "/git/refs", ref=f"refs/heads/{branch}", sha=sha)
-
-    async def delete_branch(self, branch: str) -> None:
-        await self._write("DELETE", f"/git/refs/heads/{quote(branch)}")
 
     async def put_file(self, path: str, content: bytes, *, branch: str, message: str) -> str:
         """Creates or replaces a file, and returns the new commit's SHA."""

@@ -90,13 +90,6 @@ class IssueVerbs(Verbs):
         """Oldest first."""
         return await self._all(IssueEvent, f"/issues/{number}/events")
 
-    async def labelling(self, number: int, label: str) -> IssueEvent | None:
-        """The last time that the label was applied: by whom, and when."""
-        for event in reversed(await self.events(number)):
-            if event.event == "labeled" and (event.label_name or "").casefold() == label.casefold():
-                return event
-        return None
-
     async def last_edited(self, number: int) -> datetime | None:
         """When the body or the title was last changed. REST has an event only for the title."""
         data = await self._api.graphql(LAST_EDITED, owner=self.owner, name=self.name, number=number)
@@ -132,6 +125,3 @@ class IssueVerbs(Verbs):
     async def reactions(self, kind: Reactable, target: int) -> list[Reaction]:
         """`target` is an issue's or pull request's number, or a comment's id."""
         return await self._all(Reaction, f"/{REACTABLE[kind]}/{target}/reactions")
-
-    async def react(self, kind: Reactable, target: int, content: str) -> None:
-        await self._write("POST", f"/{REACTABLE[kind]}/{target}/reactions", content=content)

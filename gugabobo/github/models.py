@@ -9,7 +9,6 @@ MergeMethod = Literal["squash", "merge", "rebase"]
 Side = Literal["LEFT", "RIGHT"]
 MOST_FILES = 3000
 """GitHub lists no more of a pull request; `Pull.changed_files` has the true count."""
-MOST_COMPARED_FILES = 300
 GHOST = "ghost"
 """The login of a deleted account."""
 
@@ -62,7 +61,6 @@ class Repository(Model):
     archived: bool = False
     disabled: bool = False
     has_issues: bool = True
-    pushed_at: datetime | None = None
 
 
 class Topic(Model):
@@ -76,7 +74,6 @@ class Topic(Model):
     state: str
     author: str = _at("user", "login", default=GHOST)
     labels: Names = ()
-    assignees: Logins = ()
     html_url: str = ""
     created_at: datetime
     updated_at: datetime
@@ -112,10 +109,8 @@ class Pull(Topic):
     """A test commit until the pull request is merged."""
     stack_base: str | None = _at("stack", "base", "ref", default=None)
     # Lists leave out the rest.
-    merged_by_login: str | None = _at("merged_by", "login", default=None)
     mergeable: bool | None = None
     """None while GitHub is still working it out."""
-    mergeable_state: str = "unknown"
     additions: int = 0
     deletions: int = 0
     changed_files: int | None = None
@@ -148,20 +143,6 @@ class Commit(Model):
     author_email: str = _at("commit", "author", "email", default="")
     date: datetime | None = _at("commit", "committer", "date", default=None)
     parents: Annotated[tuple[str, ...], _each("sha")] = ()
-
-
-class Comparison(Model):
-    status: str
-    """ahead, behind, identical or diverged."""
-    ahead_by: int = 0
-    behind_by: int = 0
-    merge_base: str = _at("merge_base_commit", "sha")
-    commits: tuple[Commit, ...] = ()
-    files: tuple[ChangedFile, ...] = ()
-
-    @property
-    def complete(self) -> bool:
-        return len(self.files) < MOST_COMPARED_FILES
 
 
 class TreeEntry(Model):
@@ -201,9 +182,7 @@ class ReviewComment(Comment):
     original_line: int | None = None
     side: Side = "RIGHT"
     commit_id: str = ""
-    diff_hunk: str = ""
     review_id: int | None = _at("pull_request_review_id", default=None)
-    in_reply_to_id: int | None = None
     thumbs_up: int = _at("reactions", "+1", default=0)
     thumbs_down: int = _at("reactions", "-1", default=0)
 
@@ -226,7 +205,6 @@ class Review(Model):
     state: str
     commit_id: str | None = None
     html_url: str = ""
-    submitted_at: datetime | None = None
 
 
 class Reaction(Model):

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 BODY_LIMIT = 65_536
-TITLE_LIMIT = 256
 ELLIPSIS = "\n\n…"
 # A zero-width space: GitHub's syntax stops working, and the reader sees the same words.
 BREAK = "\u200b"

@@ -34,7 +34,7 @@ def due(tx: Tx, settings: Settings) -> Window | None:
 async def send_due(services: Services, job: Job) -> None:
     settings = services.settings
     if not (window := await services.db.read(due, settings)):
-        return await job.commit(lambda _tx: None)
+        return None
     digest = await fresh(services, window)
 
     def send(tx: Tx) -> None:

@@ -55,7 +55,6 @@ def _take(tx: Tx, ahead: timedelta) -> list[Watched]:
 
 async def collect_due(services: Services, job: Job) -> None:
     await collect(services, ahead=timedelta())
-    await job.commit(lambda _tx: None)
 
 
 async def collect(services: Services, ahead: timedelta = DAILY) -> None:

@@ -77,7 +77,6 @@ async def deliver(services: Services, job: Job) -> None:
     if datetime.now(UTC) - job.created_at > DAY:
         raise Refusal("reports.slack_late")
     await post(services.settings, Digest.model_validate(job.args["digest"]))
-    await job.commit(lambda _tx: None)
 
 
 async def give_up(services: Services, job: Job) -> None:

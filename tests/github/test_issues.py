@@ -29,15 +29,12 @@ async def test_an_issue_is_opened_discussed_and_closed(repo, api):
     made = await api.create_issue("Disk is full", "Details", ["alert"])
     issue = repo.topics[made.number]
     ours = await api.comment(made.number, "Looking")
-    theirs = repo.open_issue().comment("Me too", by="stranger")
+    repo.open_issue().comment("Me too", by="stranger")
     await api.edit_comment(ours.id, "Found it")
-    await api.react("comment", theirs.id, "eyes")
-    await api.react("comment", theirs.id, "eyes")
     issue.thumbs_down()
 
     assert [(c.number, c.body) for c in await api.comments()] == [(1, "Found it"), (2, "Me too")]
     assert [c.author for c in await api.comments(2)] == ["stranger"]
-    assert theirs.reactions == [("gugabobo-bot", "eyes")]
     assert [(r.author, r.content) for r in await api.reactions("issue", 1)] == [
         ("maintainer", "-1")
     ]
@@ -58,8 +55,8 @@ async def test_labels_with_odd_names_and_who_applied_them(github, repo, api):
     assert await api.remove_label(1, name)
     assert not await api.remove_label(1, name)
     issue.label(name, by="triager")
-    assert (await api.labelling(1, name.upper())).actor_login == "triager"
-    assert await api.labelling(1, "other") is None
+    event = (await api.events(1))[-1]
+    assert (event.event, event.label_name, event.actor_login) == ("labeled", name, "triager")
 
 
 async def test_an_edit_of_the_body_or_title_is_seen_and_a_comment_is_not_one(repo, api):

@@ -41,16 +41,12 @@ async def test_all_that_github_lists_of_a_huge_pull_request_is_read(repo, api):
     repo.open_pr({f"src/{n}.py": f"value = {n}\n" for n in range(3001)})
     assert len({file.path for file in await api.files(1)}) == 3000
     assert (await api.pull(1)).changed_files == 3001
-    assert not (await api.compare("main", "change-1")).complete
 
 
-async def test_a_push_and_a_rebase_are_told_apart(repo, api):
+async def test_a_rebase_shows_in_the_list_of_pull_requests(repo, api):
     pr = repo.open_pr()
-    first = pr.head_sha
-    pushed = await api.compare(first, pr.push({"b.txt": "b\n"}))
-    assert (pushed.status, [file.path for file in pushed.files]) == ("ahead", ["b.txt"])
     repo.commit({"c.txt": "c\n"})
-    assert (await api.compare(first, pr.rebase())).status == "diverged"
+    pr.rebase()
     assert (await api.open_pulls())[0].head_sha == pr.head_sha
     assert [commit.message for commit in await api.history()] == ["Change files", "First commit"]
 
@@ -85,7 +81,7 @@ async def test_the_bot_opens_finds_and_closes_its_own_pull_request(github, clien
         await api.create_pull(head="bot/fix", base="main", title="Fix", body="")
 
     await api.close_pull(made.number)
-    await api.delete_branch("bot/fix")
+    repo.delete_branch("bot/fix")
     found = await api.pull_for_branch("bot/fix")
     assert (found.number, found.is_open, list(repo.branches)) == (2, False, ["main"])
 

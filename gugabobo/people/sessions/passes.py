@@ -74,7 +74,7 @@ def redeem_link(tx: Tx, settings: Settings, secret: str) -> str | None:
         return None
     tx.delete(link)
     actor = _owner(tx, settings, link)
-    return actor and open_session(tx, settings, actor)
+    return open_session(tx, settings, actor) if actor else None
 
 
 def holder(tx: Tx, settings: Settings, secret: str) -> Actor | None:

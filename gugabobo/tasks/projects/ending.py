@@ -41,7 +41,7 @@ async def report(services: Services, job: Job) -> None:
     run = await services.db.read(mirror.read, task_id := job.args["task_id"])
     look, number = Look(services, current(services), run.plan.repo.lower()), run.plan.number
     if run.is_open:  # Someone has retried it, so it will end again.
-        return await job.commit(lambda _tx: None)
+        return None
     ours = await claims.own(look, number, run.assignment.token) if number else []
     comment = None
     if ours or run.assignment.comment_id:

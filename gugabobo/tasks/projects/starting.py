@@ -23,7 +23,7 @@ async def claim(services: Services, job: Job) -> None:
     run = await services.db.read(mirror.read, task_id := job.args["task_id"])
     look, token = Look(services, current(services), run.plan.repo.lower()), run.assignment.token
     if not run.is_open:
-        return await job.commit(lambda _tx: None)
+        return None
     project = look.policy.projects.get(run.plan.project)
     if run.plan.project and not (project and project.enabled):
         raise Refusal("projects.disabled", name=run.plan.project)

@@ -26,7 +26,7 @@ async def tick(services: Services, job: Job) -> None:
     policy = current(services)
     project = policy.projects.get(job.args["project"])
     if not project or not project.enabled:
-        return await job.commit(lambda _tx: None)
+        return None
     look = Look(services, policy, project.repo, project)
     plans: list[Plan] = []
     held = await services.db.read(obstacle, services, project)

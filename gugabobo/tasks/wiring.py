@@ -1,3 +1,0 @@
-from gugabobo.services import Wiring
-
-WIRING = Wiring()
