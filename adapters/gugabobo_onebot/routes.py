@@ -109,7 +109,7 @@ def _sort(received: Mapping[str, Any], socket: Socket) -> Json | None:
     return None
 
 
-def _decode(raw: str) -> Json:
+def _decode(raw: str | bytes) -> Json:
     try:
         return dict(json.loads(raw))
     except (ValueError, TypeError, RecursionError):

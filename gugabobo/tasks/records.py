@@ -64,10 +64,14 @@ def acted(
 
 def total(tx: Tx, task: Task) -> None:
     """Bring the task's tokens and cost up to date."""
-    columns = (ModelCall.input_tokens, ModelCall.output_tokens, ModelCall.cost_usd)
-    sums = select(*(func.coalesce(func.sum(column), 0) for column in columns))
-    tokens_in, tokens_out, task.cost_usd = tx.execute(sums.filter_by(task_id=task.id)).one()
-    task.input_tokens, task.output_tokens = int(tokens_in), int(tokens_out)
+    sums = select(
+        func.sum(ModelCall.input_tokens),
+        func.sum(ModelCall.output_tokens),
+        func.sum(ModelCall.cost_usd),
+    )
+    tokens_in, tokens_out, cost = tx.execute(sums.filter_by(task_id=task.id)).one()
+    task.input_tokens, task.output_tokens = int(tokens_in or 0), int(tokens_out or 0)
+    task.cost_usd = cost or 0
 
 
 def finish(

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import dataclass
 
-from gugabobo.errors import Refusal, cause_of
+from gugabobo.errors import cause_of
 from gugabobo.messaging import Finding
 from gugabobo.ops.doctor import github, local, remote
 from gugabobo.services import Services
