@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 
 from gugabobo.chat.phrases import narrow
 from gugabobo.config import Settings
+from gugabobo.config.settings.channels import ANY_PLATFORM
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Address
@@ -13,8 +14,8 @@ from gugabobo.people import Actor
 from gugabobo.people.accounts import meet
 from gugabobo.people.tables import Account, Person
 
-_OURS = re.compile(r"(?:qq|telegram|person):")
-_ALIAS = re.compile(r"(qq|telegram):(?:user:)?([0-9]+)")
+_OURS = re.compile(f"(?:{ANY_PLATFORM}|person):")
+_ALIAS = re.compile(f"({ANY_PLATFORM}):(?:user:)?([0-9]+)")
 _DIRECT = re.compile(r"person:([0-9]{1,18}):direct")
 MOST_RESERVED = 10_000
 

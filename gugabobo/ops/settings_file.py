@@ -11,6 +11,7 @@ from pydantic import SecretStr
 from gugabobo.config import Settings, envfile
 from gugabobo.config.environment import SettingsSource, field_of, parse, suggestion, variable
 from gugabobo.config.redaction import MASK
+from gugabobo.config.settings.channels import ANY_PLATFORM
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.people import Actor, Role, audit
@@ -20,7 +21,7 @@ LONGEST_VALUE = 4000
 # Whoever sets where a key is sent, or how containers run, could take the keys or the host.
 _HOST_FACTS = re.compile(r".*_(base|api)_url|grafana_url|api_.*|runner_(container|setup)_.*")
 _READ_AT_START = re.compile(
-    r"(telegram|napcat|qq|api|runner|git_author|execution|github_app)_.*"
+    f"({ANY_PLATFORM}|napcat|api|runner|git_author|execution|github_app)_.*"
     r"|github_(auth|token|api_url|concurrency|write_.*)|data_dir|database_url|log_level"
 )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, select
 
 from gugabobo.config import Settings
+from gugabobo.config.settings.channels import ANY_PLATFORM
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.people.accounts import account_of, accounts_of, joint_role, meet
@@ -14,7 +15,7 @@ from gugabobo.people.audit import audit
 from gugabobo.people.roles import Actor, Role
 from gugabobo.people.tables import Account, BlockedGroup
 
-_SUBJECT = re.compile(r"(qq|telegram):(?:(?:user:)?([0-9]{1,20})|group:(-?[0-9]{1,20}))")
+_SUBJECT = re.compile(f"({ANY_PLATFORM}):" + "(?:(?:user:)?([0-9]{1,20})|group:(-?[0-9]{1,20}))")
 _groups = BlockedGroup.__table__
 _BLOCKED = select(_groups.c.chat_id).where(
     _groups.c.platform == bindparam("platform"), _groups.c.chat_id == bindparam("chat_id")

@@ -1,7 +1,6 @@
 """Messages as JSON Lines, out and in."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -10,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from sqlalchemy import select
 
-from gugabobo.chat.conversations import resolve, resolve_or_create
+from gugabobo.chat.conversations import person_in, resolve, resolve_or_create
 from gugabobo.chat.memory import history, merge, secrets, window
 from gugabobo.chat.memory.tables import Conversation, Message
 from gugabobo.config import Settings
@@ -46,9 +45,9 @@ class Line(BaseModel):
 
 def _portable(tx: Tx, conversation: str) -> str:
     """A private chat goes by its account: in another database, its number is someone else's."""
-    if not (person := re.fullmatch("person:([0-9]{1,18}):direct", conversation)):
+    if not (person := person_in(tx, conversation)):
         return conversation
-    accounts = select(Account).filter_by(person_id=int(person[1])).order_by(Account.platform)
+    accounts = select(Account).filter_by(person_id=person.id).order_by(Account.platform)
     account = tx.scalar(accounts)
     return f"{account.platform}:user:{account.user_id}" if account else conversation
 

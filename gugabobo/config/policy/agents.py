@@ -9,6 +9,9 @@ from pydantic import Field, PositiveInt, model_validator
 from gugabobo.config.policy.base import Id, Mistake, Part, RepoName, Text
 from gugabobo.config.policy.grants import Grants
 
+RuntimeName = Literal["claude", "codex", "opencode", "command"]
+"""Each is a module in `sandbox/runtimes`."""
+
 
 class Limits(Part):
     max_concurrent_tasks: PositiveInt = 1
@@ -24,7 +27,7 @@ class Agent(Part):
     """Unset, the name of the file."""
     name: str = ""
     description: str = ""
-    runtime: Literal["claude", "codex", "opencode", "command"] | None = None
+    runtime: RuntimeName | None = None
     """The coding CLI. Unset, the code chain of the settings."""
     command: tuple[Text, ...] = ()
     """For the `command` runtime: a program in the runner image, and its arguments."""

@@ -1,3 +1,4 @@
+import re
 from typing import Annotated
 
 from pydantic import BeforeValidator, SecretStr
@@ -55,5 +56,14 @@ class ChannelSettings(Area):
     @property
     def owner_accounts(self) -> set[tuple[str, str]]:
         """The platform and user id of each owner named in the settings."""
-        telegram = {("telegram", user_id) for user_id in self.owner_telegram_ids}
-        return telegram | {("qq", user_id) for user_id in self.owner_qq_ids}
+        return {(name, user) for name in PLATFORMS for user in getattr(self, f"owner_{name}_ids")}
+
+
+PLATFORMS = tuple(
+    found[1]
+    for field in ChannelSettings.model_fields
+    if (found := re.fullmatch("owner_(.+)_ids", field))
+)
+"""The channels' names. Each has a setting for its owners."""
+ANY_PLATFORM = "|".join(PLATFORMS)
+"""For regular expressions."""

@@ -3,8 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 
+from gugabobo.config.settings.channels import PLATFORMS
 from gugabobo.errors import cause_of
+from gugabobo.locales import entries
 from gugabobo.messaging import Finding
 from gugabobo.ops.doctor import github, local, remote
 from gugabobo.services import Services
@@ -14,8 +17,7 @@ AREAS: dict[str, Callable[[Services], AsyncIterator[Finding]]] = {
     "settings": local.settings,
     "database": local.database,
     "models": remote.models,
-    "telegram": remote.telegram,
-    "qq": remote.qq,
+    **{name: partial(remote.channel, name) for name in PLATFORMS},
     "github": github.identity,
     "repositories": github.repositories,
     "runner": local.runner,
@@ -46,5 +48,6 @@ async def _examine(services: Services, area: str) -> list[Check]:
                 findings.append(finding)
     except Exception as error:
         cause = cause_of(error, text) or repr(error)
-        findings.append(Finding(False, cause, text(f"doctor.{area}_remedy")))
+        remedy = entries(text.language, "doctor").get(f"{area}_remedy", "")
+        findings.append(Finding(False, cause, remedy))
     return [Check(area, f.ok, services.redact(f.text), f.remedy) for f in findings]

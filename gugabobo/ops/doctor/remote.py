@@ -46,18 +46,10 @@ async def models(services: Services) -> AsyncIterator[Finding]:
         yield finding
 
 
-async def _channel(services: Services, name: str) -> AsyncIterator[Finding]:
-    if channel := services.channels.get(name):
-        for finding in await channel.diagnose():
+async def channel(name: str, services: Services) -> AsyncIterator[Finding]:
+    if name in services.channels:
+        for finding in await services.channels[name].diagnose():
             yield finding
-
-
-def telegram(services: Services) -> AsyncIterator[Finding]:
-    return _channel(services, "telegram")
-
-
-def qq(services: Services) -> AsyncIterator[Finding]:
-    return _channel(services, "qq")
 
 
 async def grafana(services: Services) -> AsyncIterator[Finding]:
