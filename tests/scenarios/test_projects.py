@@ -194,7 +194,7 @@ def list_sources_at_exit():
 async def test_a_source_that_no_project_uses_is_never_imported(desk):
     desk.project(AI_DEV)
     ran = await desk.world.cli("run", "web", prelude=list_sources_at_exit)
-    assert ran.stdout.splitlines()[-1] == "gugabobo.tasks.projects.sources.labels"
+    assert ran.stdout.splitlines()[-1] == "gugabobo.tasks.projects.sources.gh_label"
 
 
 async def test_suggestions_get_their_material_from_the_host_and_stop_at_the_cap(shop):

@@ -1,4 +1,4 @@
-"""Where work comes from. A source is one module with a `SOURCE`, imported when it is first used."""
+"""Where work comes from. Each is a module with a `SOURCE`, named for its type in the policy."""
 
 from collections.abc import AsyncGenerator
 from importlib import import_module
@@ -12,15 +12,8 @@ if TYPE_CHECKING:
 
     from gugabobo.tasks.projects.look import Look
 
-MODULES = {
-    "grafana-alerts": "alerts",
-    "gh-label": "labels",
-    "gh-project": "board",
-    "proactive-improvement": "proactive",
-    "queued": "queued",
-    "comment": "comments",
-    "review-request": "review_requests",
-}
+OWNER = "owner"
+"""A request by an owner has no module, and needs no step of its own."""
 HANDED_OVER = ("comment", "queued", "review-request")
 """These need no project: they hold in each repository that has an agent."""
 
@@ -48,8 +41,8 @@ class Source(Generic[Config]):
 
 
 def source(name: str) -> "Source[Any]":
-    """A request by an owner has no module, and needs no step of its own."""
-    if name not in MODULES:
+    """Imported when it is first used."""
+    if name == OWNER:
         return Source()
-    found: Source[Any] = import_module(f"{__name__}.{MODULES[name]}").SOURCE
+    found: Source[Any] = import_module(f"{__name__}.{name.replace('-', '_')}").SOURCE
     return found
