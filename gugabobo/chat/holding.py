@@ -10,6 +10,7 @@ from gugabobo.jobs import JobKind, enqueue, switches
 from gugabobo.jobs.queue import entry_status
 from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.messaging import outbox
+from gugabobo.releases.holds import HELD_LANE
 
 
 def switch_of(platform: str) -> str:
@@ -20,15 +21,19 @@ def is_stopped(tx: Tx, platform: str) -> bool:
     return switches.is_off(tx, switch_of(platform))
 
 
-def hold(tx: Tx, platform: str, turn: JobKind, args: Json, *, key: str, lane: str) -> int | None:
-    job_id = enqueue(tx, turn, args | {"lane": lane}, key=key, lane=f"held:{platform}")
+def hold(
+    tx: Tx, platform: str, turn: JobKind, args: Json, *, key: str, lane: str, subject: str | None
+) -> int | None:
+    job_id = enqueue(
+        tx, turn, args | {"lane": lane}, key=key, lane=HELD_LANE + platform, subject=subject
+    )
     # This lane never has a head, so nothing in it is ever promoted.
     tx.get_one(JobRow, job_id).status = Status.WAITING
     return job_id
 
 
 def release(tx: Tx, platform: str) -> None:
-    held = select(JobRow).filter_by(lane=f"held:{platform}", status=Status.WAITING)
+    held = select(JobRow).filter_by(lane=HELD_LANE + platform, status=Status.WAITING)
     for row in tx.scalars(held.order_by(JobRow.id)).all():
         row.status = entry_status(tx, row.queue, row.args["lane"])
         row.lane, row.run_at = row.args["lane"], tx.now

@@ -17,6 +17,7 @@ from gugabobo.messaging import Address, Event, Inbound, outbox
 from gugabobo.people import Actor, Role, access
 from gugabobo.people.accounts import meet
 from gugabobo.plumbing import encodable
+from gugabobo.releases.holds import OBJECTION
 from gugabobo.services import Services
 
 TURN = JobKind("chat.turn", "chat", max_attempts=8, on_failure=JobKind("chat.failed"))
@@ -101,8 +102,11 @@ def store(tx: Tx, services: Services, received: Inbound) -> int | None:
     actor = meet(tx, settings, platform, message.user_id, message.user_name)
     if is_blocked(tx, actor, message):
         return None
-    if actor.person_id is not None and not actor.may(Role.OWNER):
-        for_model = commands.find(tx, services, message) is None
+    found, subject = commands.find(tx, services, message), None
+    if actor.may(Role.OWNER):
+        subject = OBJECTION if found and found[0].objects else None
+    elif actor.person_id is not None:
+        for_model = found is None
         if limit := guards.admit(tx, settings, actor.person_id, message, for_model=for_model):
             guards.explain(tx, settings, message, limit)
             return None
@@ -112,5 +116,5 @@ def store(tx: Tx, services: Services, received: Inbound) -> int | None:
     lane = lane_of(conversation_of(actor, message.address))
     run_at = tx.now + REST_OF_ALBUM if message.album else None
     if holding.is_stopped(tx, platform):
-        return holding.hold(tx, platform, TURN, args, key=key, lane=lane)
-    return enqueue(tx, TURN, args, key=key, lane=lane, run_at=run_at)
+        return holding.hold(tx, platform, TURN, args, key=key, lane=lane, subject=subject)
+    return enqueue(tx, TURN, args, key=key, lane=lane, subject=subject, run_at=run_at)

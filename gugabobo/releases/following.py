@@ -11,7 +11,7 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.people.accounts import is_owner
 from gugabobo.policy import current
-from gugabobo.releases import cards, outcomes, pulls
+from gugabobo.releases import cards, holds, outcomes, pulls
 from gugabobo.releases.decision import Merge, Wait, decide
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
@@ -67,16 +67,21 @@ def _take_stock(
         outcomes.conclude(tx, settings, pull, status, sha)
         return None
     if card := _approval_that_holds(tx, settings, pull):
+        hold = holds.lasting(tx, settings)
         match decide(seen.pull, seen.standing, cards.shown_on(card)):
-            case Merge() if maintenance.paused(tx, settings):
-                _tell_once(tx, settings, card, "paused", text("tasks.paused"))
+            case Merge() if maintenance.paused(tx, settings) or holds.objected(tx):
+                if hold:
+                    _tell_once(tx, settings, card, hold, text(hold))
             case Merge() as merge if not card.payload.get("queued"):
                 pull.merging = True
                 return merge, card.id
-            case Wait(standing) if standing.status != "pending":
-                names = ", ".join(cards.one_line(name, 80) for name in standing.names[:10])
-                cause = text(f"releases.wait_{standing.status}", names=names, repo=pull.repo)
-                _tell_once(tx, settings, card, standing.status, cause)
+            case Wait(standing):
+                if standing.status != "pending":
+                    names = ", ".join(cards.one_line(name, 80) for name in standing.names[:10])
+                    cause = text(f"releases.wait_{standing.status}", names=names, repo=pull.repo)
+                    _tell_once(tx, settings, card, standing.status, cause)
+                if hold:
+                    _tell_once(tx, settings, card, hold, text(hold))
     # A commit of the bot's own is on GitHub a moment before its record says whose it is.
     cards.keep_current(tx, settings, pull, hold=pulls.being_worked_on(tx, pull))
     return None

@@ -122,9 +122,14 @@ COMMANDS = [
         reject,
         Role.OWNER,
         "releases.help_reject",
+        objects=True,
     ),
     Command(
-        Phrase(rf"(?:撤回\s*批准|/unapprove){PULL}"), withdraw, Role.OWNER, "releases.help_withdraw"
+        Phrase(rf"(?:撤回\s*批准|/unapprove){PULL}"),
+        withdraw,
+        Role.OWNER,
+        "releases.help_withdraw",
+        objects=True,
     ),
     Command(Phrase(rf"/diff{PULL}"), diff, Role.OWNER, "releases.help_diff"),
     Command(
