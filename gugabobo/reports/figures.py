@@ -55,7 +55,7 @@ def span(tx: Tx, zone: tzinfo, days: int) -> tuple[date, date]:
 
 def sums(start: Any, end: Any, *keys: Any) -> Select[Any]:
     """The tally of each group of the runs created from `start` until `end`."""
-    counts = (func.sum(value).label(n) for n, value in (tally.OF_TASK | tally.OF_VERDICT).items())
+    counts = (value.label(name) for name, value in tally.SUMS.items())
     found = select(*keys, func.count().label("runs"), *counts)
     own = (Verdict.task_id == Task.id) & (Verdict.run_at >= start) & (Verdict.run_at < end)
     found = found.select_from(Task).outerjoin(Verdict, own)
@@ -66,7 +66,10 @@ def figures(tx: Tx, settings: Settings, chosen: Filter) -> Figures:
     zone = settings.timezone
     first, last = span(tx, zone, chosen.days)
     step = periods.step_for(first, last)
+    choices = {name: _values(tx, getattr(Task, name)) for name in DIMENSIONS}
     query = sums(bindparam("start"), bindparam("end"), Task.project).where(
+        # Naming every project has the index give the runs ready grouped.
+        Task.project.in_([chosen.project] if chosen.project else ["", *choices["project"]]),
         *(getattr(Task, name) == value for name in DIMENSIONS if (value := getattr(chosen, name))),
     )
     by_period: dict[date, Tally] = {}
@@ -87,7 +90,7 @@ def figures(tx: Tx, settings: Settings, chosen: Filter) -> Figures:
         total=total,
         ratios=tally.ratios(total),
         spend_usd=tx.scalar(spent) or 0,
-        choices={name: _values(tx, getattr(Task, name)) for name in DIMENSIONS},
+        choices=choices,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Double, Row, case, type_coerce
+from sqlalchemy import Double, Row, case, func, type_coerce
 
 from gugabobo.reports.tables import Verdict
 from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
@@ -47,24 +47,26 @@ RATIOS: dict[str, tuple[str, tuple[str, ...]]] = {
 """The count above the line, and those that make the sample. The pages use this table too."""
 
 
-def _one_if(condition: ColumnElement[bool]) -> ColumnElement[Any]:
-    return case((condition, 1), else_=0)
-
-
 _by_agent = Task.kind == TaskKind.CODE
-_ended = _by_agent & Task.status.in_((TaskStatus.DONE, TaskStatus.FAILED))
+_ended = _by_agent & ((Task.status == TaskStatus.DONE) | (Task.status == TaskStatus.FAILED))
+_COUNTED = {
+    "done": Task.status == TaskStatus.DONE,
+    "failed": Task.status == TaskStatus.FAILED,
+    "cancelled": Task.status == TaskStatus.CANCELLED,
+    "agent_runs": _ended,
+    "reported_success": Task.reported_success & _ended,
+}
 OF_TASK: dict[str, Any] = {
-    "done": _one_if(Task.status == TaskStatus.DONE),
-    "failed": _one_if(Task.status == TaskStatus.FAILED),
-    "cancelled": _one_if(Task.status == TaskStatus.CANCELLED),
-    "agent_runs": _one_if(_ended),
-    "reported_success": _one_if(Task.reported_success & _ended),
+    **{name: case((condition, 1), else_=0) for name, condition in _COUNTED.items()},
     "input_tokens": Task.input_tokens,
     "output_tokens": Task.output_tokens,
     "cost_usd": Task.cost_usd,
     "agent_cost_usd": case((_by_agent, Task.cost_usd), else_=0.0),
 }
 OF_VERDICT: dict[str, Any] = {c.key: c for c in Verdict.__table__.c if c.key in Tally.model_fields}
+SUMS: dict[str, Any] = {name: func.sum(value) for name, value in (OF_TASK | OF_VERDICT).items()}
+SUMS |= {name: func.count().filter(condition) for name, condition in _COUNTED.items()}
+"""Counting with a filter is much cheaper than adding up ones and zeros."""
 SECONDS = type_coerce(Task.finished_at, Double) - type_coerce(Task.started_at, Double)
 
 

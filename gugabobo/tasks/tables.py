@@ -34,7 +34,12 @@ class Task(Stamped):
         Index(None, "project", "id"),
         Index(None, "status", "id"),
         Index(None, "created_at"),
-        Index(None, "project", "created_at"),
+        # It holds all that the figures add up, so they never read a task's row.
+        Index(
+            "ix_tasks_figures",
+            *("project", "created_at", "model", "source", "kind", "status", "reported_success"),
+            *("input_tokens", "output_tokens", "cost_usd"),
+        ),
         Index(None, "model", "created_at"),
         Index(None, "source", "created_at"),
     )
