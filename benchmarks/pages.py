@@ -38,6 +38,7 @@ from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.review.tables import CodeReviewRun
 from gugabobo.tasks.tables import Feedback, TaskEvent
+from gugabobo.web.api.conversations import SEARCHED_AT_ONCE
 from gugabobo.web.application import API, PAGES
 from tests.world import World
 
@@ -49,7 +50,7 @@ FILTERED = f"""
 /messages?conversation_id={BUSIEST} /messages?conversation_id={BUSIEST}&before=100
 /messages?before=100 /messages/search?conversation_id={BUSIEST}&q=周末去哪里爬山
 /dashboard/conversations/{BUSIEST}?q=周末去哪里爬山
-/memories/search?q=爬山 /dashboard/memories?q=爬山
+/messages/search?q=周末去哪里爬山 /memories/search?q=爬山 /dashboard/memories?q=爬山
 /tasks?before=100 /tasks?status=done /tasks?project=acme/project-3 /reports/figures?days=0
 /dashboard/executions?status=done /dashboard/executions?status=failed
 /dashboard/executions?work_only=true /dashboard/pulls?status=merged /dashboard/pulls?status=closed
@@ -75,8 +76,8 @@ def fill_chat(tx: Tx) -> None:
 
     def conversation(n: int) -> Json:
         size = LONGEST if n == 1 else each
-        # Only the long one is searched, so only it is indexed.
-        marks = {"size": size, "indexed": 0 if n == 1 else size, "fresh_from": 0}
+        # Only those that a search reaches are indexed.
+        marks = {"size": size, "indexed": 0 if n <= SEARCHED_AT_ONCE else size, "fresh_from": 0}
         window = {"window_from": size - 40, "summarised": size - 40}
         at = tx.now - timedelta(minutes=n)
         return {"id": f"person:{n}:direct", "updated_at": at, **marks, **window}

@@ -8,6 +8,8 @@ from gugabobo.errors import Later
 
 held_until: ContextVar[Callable[[], float]] = ContextVar("held_until")
 """Gives the `time.monotonic()` until which no other worker can have the running job."""
+job_id: ContextVar[int | None] = ContextVar("job_id", default=None)
+"""The running job, for the log."""
 
 
 def check() -> None:

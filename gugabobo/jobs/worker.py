@@ -206,6 +206,7 @@ class Worker:
 
     async def _attempt(self, job: Job) -> None:
         fence.held_until.set(lambda: job.held_until)
+        fence.job_id.set(job.id)
         try:
             await self._handlers[job.kind](job)
             if not job.committed:

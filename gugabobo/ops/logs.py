@@ -2,19 +2,23 @@
 
 import json
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from logging.handlers import RotatingFileHandler
+from operator import itemgetter
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from gugabobo import fence
 from gugabobo.config import Settings
 
 MOST_BYTES = 10 << 20
 FILES_KEPT = 5
+MOST_OF_A_JOB = 200
 
 
 class Masking(logging.Formatter):
@@ -35,6 +39,8 @@ class JsonLines(Masking):
             "process": record.process,
             "message": self._redact(record.getMessage()),
         }
+        if (job_id := fence.job_id.get()) is not None:
+            entry = {"job": job_id, **entry}
         if record.exc_info:
             entry["traceback"] = self._redact(self.formatException(record.exc_info))
         return json.dumps(entry, ensure_ascii=False)
@@ -49,6 +55,20 @@ def configure(redact: Callable[[str], str], level: int | str) -> None:
 
 def folder(settings: Settings) -> Path:
     return settings.data_dir.absolute() / "logs"
+
+
+def of_job(settings: Settings, job_id: int) -> str:
+    """Its last entries, of those that have not been rotated away."""
+    own = re.compile(rb'{"job": %d, .*}\n' % job_id)
+    lines = (line for p in folder(settings).glob("*.jsonl") for line in own.findall(p.read_bytes()))
+    entries: list[dict[str, str]] = []
+    for line in lines:
+        with suppress(ValueError):  # A crash may have cut it short.
+            entries.append(json.loads(line))
+    return "\n".join(
+        f"{e['time']} {e['level']} {e['message']}\n{e.get('traceback', '')}".strip()
+        for e in sorted(entries, key=itemgetter("time"))[-MOST_OF_A_JOB:]
+    )
 
 
 def _free_name(where: Path) -> tuple[Path, FileLock]:

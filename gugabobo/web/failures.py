@@ -32,9 +32,13 @@ class Problem(BaseModel):
     detail: str
 
 
-def _invalid(error: RequestValidationError) -> tuple[int, str]:
+def _invalid(request: Request, error: RequestValidationError) -> tuple[int, str]:
     """Never echoes the input, which may be a secret."""
     errors = error.errors()[:10]
+    if error.body is None and (field := getattr(request.scope.get("route"), "body_field", None)):
+        # No body at all is answered as an empty one is, which names what is needed.
+        in_body = field.validate({}, loc=("body",))[1]
+        errors = [item for item in errors if item["loc"] != ("body",)] + in_body or errors
     unconfirmed = any(item["loc"][-1] == "confirm_text" for item in errors)
     lines = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in errors)
     return 400 if unconfirmed else 422, "; ".join(lines)
@@ -48,8 +52,10 @@ def _explain(request: Request, error: Exception) -> tuple[int, str, dict[str, st
             return status, error.render(text), HEADERS.get(status, {})
         case Later():
             return 429, str(error), {"Retry-After": str(ceil(error.seconds))}
+        case RequestValidationError() if isinstance(error.body, bytes):
+            return 422, text("web.needs_json"), {}
         case RequestValidationError():
-            return *_invalid(error), {}
+            return *_invalid(request, error), {}
         case HTTPException():
             return error.status_code, error.detail, dict(error.headers or {})
     return 502, text("review.github_failed", detail=error), {}

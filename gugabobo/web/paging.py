@@ -20,9 +20,9 @@ class _Pages:
         self._request, self._response, self._limit = request, response, limit
         self.next: str | None = None
 
-    def _take(self, tx: Tx, query: Select[Any]) -> tuple[list[Any], bool]:
-        rows = list(tx.scalars(query.limit(self._limit + 1)))
-        return rows[: self._limit], len(rows) > self._limit
+    def _take(self, tx: Tx, query: Select[Any], most: int) -> tuple[list[Any], bool]:
+        rows = list(tx.scalars(query.limit(most + 1)))
+        return rows[:most], len(rows) > most
 
     def _continue_at(self, **cursor: object) -> None:
         url = self._request.url.include_query_params(**cursor)
@@ -46,7 +46,7 @@ class _ByKey(_Pages):
     def rows(self, tx: Tx, query: Select[Any], key: InstrumentedAttribute[int]) -> list[Any]:
         if self._before is not None:
             query = query.where(key < self._before)
-        rows, more = self._take(tx, query.order_by(key.desc()))
+        rows, more = self._take(tx, query.order_by(key.desc()), self._limit)
         if more:
             self._continue_at(before=getattr(rows[-1], key.key))
         return rows
@@ -71,12 +71,12 @@ class _ByActivity(_Pages):
         super().__init__(request, response, limit)
         self._before, self._before_id = before, before_id
 
-    def rows(self, tx: Tx, query: Select[Any]) -> list[Conversation]:
+    def rows(self, tx: Tx, query: Select[Any], most: int = 0) -> list[Conversation]:
         moment, name = Conversation.updated_at, Conversation.id
         if self._before is not None:
             at = datetime.fromtimestamp(self._before, UTC)
             query = query.where(moment <= at, (moment < at) | (name < self._before_id))
-        rows, more = self._take(tx, query.order_by(moment.desc(), name.desc()))
+        rows, more = self._take(tx, query.order_by(moment.desc(), name.desc()), most or self._limit)
         if more:
             self._continue_at(before=rows[-1].updated_at.timestamp(), before_id=rows[-1].id)
         return rows

@@ -1,10 +1,14 @@
 """The API does what chat and the CLI do."""
 
-from gugabobo.jobs.tables import Tick
+import json
+
+from gugabobo.approvals import Approval
+from gugabobo.jobs.tables import JobRow, Tick
+from gugabobo.releases.holds import OBJECTION
 from tests.waiting import until
 from tests.web.conftest import ended, ok
 
-MERGE = {"confirm_text": "MERGE"}
+MERGE, STOP = {"confirm_text": "MERGE"}, {"confirm_text": "STOP"}
 
 
 async def test_an_approval_covers_only_the_commit_and_base_that_were_seen(world, repo):
@@ -102,11 +106,11 @@ async def test_conversations_are_paged_searched_and_shown_as_the_model_gets_them
 
 
 async def test_a_stopped_channel_loses_nothing_and_holds_up_no_other(world):
-    api, stop = world.http, {"confirm_text": "STOP"}
+    api = world.http
     on_qq, on_telegram = world.owner("qq"), world.owner()
     await world.start(language="en")
-    await ok(api.post("/runtime/qq/stop", json=stop))
-    await ok(api.post("/runtime/scheduler/stop", json=stop))
+    await ok(api.post("/runtime/qq/stop", json=STOP))
+    await ok(api.post("/runtime/scheduler/stop", json=STOP))
     await on_qq.says("/feedback first")
     await on_qq.says("/feedback second")
     assert "/pending" in await on_telegram.asks("/help")
@@ -125,3 +129,54 @@ async def test_a_stopped_channel_loses_nothing_and_holds_up_no_other(world):
     await ok(api.post("/runtime/qq/start"))
     await on_qq.next_message(), await on_qq.next_message()
     assert [each["content"] for each in await ok(api.get("/feedbacks"))] == ["second", "first"]
+
+
+async def test_a_merge_waits_for_a_withdrawal_that_a_stopped_channel_holds(world, repo):
+    api, on_qq, on_telegram = world.http, world.owner("qq"), world.owner()
+    (pr := repo.open_pr({"a.py": "1\n"})).check("test", "pending")
+    await world.start()
+    await ok(api.post("/prs", json={"reference": "acme/web#1"}))
+    await ended(world, api.post("/prs/1/approve-merge", json=MERGE | {"sha": pr.head_sha}))
+
+    await ok(api.post("/runtime/scheduler/stop", json=STOP))
+    await on_telegram.message_with("The scheduler is stopped")
+    assert "The scheduler is stopped" in (await api.get("/dashboard")).text
+    await ok(api.post("/runtime/scheduler/start"))
+
+    await ok(api.post("/runtime/qq/stop", json=STOP))
+    await on_qq.says("撤回批准")
+    await until(lambda: world.rows(JobRow, JobRow.subject == OBJECTION))
+    pr.check("test")
+    await ended(world, api.post("/prs/1/sync"))
+    await on_telegram.message_with("on a stopped channel")
+    assert "on a stopped channel" in (await api.get("/dashboard/pulls/1")).text
+
+    await ok(api.post("/runtime/qq/start"))
+    await until(lambda: world.rows(Approval, Approval.status == "void"))
+    await ended(world, api.post("/prs/1/sync"))
+    assert not pr.merged
+    await ended(world, api.post("/prs/1/approve-merge", json=MERGE | {"sha": pr.head_sha}))
+    await until(lambda: pr.merged)
+
+
+async def test_a_failure_names_its_cause_and_a_search_goes_on_by_the_page(world, repo):
+    api, text = world.http, {"content": "橘猫", "role": "user"}
+    lines = (json.dumps(text | {"conversation_id": f"qq:group:{n}"}) for n in range(30))
+    (file := world.root / "chats.jsonl").write_text("\n".join(lines))
+    await world.cli("messages", "import", file)
+    repo.open_pr({"a.py": "1\n"})
+    await world.start(merge_poll_seconds=3600)
+    found = await pages(api, "/messages/search?q=橘猫&limit=40")
+    assert [len(page) for page in found] == [25, 5]
+
+    assert "MERGE" in (await ok(api.post("/prs/1/approve-merge"), 400))["detail"]
+    assert "application/json" in (await ok(api.post("/chat", data={"a": "b"}), 422))["detail"]
+
+    await ok(api.post("/prs", json={"reference": "acme/web#1"}))
+    await world.settle()
+    world.github.fail("GET .*/pulls/1$", status=404, times=9)
+    job = await ended(world, api.post("/prs/1/sync"))
+    logged = (await ok(api.get(f"/executions/{job['id']}/log")))["text"]
+    assert job["status"] == "failed" and f"Job {job['id']} (pull.follow)" in logged
+    assert "(pull.follow)" in (await api.get(f"/dashboard/executions/{job['id']}")).text
+    assert logged.count("Job ") == 1

@@ -1,16 +1,21 @@
 """Every page can be drawn, in both languages, with outside text in it."""
 
 import html
+import json
 import re
 from pathlib import Path
 
 from gugabobo import web
+from gugabobo.approvals import Approval
 from gugabobo.config.descriptions import descriptions
 from gugabobo.locales import entries
+from gugabobo.tasks import records
 from gugabobo.tasks.fix import gates
 from gugabobo.tasks.fix.tables import Improvement
-from gugabobo.web.dashboard import diffs
+from gugabobo.tasks.tables import TaskStatus
+from gugabobo.web.dashboard import diffs, events
 from gugabobo.web.dashboard.rendering import SECTIONS
+from tests.waiting import until
 from tests.web.conftest import ended, ok
 
 MARKUP = '"><b id=injected>'
@@ -38,13 +43,16 @@ async def test_every_page_shows_outside_text_as_text(world, desk):
     api, stranger = world.http, world.qq.person("555", MARKUP)
     desk.project({"type": "gh-label", "labels": ["fix"]})
     desk.repo.open_pr({f"a{MARKUP}.txt": MARKUP}, title=MARKUP).check(MARKUP)
+    desk.repo.permissions["helper"] = "read"
+    desk.repo.open_issue(MARKUP, MARKUP, by="stranger").label("gugabobo:queued", by="helper")
     await world.start(github_owner="acme", github_repo="web")
+    await until(lambda: world.rows(Approval, Approval.kind == "handover"))
     await stranger.asks(MARKUP)
     await ok(api.post("/prs", json={"reference": "acme/web#1"}))
     await ok(api.post("/memories", json={"content": MARKUP}))
     await ok(api.put("/summaries/qq:user:555", json={"summary": MARKUP}))
     await ok(api.post("/feedbacks", json={"content": MARKUP}))
-    for _ in range(3):
+    for _ in range(4):
         await ok(api.post("/improvements", json={"feedback_id": 1}))
     await ended(world, api.post("/projects/web/run", json={"confirm_text": "RUN"}))
 
@@ -53,17 +61,20 @@ async def test_every_page_shows_outside_text_as_text(world, desk):
         (built := tx.get(Improvement, 2)).patch = PATCH
         built.verdict = {"proof": "proven", "checks": [{"command": MARKUP, "outcome": "passed"}]}
         gates.ask_to_push(tx, world.settings, built, MARKUP, PATCH)
+        (ready := tx.get(Improvement, 4)).runner_status = "changes_ready"
+        records.finish(tx, ready.task_id, TaskStatus.DONE)
 
     await world.db.write(ask)
-    for language, greeting in (("zh", "有 4 件事"), ("en", "4 things")):
+    for language, greeting in (("zh", "有 6 件事"), ("en", "6 things")):
         pages = await crawl(api, language)
         assert greeting in pages["/dashboard"]
         assert {f"/dashboard/{tab}" for tabs in SECTIONS.values() for tab in tabs if tab} < {*pages}
         assert not [path for path, text in pages.items() if "<b id=injected" in text]
-    assert "+&#34;&gt;&lt;b id=injected&gt;" in pages["/dashboard/approvals/3"]
-    card = await ok(api.post("/approvals/3/reject", json={"confirm_text": "REJECT"}))
+    assert "+&#34;&gt;&lt;b id=injected&gt;" in pages["/dashboard/approvals/4"]
+    assert "Nobody with write access" in pages["/dashboard/approvals/1"]
+    card = await ok(api.post("/approvals/4/reject", json={"confirm_text": "REJECT"}))
     assert card["status"] == "rejected"
-    await ok(api.post("/approvals/1/approve", json={"confirm_text": "APPROVE"}), 400)
+    await ok(api.post("/approvals/2/approve", json={"confirm_text": "APPROVE"}), 400)
 
 
 def test_a_diff_hides_no_line_and_no_character():
@@ -82,3 +93,15 @@ def test_the_wording_that_pages_name_exists():
     named = re.findall(r"\b(?:t|ui\.action|ui\.fact|ui\.search)\('(\w+)'[,)]", source)
     assert len(named) > 100 and set(named) <= set(entries("en", "web"))
     assert descriptions("zh").keys() == descriptions("en").keys()
+
+
+def test_an_agents_log_shows_what_it_said_and_did():
+    read = {"type": "tool_use", "id": "toolu_1", "name": "Read", "input": {"file_path": "a.py"}}
+    stream = [
+        {"type": "system", "plugins": [{"name": "noise"}]},
+        {"type": "assistant", "uuid": "66c1", "message": {"content": [read]}},
+        {"type": "item.completed", "item": {"command": "ls", "aggregated_output": "a.py\n"}},
+        {"success": True},
+    ]
+    log = "\n".join([*map(json.dumps, stream), "Killed"])
+    assert events.readable(log) == 'Read · a.py\nls · a.py\n{"success": true}\nKilled'

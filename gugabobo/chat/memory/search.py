@@ -1,5 +1,6 @@
 """Ranked search of one conversation's whole history."""
 
+from collections.abc import Iterable
 from heapq import nlargest
 from operator import itemgetter
 
@@ -37,9 +38,11 @@ def within(tx: Tx, state: Conversation, span: range, text: str, limit: int) -> l
     return [{**rows[at], "score": round(score, 3)} for score, at in best if at in rows]
 
 
-def everywhere(tx: Tx, actor: Actor, text: str, limit: int) -> list[Json]:
+def everywhere(
+    tx: Tx, actor: Actor, text: str, limit: int, among: Iterable[Conversation] | None = None
+) -> list[Json]:
     """For whoever runs the server. No chat command or tool leads here."""
     actor.require(Role.OWNER)
-    states = tx.scalars(select(Conversation)).all()
+    states = tx.scalars(select(Conversation)).all() if among is None else among
     found = (hit for state in states for hit in within(tx, state, range(state.size), text, limit))
     return nlargest(limit, found, key=itemgetter("score"))

@@ -40,7 +40,7 @@ class Improvement(Stamped):
     risk: Mapped[str] = mapped_column(default="")
     brief: Mapped[Json]
     approval_status: Mapped[PlanStatus]
-    runner_status: Mapped[RunnerStatus] = mapped_column(default=RunnerStatus.IDLE)
+    runner_status: Mapped[RunnerStatus] = mapped_column(default=RunnerStatus.IDLE, index=True)
     ship: Mapped[bool] = mapped_column(default=True)
     """False stops the run at the diff."""
     inspected: Mapped[bool] = mapped_column(default=False)

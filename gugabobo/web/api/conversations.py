@@ -18,6 +18,7 @@ from gugabobo.web.paging import ActivityPaging, Limit, Paging
 from gugabobo.web.visit import Visit
 
 router = APIRouter(tags=["conversations"])
+SEARCHED_AT_ONCE = 25
 Name = Annotated[str, Path(max_length=200, description="Like `qq:user:123`.")]
 Words = Annotated[str, Query(max_length=2000)]
 Said = shape(Message, *({*Message.__table__.c.keys()} - {column.key for column in history.SHOWN}))
@@ -65,12 +66,17 @@ async def list_messages(visit: Visit, paging: Paging, conversation_id: str = "")
 
 @router.get("/messages/search", response_model=many(extended("Hit", Said, score=float)))
 async def search_messages(
-    visit: Visit, q: Words, conversation_id: str = "", limit: Limit = 10
+    visit: Visit, paging: ActivityPaging, q: Words, conversation_id: str = "", limit: Limit = 10
 ) -> list[Json]:
-    """Best first. With no conversation, each one is searched in turn."""
+    """Best first. With no conversation, a page covers 25 of them, the most lately active first."""
     if conversation_id:
         return await visit.db.read(search.messages, conversation_id, q, limit)
-    return await visit.db.read(search.everywhere, visit.actor, q, limit)
+
+    def page(tx: Tx) -> list[Json]:
+        among = paging.rows(tx, select(Conversation), SEARCHED_AT_ONCE)
+        return search.everywhere(tx, visit.actor, q, limit, among)
+
+    return await visit.db.read(page)
 
 
 @router.get("/messages/{id}", response_model=Said)

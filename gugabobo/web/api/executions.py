@@ -1,5 +1,6 @@
 """Run control: jobs, and the parts that can be stopped."""
 
+import asyncio
 from datetime import datetime
 from typing import Annotated
 
@@ -8,8 +9,8 @@ from pydantic import BaseModel
 
 from gugabobo.db import Json, Tx
 from gugabobo.jobs.tables import HAS_SUBJECT, JobRow, Status
-from gugabobo.ops import executions, switching
-from gugabobo.web.api.shapes import Cancel, Done, Id, Retry, Stop
+from gugabobo.ops import executions, logs, switching
+from gugabobo.web.api.shapes import Cancel, Done, Id, Retry, Stop, Text
 from gugabobo.web.paging import Paging
 from gugabobo.web.visit import Visit
 
@@ -52,6 +53,13 @@ async def list_executions(
 async def get_execution(visit: Visit, id: Id) -> Json:
     row = await visit.db.read(Tx.require, JobRow, id)
     return await visit.db.read(executions.describe, row) | {"result": row.result}
+
+
+@router.get("/executions/{id}/log")
+async def get_log(visit: Visit, id: Id) -> Text:
+    """What servers on this machine have lately logged while they ran it."""
+    row = await visit.db.read(Tx.require, JobRow, id)
+    return Text(text=await asyncio.to_thread(logs.of_job, visit.settings, row.id))
 
 
 @router.post("/executions/{kind}/{id}/cancel", response_model=Execution)

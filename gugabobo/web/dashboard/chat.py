@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 from sqlalchemy import select
 
 from gugabobo.chat.conversations import conversation_of, person_in, resolve
+from gugabobo.chat.memory import search
 from gugabobo.chat.memory.tables import Conversation, Message
 from gugabobo.db import Json, Tx
 from gugabobo.messaging import Address
@@ -55,7 +56,7 @@ async def conversation_list(visit: Visit, paging: ActivityPaging) -> Response:
 @router.get("/conversations/{name}")
 async def conversation(visit: Visit, paging: Paging, name: Name, q: Words = "") -> Response:
     rows = (
-        await conversations.search_messages(visit, q, name, MOST_HITS)
+        await visit.db.read(search.messages, name, q, MOST_HITS)
         if q
         else await conversations.list_messages(visit, paging, name)
     )
@@ -82,7 +83,9 @@ async def memory_list(visit: Visit, paging: Paging, q: Words = "", subject: str 
 @router.get("/summaries")
 async def summaries(visit: Visit, paging: ActivityPaging) -> Response:
     rows = await conversations.list_summaries(visit, paging)
-    return await page(visit, "summaries", rows=rows, paging=paging)
+    names = [row["conversation_id"] for row in rows]
+    titles = await visit.db.read(lambda tx: {name: _title(tx, name) for name in names})
+    return await page(visit, "summaries", rows=rows, titles=titles, paging=paging)
 
 
 @router.get("/people")

@@ -6,12 +6,13 @@ from sqlalchemy import select
 
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
-from gugabobo.releases import cards
+from gugabobo.releases import cards, holds
 from gugabobo.releases.tables import PullRequest
 from gugabobo.tasks.fix import improvements
-from gugabobo.tasks.fix.tables import Improvement
-from gugabobo.tasks.tables import Task, TaskStatus
+from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
+from gugabobo.tasks.tables import OPEN, Task, TaskStatus
 
 
 @dataclass(frozen=True)
@@ -22,20 +23,26 @@ class Needs:
     """Improvements that wait with no card: a plan from feedback, or a diff to inspect."""
     merging: list[PullRequest]
     """Approved, and waiting only for CI."""
+    hold: str | None
+    """The catalogue entry that says why those will not merge by themselves."""
 
     @property
     def count(self) -> int:
         return len(self.pulls) + len(self.cards) + len(self.plans)
 
 
-def gather(tx: Tx) -> Needs:
+def gather(tx: Tx, settings: Settings) -> Needs:
     asked = approvals.open_cards(tx)
     approved = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
-    held = tx.scalars(select(Improvement).join(Task).where(Task.status == TaskStatus.WAITING))
+    plans = select(Improvement).join(Task)
+    ready = plans.where(Improvement.runner_status == RunnerStatus.CHANGES_READY)
+    held = tx.scalars(plans.where(Task.status == TaskStatus.WAITING)).all()
+    held = [*held, *tx.scalars(ready.where(Task.status.not_in(OPEN)))]
     carded = {card.subject for card in asked}
     return Needs(
         pulls=[cards.pull_of(tx, card) for card in asked if card.kind == cards.KIND],
         cards=[card for card in asked if card.kind != cards.KIND],
         plans=[improvements.describe(tx, row) for row in held if row.subject not in carded],
         merging=[cards.pull_of(tx, card) for card in approved],
+        hold=holds.lasting(tx, settings) if approved else None,
     )

@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gugabobo.locales import Catalog, entries
 from gugabobo.web import credentials
-from gugabobo.web.dashboard import diffs, needs
+from gugabobo.web.dashboard import diffs, events, needs
 from gugabobo.web.visit import Visit, services_of, text_for
 
 ROOT = "/dashboard"
@@ -32,7 +32,7 @@ SECTIONS = {
 """The navigation: each section's pages, by the first part of their path."""
 _TONES = {
     "good": "done success merged completed approved used sent deployed fixed resolved online "
-    "pr_open pushed reviewed confirmed worthwhile picked passed",
+    "pr_open proposed pushed reviewed confirmed worthwhile picked passed",
     "bad": "failed failure blocked checks_failed stale critical offline refused unknown",
     "warn": "pending waiting awaiting_approval awaiting_owner changes_ready missing partial "
     "postponed major new stopped",
@@ -56,6 +56,7 @@ _templates.filters |= {
     # An address from outside may be any scheme, `javascript:` among them.
     "outside": lambda url: url if url.startswith(("https://", "http://")) else "#",
     "diff_files": diffs.files,
+    "readable": events.readable,
 }
 
 
@@ -90,7 +91,8 @@ def render(request: Request, template: str, status: int = 200, **values: object)
 
 
 async def page(visit: Visit, template: str, **values: object) -> HTMLResponse:
-    waiting, csrf = await visit.db.read(needs.gather), credentials.csrf_token(visit.request)
+    waiting = await visit.db.read(needs.gather, visit.settings)
+    csrf = credentials.csrf_token(visit.request)
     return render(
         visit.request, template, 200, actor=visit.actor, needs=waiting, csrf=csrf, **values
     )

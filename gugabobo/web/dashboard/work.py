@@ -1,13 +1,16 @@
 """Tasks of every kind, feedback, projects and run control."""
 
 from fastapi import APIRouter, Response
+from sqlalchemy import select
 
+from gugabobo.db import Json, Tx
 from gugabobo.jobs.tables import Status
 from gugabobo.ops import executions as jobs
 from gugabobo.sandbox.checks.verdicts import Verdict
+from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.fix import improvements as fixes
 from gugabobo.tasks.projects.ticks import explain
-from gugabobo.tasks.tables import FeedbackStatus, TaskStatus
+from gugabobo.tasks.tables import FeedbackStatus, Task, TaskStatus
 from gugabobo.web.api import executions, improvements, work
 from gugabobo.web.api.shapes import Id
 from gugabobo.web.dashboard.rendering import ROOT, page
@@ -15,6 +18,21 @@ from gugabobo.web.paging import Paging
 from gugabobo.web.visit import Visit
 
 router = APIRouter(prefix=ROOT)
+MOST_CALLS = 50
+
+
+async def _trail(visit: Visit, task_id: int) -> Json:
+    latest = select(ModelCall).filter_by(task_id=task_id).order_by(ModelCall.id.desc())
+    return {
+        "task": await work.get_task(visit, task_id),
+        "log": (await work.get_log(visit, task_id)).text,
+        "calls": await visit.db.read(lambda tx: tx.scalars(latest.limit(MOST_CALLS)).all()),
+    }
+
+
+def _titles(tx: Tx, subjects: set[str | None]) -> dict[str | None, str]:
+    found = ((subject, jobs.task_of(tx, subject)) for subject in subjects)
+    return {subject: tx.get_one(Task, task_id).title for subject, task_id in found if task_id}
 
 
 @router.get("/tasks")
@@ -25,9 +43,8 @@ async def tasks(visit: Visit, paging: Paging, status: TaskStatus | None = None) 
 
 @router.get("/tasks/{id}")
 async def task(visit: Visit, id: Id) -> Response:
-    found, log = await work.get_task(visit, id), await work.get_log(visit, id)
     improvement = await visit.db.read(fixes.of_task, id)
-    return await page(visit, "task", task=found, log=log.text, improvement=improvement)
+    return await page(visit, "task", improvement=improvement, **await _trail(visit, id))
 
 
 @router.get("/reviews")
@@ -75,13 +92,14 @@ async def execution_list(
     visit: Visit, paging: Paging, status: Status | None = None, work_only: bool = False
 ) -> Response:
     rows = await executions.list_executions(visit, paging, status, work_only)
-    return await page(visit, "executions", rows=rows, paging=paging)
+    titles = await visit.db.read(_titles, {row["subject"] for row in rows})
+    return await page(visit, "executions", rows=rows, titles=titles, paging=paging)
 
 
 @router.get("/executions/{id}")
 async def execution(visit: Visit, id: Id) -> Response:
     job = await executions.get_execution(visit, id)
     task_id = await visit.db.read(jobs.task_of, job["subject"])
-    found = task_id and await work.get_task(visit, task_id)
-    log = (await work.get_log(visit, task_id)).text if task_id else ""
-    return await page(visit, "execution", job=job, task=found, log=log)
+    trail = await _trail(visit, task_id) if task_id else dict.fromkeys(("task", "log", "calls"))
+    logged = (await executions.get_log(visit, id)).text
+    return await page(visit, "execution", job=job, logged=logged, **trail)
