@@ -9,6 +9,8 @@ umask 022
 root=/opt/gugabobo
 home=/var/lib/gugabobo
 staging=gugabobo-staging
+# What the first install needs to reach PyPI, each later one needs too.
+network=(PIP_INDEX_URL PIP_CERT SSL_CERT_FILE HTTPS_PROXY NO_PROXY)
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 
 fail() { echo "$1" >&2; exit 1; }
@@ -32,7 +34,9 @@ if getent group docker >/dev/null; then usermod --append --groups docker gugabob
 install -d "$root/releases"
 if [ ! -e "$root/deploy.toml" ]; then
     install -m 600 "$checkout/deploy/deploy.toml" "$root/"
-    if [ -n "${PIP_INDEX_URL:-}" ]; then echo "PIP_INDEX_URL = '$PIP_INDEX_URL'" >>"$root/deploy.toml"; fi
+    for name in "${network[@]}"; do
+        if [ -n "${!name:-}" ]; then echo "$name = '${!name}'" >>"$root/deploy.toml"; fi
+    done
 fi
 
 if [ ! -e "$root/current" ]; then
@@ -40,7 +44,7 @@ if [ ! -e "$root/current" ]; then
     rm -rf "$release"
     install -d -o "$staging" -g "$staging" "$release"
     given=(PATH=/usr/local/bin:/usr/bin:/bin "HOME=/var/cache/$staging" LANG=C.UTF-8 UV_LINK_MODE=copy)
-    for name in PIP_INDEX_URL PIP_CERT SSL_CERT_FILE HTTPS_PROXY; do
+    for name in "${network[@]}"; do
         if [ -n "${!name:-}" ]; then given+=("$name=${!name}"); fi
     done
     staged() { runuser -u "$staging" -- env -i -C "$release" "${given[@]}" "$@"; }

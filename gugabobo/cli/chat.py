@@ -1,5 +1,4 @@
 import asyncio
-import signal
 import sys
 from contextlib import suppress
 from typing import Annotated
@@ -8,7 +7,7 @@ import typer
 
 from gugabobo import app, llm
 from gugabobo.chat import local
-from gugabobo.cli.support import command, say
+from gugabobo.cli.support import command, interruptible, say
 from gugabobo.errors import Refusal
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
@@ -46,11 +45,9 @@ async def _converse(services: Services) -> None:
 
 
 def _read_line(prompt: str) -> str:
-    """Blocks the loop, which has nothing else to do. The loop's handler would swallow Ctrl-C."""
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    """Blocks the loop, which has nothing else to do."""
     try:
-        return input(prompt).lstrip("\ufeff").strip()
+        with interruptible():
+            return input(prompt).lstrip("\ufeff").strip()
     except (EOFError, KeyboardInterrupt):
         return LEAVE[0]
-    finally:
-        signal.signal(signal.SIGINT, handler)

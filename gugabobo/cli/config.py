@@ -16,7 +16,7 @@ app.command()(sync)
 async def show(services: Services, as_json: AsJson = False) -> None:
     """Print every setting as it is in force, with secrets hidden."""
     entries = settings_file.shown(services)
-    for warning in banner.misspellings(services):
+    for warning in banner.slips(services):
         typer.echo(warning, err=True)
     if as_json:
         return print_json([asdict(entry) for entry in entries])

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import command, say, without_database
+from gugabobo.cli.support import command, confirm, say, without_database
 from gugabobo.db.dialects import SQLite
 from gugabobo.ops import backups
 from gugabobo.people.roles import OPERATOR
@@ -41,7 +41,7 @@ async def restore(
 ) -> None:
     """Replace the database with a backup. The bot must be stopped."""
     if not yes:
-        typer.confirm(services.text("db.confirm_restore", path=file), abort=True)
+        confirm(services.text("db.confirm_restore", path=file))
     aside = backups.restore(services, OPERATOR, file)
     say(services.text("db.restored", path=file))
     if aside:

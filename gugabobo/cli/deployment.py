@@ -4,7 +4,16 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import AsJson, Limit, command, refusals, say, show, show_list
+from gugabobo.cli.support import (
+    AsJson,
+    Limit,
+    command,
+    refusals,
+    say,
+    show,
+    show_list,
+    without_database,
+)
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.ops import backups
@@ -79,4 +88,10 @@ async def archive(services: Services, revision: str) -> None:
 async def snapshot(services: Services, alone: bool = False) -> None:
     if alone:
         backups.require_idle(services)
-    say(str(backups.back_up_automatically(services)))
+    say(str(backups.back_up_automatically(services, "deployment")))
+
+
+@app.command("step-back", hidden=True)
+@without_database
+async def step_back(services: Services) -> None:
+    backups.step_back(services)

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from gugabobo.chat.memory import archive, history, index, search
-from gugabobo.cli.support import AsJson, Limit, command, say, show_list
+from gugabobo.cli.support import AsJson, Limit, command, confirm, say, show_list
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 
@@ -88,6 +88,6 @@ async def clear(
 ) -> None:
     """Delete a conversation's messages and summary for good. Its memories stay."""
     if not yes:
-        typer.confirm(services.text("memory.clear_confirm", conversation=conversation), abort=True)
+        confirm(services.text("memory.clear_confirm", conversation=conversation))
     count = await services.db.write(history.clear, OPERATOR, conversation)
     say(services.text("memory.cleared", count=count))

@@ -5,7 +5,7 @@ import typer
 
 from gugabobo import app as bot
 from gugabobo.approvals import Approval
-from gugabobo.cli.support import AsJson, Limit, command, say, show, show_list
+from gugabobo.cli.support import AsJson, Limit, command, confirm, say, show, show_list
 from gugabobo.db import Tx
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases import answers, cards, pulls, references
@@ -89,7 +89,7 @@ async def approve_merge(
     if card is None or (not reference.sha and await services.db.write(answers.must_show, card.id)):
         card = await services.db.write(answers.show, settings, row.id)
         say(card.payload["text"])
-        typer.confirm(services.text("releases.confirm", summary=card.summary), abort=True)
+        confirm(services.text("releases.confirm", summary=card.summary))
     card_id = card.id
 
     def approve(tx: Tx) -> str:

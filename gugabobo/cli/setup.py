@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import AsJson, print_json, say, without_database
+from gugabobo.cli.support import AsJson, interruptible, print_json, say, without_database
 from gugabobo.errors import Refusal
 from gugabobo.ops import claim
 from gugabobo.ops.doctor import Check, examine
@@ -42,13 +42,15 @@ class _Interview:
 
     def __init__(self, run: FirstRun) -> None:
         self.run = run
+        self.key_field = ""
 
     def ask(self, field: str, question: str, default: str = "", **values: str) -> str:
-
         words = self.run.services.text(f"setup.ask_{question}", **values)
         hidden = field.endswith(("_key", "_token")) and sys.stdin.isatty()
         while True:
-            answer = str(typer.prompt(words, default, hidden, show_default=bool(default))).strip()
+            with interruptible():
+                typed = typer.prompt(words, default, hidden, show_default=bool(default))
+            answer = str(typed).strip()
             try:
                 self.run.set({field: answer})
                 return answer
@@ -57,9 +59,11 @@ class _Interview:
 
     def chat(self, again: bool) -> None:
         if again or not self.run.has("chat"):
+            if self.key_field:  # It failed, and must not be written if another provider is chosen.
+                self.run.set({self.key_field: ""})
             name = self.ask("llm_provider", "provider", self.run.services.settings.llm_provider)
-            owner = name.lower() if name.lower() in PROVIDERS else "llm"
-            if not self.ask(f"{owner}_api_key", "key", provider=name) and "/" not in name:
+            self.key_field = f"{name.lower() if name.lower() in PROVIDERS else 'llm'}_api_key"
+            if not self.ask(self.key_field, "key", provider=name) and "/" not in name:
                 self.run.set({"llm_provider": ""})
 
     def telegram(self, again: bool) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import logging
+import signal
 from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, contextmanager
@@ -32,11 +33,16 @@ _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10}, "\ufffd") | 
 
 
 @contextmanager
-def refusals(text: Catalog) -> Iterator[None]:
+def refusals(text: Catalog, *others: Catalog) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        typer.echo(refusal.render(text).translate(_CONTROLS), err=True)
+        words = refusal.render(text).split("\n")
+        for other in others:
+            words = [
+                line for line in refusal.render(other).split("\n") if line not in words
+            ] + words
+        typer.echo("\n".join(words).translate(_CONTROLS), err=True)
         raise typer.Exit(1) from None
     except (Later, Outage) as fault:
         typer.echo(text("cli.try_later", cause=fault).translate(_CONTROLS), err=True)
@@ -75,7 +81,8 @@ def _command(function: Function, prepare: Callable[[Services], None]) -> Callabl
 
     @wraps(function)
     def start(**arguments: Any) -> None:
-        with refusals(Catalog("en")):
+        # Settings that cannot be read do not say which language is wanted.
+        with refusals(Catalog("en"), Catalog("zh")):
             source = SettingsSource()
         with refusals(Catalog(source.current().language)):
             # Not uvloop, which copies the whole process for each git that it starts.
@@ -85,6 +92,21 @@ def _command(function: Function, prepare: Callable[[Services], None]) -> Callabl
     visible = list(signature.parameters.values())[1:]
     start.__signature__ = signature.replace(parameters=visible)  # type: ignore[attr-defined]
     return start
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """For a prompt, which blocks the loop: the loop's own handler would swallow Ctrl-C."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def confirm(question: str) -> None:
+    with interruptible():
+        typer.confirm(question.translate(_CONTROLS), abort=True)
 
 
 def say(text: str) -> None:

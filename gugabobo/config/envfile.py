@@ -15,7 +15,10 @@ PREFIX = "GUGABOBO_"
 BOM = "\ufeff"
 _ASSIGNMENT = re.compile(r"(?m)^[^\S\r\n]*(?:(?i:export|set) +)?([\w＿]+)[^\S\r\n]*[=＝]")
 _CURLY_QUOTES = re.compile(r"(?m)^(\w+=)[^\S\r\n]*[“‘](.*)[”’]")
-_WINDOWS_PATH = re.compile(r'(?m)^(\w+=)[^\S\r\n]*"([A-Za-z]:\\(?!\\)[^"\r\n]*)"')
+# In double quotes, a backslash is an escape only for someone who doubles it.
+_WINDOWS_PATH = re.compile(
+    r'(?m)^(\w+=)[^\S\r\n]*"((?:\\\\)?(?:(?!\\\\)[^"\r\n])*)"(?=[ \t]+#|[ \t]*\r?$)'
+)
 
 
 def text_of(path: Path) -> str:
@@ -60,6 +63,14 @@ def values(text: str, path: Path) -> dict[str, str]:
         elif (binding.error or binding.key) and PREFIX in binding.original.string.upper():
             raise Refusal("config.bad_line", path=path, line=_line_number(binding))
     return found
+
+
+def overruled(text: str) -> list[str]:
+    """Our names whose value a later line replaces, as pasting a block of settings does."""
+    given = [(b.key.upper(), b.value) for b in _bindings(text) if b.key and b.value is not None]
+    last = dict(given)
+    lost = {name for name, value in given if value and value != last[name]}
+    return sorted(name for name in lost if name.startswith(PREFIX))
 
 
 def _comment(binding: Binding) -> str:

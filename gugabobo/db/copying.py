@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import JSON, Connection, MetaData, func, insert, select
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from gugabobo.db import schema
 from gugabobo.db.dialects import SQLite
@@ -49,12 +49,19 @@ def _fill(source: Connection, target: Connection) -> int:
     if (revision := schema.stored_revision(source)) is None:
         raise Refusal("db.empty")
     schema.require_known(revision)
+    return _fill_at(revision, source, target)
+
+
+def _fill_at(revision: str, source: Connection, target: Connection) -> int:
+    """Leaves behind the tables and columns that `revision` does not have."""
     schema.upgrade(target, revision)
     originals, copied = _tables(source).tables, 0
     for table in _tables(target).sorted_tables:
         if table.name == VERSION_TABLE:
             continue
-        rows = select(original := originals[table.name]).order_by(*original.primary_key)
+        original = originals[table.name]
+        columns = [original.columns[column.name] for column in table.columns]
+        rows = select(*columns).order_by(*original.primary_key)
         for batch in source.execute(rows.execution_options(yield_per=BATCH)).partitions():
             target.execute(insert(table), [row._asdict() for row in batch])
             copied += len(batch)
@@ -136,6 +143,19 @@ def restore(db: Database, backup: Path, aside: Path) -> None:
             _swap(db.dialect.path, draft, aside)
         else:
             _reload(db, draft, aside)
+
+
+def step_back(db: Database, aside: Path) -> None:
+    """Puts a newer release's rows into this release's schema, if they still fit it."""
+    aside.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _draft_beside(aside) as draft:
+        try:
+            with _opened(draft) as file, _snapshot(db) as source, schema.altering(file) as target:
+                _fill_at(schema.revisions()[-1], source, target)
+        except (KeyError, IntegrityError) as error:
+            cause = error.orig if isinstance(error, IntegrityError) else error
+            raise Refusal("db.no_way_back", cause=cause) from None
+        restore(db, draft, aside)
 
 
 def _swap(path: Path, draft: Path, aside: Path) -> None:

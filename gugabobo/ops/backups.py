@@ -11,6 +11,7 @@ from gugabobo.db import Database, copying, schema
 from gugabobo.errors import Refusal
 from gugabobo.jobs.presence import Presence
 from gugabobo.jobs.tables import WorkerRow
+from gugabobo.ops import release
 from gugabobo.ops.status import live_workers
 from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
@@ -26,15 +27,17 @@ def back_up(services: Services, path: Path | None = None) -> Path:
     return path
 
 
-def back_up_automatically(services: Services) -> Path:
-    path = back_up(services, _new_path(services, "auto"))
-    for old in sorted(path.parent.glob("auto-*.db"))[: -services.settings.backups_kept]:
+def back_up_automatically(services: Services, kind: str = "auto") -> Path:
+    """Kinds are counted apart, so that no start can prune what a rollback is about to need."""
+    path = back_up(services, _new_path(services, kind))
+    for old in sorted(path.parent.glob(f"{kind}-*.db"))[: -services.settings.backups_kept]:
         old.unlink(missing_ok=True)
     return path
 
 
 def migrate(services: Services) -> None:
-    schema.migrate(services.db, lambda: back_up_automatically(services))
+    """A held release has its deployment's backup, and may be restarted many times."""
+    schema.migrate(services.db, lambda: release.is_held() or back_up_automatically(services))
 
 
 def require_idle(services: Services) -> None:
@@ -59,6 +62,11 @@ def restore(services: Services, actor: Actor, backup: Path) -> Path | None:
         tx.execute(delete(WorkerRow))  # Those that ran when the backup was made.
         audit(tx, actor, "database.restored", str(backup))
     return aside if aside.exists() else None
+
+
+def step_back(services: Services) -> None:
+    require_idle(services)
+    copying.step_back(services.db, _new_path(services, "replaced"))
 
 
 def copy_to(services: Services, url: str) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from gugabobo.config import admin_token
+from gugabobo.config import admin_token, envfile
 from gugabobo.errors import Later, Refusal, cause_of
 from gugabobo.llm import chat_endpoint
 from gugabobo.locales import Catalog
@@ -12,9 +12,10 @@ from gugabobo.services import Services
 def lines(services: Services, queues: Collection[str], *, http: bool) -> Iterator[str]:
     settings, text = services.settings, services.text
     yield text("cli.started", queues=", ".join(queues))
-    yield from misspellings(services)
+    yield from slips(services)
     if not http:
         return
+    yield from silences(services)
     yield text("cli.dashboard", url=f"{settings.address}/dashboard")
     if admin_token.admin_token(settings) is None:
         yield text("cli.admin_off")
@@ -39,7 +40,19 @@ def next_steps(services: Services, text: Catalog | None = None) -> Iterator[str]
         yield text("cli.set_github")
 
 
-def misspellings(services: Services) -> Iterator[str]:
+def silences(services: Services) -> Iterator[str]:
+    """Settings under which a bot that is well says nothing."""
+    for name, channel in services.channels.items():
+        if not channel.replies:
+            yield services.text("cli.silent", channel=name)
+    if services.settings.napcat_reply_enabled and not services.settings.napcat_access_token:
+        yield services.text("cli.no_qq_token")
+
+
+def slips(services: Services) -> Iterator[str]:
+    """Lines of the settings that have no effect."""
+    for name in envfile.overruled(envfile.text_of(services.source.path)):
+        yield services.text("config.overruled", name=name)
     for name, near in services.source.unknown_names().items():
         yield services.text("config.misspelt" if near else "config.unknown", name=name, near=near)
 

@@ -93,6 +93,29 @@ def test_a_migration_follows_a_backup_keeps_rows_and_can_be_undone(db, tmp_path,
         assert enqueue(tx, JobKind("next")) == 2
 
 
+def test_a_newer_schema_steps_back_with_its_rows_unless_they_no_longer_fit(db, tmp_path):
+    def upgrade(statement):
+        with schema.altering(db) as connection:
+            connection.exec_driver_sql(statement)
+            connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+
+    upgrade("ALTER TABLE jobs ADD COLUMN mood TEXT")
+    with db.transaction() as tx:
+        outbox.send(tx, Address(platform="qq", chat_id="1"), Outbound(text="你好"))
+    before = contents(db)
+
+    copying.step_back(db, tmp_path / "aside.db")
+
+    assert schema.known_revision(db) == schema.revisions()[-1] and contents(db) == before
+    with db.transaction() as tx:
+        assert "mood" not in copying._tables(tx.connection()).tables["jobs"].columns
+    upgrade("ALTER TABLE messages RENAME COLUMN content TO words")
+    with pytest.raises(Refusal, match="content"):
+        copying.step_back(db, tmp_path / "other.db")
+    with db.transaction() as tx:
+        assert schema.stored_revision(tx.connection()) == "9999"
+
+
 def test_another_programs_database_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "shop.db")) as shop:
         shop.execute("CREATE TABLE orders (id)")

@@ -10,12 +10,16 @@ from contextlib import closing
 import pytest
 
 from gugabobo.db import schema
+from gugabobo.errors import Refusal
 from gugabobo.ops import release
-from gugabobo.ops.deployment.plan import Plan
+from gugabobo.ops.deployment.deployer import deploy
+from gugabobo.ops.deployment.layout import Layout
+from gugabobo.ops.deployment.plan import Journal, Plan
 from tests.needs import need
 from tests.operations.server import INSTALL, server_with
 from tests.operations.shell import CHECKOUT, run, source_files
 from tests.waiting import until
+from tests.world import NOWHERE
 
 CHECK = """set -e
 [ "$(id -un)" = nobody ]
@@ -32,6 +36,13 @@ def upgrade():
     op.execute("CREATE TABLE novelties (id INTEGER)")
     op.execute("DELETE FROM deployment_records")
 """
+DROPPING_MIGRATION = RUINOUS_MIGRATION.replace(
+    "DELETE FROM deployment_records", "DROP TABLE outbound_drafts"
+)
+ADDING_MIGRATION = RUINOUS_MIGRATION.replace(
+    "DELETE FROM deployment_records", "ALTER TABLE messages ADD COLUMN mood TEXT"
+)
+MIGRATION_FILE = "gugabobo/db/migrations/versions/9999_more.py"
 
 
 @pytest.fixture
@@ -41,6 +52,7 @@ def own(world):
     for platform in ("telegram", "qq"):
         world.owner(platform)  # A platform delivers only to people whom it knows.
     world.configure(language="en", github_owner=owner, github_repo="bot", **quiet)
+    world.configure(backups_kept=1)
     return lambda files=None: world.github.repository("bot", files)
 
 
@@ -108,7 +120,7 @@ async def test_a_good_revision_goes_out_and_bad_ones_leave_service_and_data_righ
         bad = repo.commit(
             edition("bad")
             | {"check.sh": CHECK, "gugabobo/ops/health.py": health}
-            | {"gugabobo/db/migrations/versions/9999_more.py": RUINOUS_MIGRATION}
+            | {MIGRATION_FILE: RUINOUS_MIGRATION}
         )
         server.plan(health_seconds=600)
         deployer = subprocess.Popen(server.deployer)
@@ -147,6 +159,67 @@ async def test_a_good_revision_goes_out_and_bad_ones_leave_service_and_data_righ
         repo.set_branch("main", repo.git.commit(None, {"README": "new"}, "Start again", "someone"))
         assert "history was rewritten" in await server.deploy(ok=False)
         assert await server.serving() == good
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+async def test_a_revision_that_migrates_and_fails_at_work_loses_no_message(world, own):
+    need(os.geteuid() == 0, "root, to change accounts")
+    repo = own(source_files() | {"install.sh": INSTALL, "check.sh": "true"})
+    owner, first = world.owner(), repo.head_sha
+    sound = repo.read(health := "gugabobo/ops/health.py")
+    deaf = {health: sound.replace('"receiving": not any', '"receiving": any')}
+
+    async def fails_at_work(revision, words):
+        async def working():
+            report = await server.health()
+            return (report.get("revision"), report.get("phase")) == (revision, "running")
+
+        server.plan(health_seconds=600)
+        deployer = subprocess.Popen(server.deployer)
+        try:
+            await until(working, "the new revision to work", 240)
+            await owner.says(words)
+            await owner.message_with(words)
+        finally:
+            deployer.kill()
+            await asyncio.to_thread(deployer.wait)
+        server.plan(health_seconds=0.1)
+        return await server.deploy(ok=False)
+
+    async with server_with(world, repo) as server:
+        adding = repo.commit(deaf | {MIGRATION_FILE: ADDING_MIGRATION})
+        assert "stays in service" in await fails_at_work(adding, "said to the first")
+        assert await server.serving() == first and "novelties" not in _tables(server)
+        await both_owners_hear(world, "health check did not pass")
+
+        # Without one of its tables the previous revision cannot work, so a fix must go forward.
+        dropping = repo.commit({MIGRATION_FILE: DROPPING_MIGRATION})
+        assert "no longer fit" in await fails_at_work(dropping, "said to the second")
+        assert await server.serving() == dropping
+        await both_owners_hear(world, "cannot go back")
+        fixed = repo.commit({health: sound})
+        server.plan(health_seconds=240)
+        await server.deploy()
+        assert await server.serving() == fixed
+        said = await server.cli("messages", "list", "--json")
+        assert "said to the first" in said and "said to the second" in said
+
+
+def test_a_rollback_that_cannot_finish_still_starts_the_service(tmp_path):
+    need(os.geteuid() == 0, "root, to change accounts")
+    plan = f'home = "{tmp_path}"\nstaging_user = "nobody"\nstop = "rm up"\nstart = "touch up"\n'
+    (tmp_path / "deploy.toml").write_text(plan)
+    (tmp_path / "up").touch()
+    offer = {"revision": "b" * 40, "fast_forward": True, "health_url": NOWHERE, "language": "en"}
+    offer |= {"engine": "docker", "image": "gugabobo-absent:none"}
+    layout = Layout(tmp_path)
+    layout.write(Journal(offer=offer, previous="a" * 40, phase="held", new_image=True))
+
+    with pytest.raises(Refusal, match="docker tag"):
+        deploy(tmp_path, retry=False, say=print)
+
+    assert (tmp_path / "up").exists() and layout.journal().phase == "held"
 
 
 async def _records(server):

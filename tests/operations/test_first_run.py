@@ -1,6 +1,9 @@
+import os
 import re
+import signal
 
 from tests.fakes.grafana import FakeGrafana
+from tests.waiting import until
 
 
 def hand_over(world, *names):
@@ -16,7 +19,8 @@ async def test_init_proves_each_answer_and_its_code_makes_the_first_owner(world)
         *("GITHUB_ORGANIZATION", "CLAUDE_AUTH_TOKEN"),
     )
     hand_over(world, "OWNER_TELEGRAM_IDS", "OPENAI_API_KEY", "DEEPSEEK_API_KEY")
-    answers = ["fr", "en", "", "a-wrong-key", "", key, bot, token, organisation, claude]
+    answers = ["fr", "en", "deepseek", "a-wrong-key", "moonshot", key, bot, token]
+    answers += [f"https://github.com/{organisation}/", claude]
 
     said = (await world.cli("init", stdin="\n".join(answers) + "\n")).stdout
 
@@ -36,6 +40,36 @@ async def test_init_proves_each_answer_and_its_code_makes_the_first_owner(world)
     assert f"GitHub user: {world.github.login}\nReviewed organisation: {organisation}" in (
         world.bot.stdout
     )
+
+
+def nobody_types():
+    os.dup2(os.pipe()[0], 0)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+async def test_ctrl_c_leaves_a_prompt_at_once(world):
+    for command in (["init"], ["db", "restore", "any.db"]):
+        asking = await world.spawn(*command, prelude=nobody_types)
+        await until(lambda asking=asking: "]:" in asking.stdout)
+        asking.signal(signal.SIGINT)
+        assert (await asking.ended(30)).code == 1 and "Traceback" not in asking.output
+
+
+async def test_a_pasted_block_that_silences_the_bot_is_pointed_out(world):
+    (bot, _) = hand_over(world, "TELEGRAM_BOT_TOKEN", "NAPCAT_ACCESS_TOKEN")
+    mine = f"GUGABOBO_LANGUAGE=en\nGUGABOBO_TELEGRAM_BOT_TOKEN={bot}\nGUGABOBO_OPENAI_MODEL=mine\n"
+    pasted = "GUGABOBO_OPENAI_MODEL=\nGUGABOBO_NAPCAT_REPLY_ENABLED=true\n"
+    (world.home / ".env").write_text(f"{mine}{pasted}GUGABOBO_TELEGRAM_REPLY_ENABLED=false\n")
+
+    doctor = await world.cli("doctor", ok=False)
+    await world.start()
+    await until(lambda: "GitHub user" in world.bot.stdout)
+
+    for words in ("OPENAI_MODEL is in .env more", "on telegram are off", "QQ event is refused"):
+        assert words in doctor.stdout and words in world.bot.stdout
+    (world.home / ".env").write_bytes(mine.encode("utf-16"))
+    told = (await world.cli("status", ok=False)).stderr
+    assert "is not UTF-8" in told and "不是" in told
 
 
 async def test_init_with_no_prompts_writes_nothing_that_it_could_not_prove(world):

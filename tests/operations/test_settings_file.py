@@ -37,8 +37,11 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
     assert read(tmp_path, saved).current() == read(tmp_path, CLEAN).current()
 
 
-def test_a_windows_path_keeps_its_backslashes(tmp_path):
-    assert read(tmp_path, r'GUGABOBO_POLICY="C:\new\bot"').current().policy == r"C:\new\bot"
+@pytest.mark.parametrize("path", [r"C:\new\bot", r".\temp\new", r"\\nas\bot", "D:\\bot\\"])
+def test_a_windows_path_keeps_its_backslashes(tmp_path, path):
+    doubled = path.replace("\\", "\\\\")
+    for written in (path, f'"{path}"', f'"{path}" # mine', f'"{doubled}"'):
+        assert read(tmp_path, f"GUGABOBO_POLICY={written}\r\n").current().policy == path
 
 
 @pytest.mark.parametrize(
@@ -46,6 +49,7 @@ def test_a_windows_path_keeps_its_backslashes(tmp_path):
     [
         (CLEAN.encode("utf-16"), "UTF-8"),
         (CLEAN.encode("utf-16-le"), "UTF-8"),
+        (f"# 我的设置\n{CLEAN}".encode("gbk"), "UTF-8"),
         (CLEAN + "\nGUGABOBO_DISABLED: true\n", "Line 5"),
         (CLEAN + 'GUGABOBO_POLICY="open\n', "Line 4"),
         (CLEAN + "GUGABOBO_RETENTION_DAYS=1\n", "GUGABOBO_RETENTION_DAYS"),

@@ -128,7 +128,8 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     repo = fixing.prepare(world, "no-such-image")
     world.configure(language="en", github_owner="acme", github_repo="stats")
     await approved_improvement(world)
-    assert "runner build" in (await world.cli("improve", "run", 1, ok=False)).stderr
+    refused = (await world.cli("improve", "run", 1, ok=False)).stderr
+    assert "runner build" in refused or "start the engine" in refused
     for _ in range(2):
         await world.cli("improve", "pr", 1)
     (pr,) = repo.pulls

@@ -1,9 +1,18 @@
+import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 
 from gugabobo.config.settings.base import UNSET, Area, Url
+
+
+def _account(value: str) -> str:
+    """People paste the address of its page, or mention it."""
+    return re.sub(r"^(https?://[^/]+/|github\.com/|@)(orgs/)?", "", value).rstrip("/")
+
+
+Account = Annotated[str, AfterValidator(_account)]
 
 
 class GitHubSettings(Area):
@@ -21,9 +30,9 @@ class GitHubSettings(Area):
     """Unset, the App's installation on `GITHUB_ORGANIZATION`."""
     github_api_url: Url = "https://api.github.com"
     """For GitHub Enterprise, `https://HOST/api/v3`."""
-    github_organization: str = ""
+    github_organization: Account = ""
     """The organisation or user account whose repositories are scanned."""
-    github_owner: str = ""
+    github_owner: Account = ""
     """With `GITHUB_REPO`, the bot's own repository, which improvements change."""
     github_repo: str = ""
     """The name of the bot's own repository."""

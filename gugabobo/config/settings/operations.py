@@ -14,7 +14,7 @@ class OperationSettings(Area):
     retention_days: int = Field(30, ge=7, le=36500)
     """How long finished jobs, sent replies' receipts, logs, transcripts and idle caches stay."""
     backups_kept: PositiveInt = 7
-    """How many automatic backups stay. Those made with `db backup` are never removed."""
+    """How many backups stay, of migrations and of deployments each. Those of `db backup` all do."""
     deploy_branch: str = "main"
     """The branch of the bot's own repository that is deployed."""
     deploy_environment: str = "production"

@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -52,12 +53,12 @@ class Deployer:
 
     def _resume(self, journal: Journal) -> bool:
         """After a crash or a reboot. A revision that was never judged is not blocked."""
-        if journal.phase == "released":
+        if journal.phase == "released" and not journal.detail:
             try:
                 self._confirm(journal)
             except Refusal as cause:
                 self._undo(journal, cause)
-        elif journal.phase in ("staging", "held"):
+        elif journal.phase in ("staging", "held", "released"):
             self._undo(journal, None)
         return self._conclude(journal)
 
@@ -152,26 +153,41 @@ class Deployer:
 
     def _undo(self, journal: Journal, cause: Exception | None) -> None:
         """Safe to repeat. If it fails, the journal has the next run try again."""
-        text = Catalog(journal.offer.language)
+        text, was_stopped = Catalog(journal.offer.language), journal.phase != "staging"
+        key = "deployment.kept" if cause or journal.detail else "deployment.again"
         if cause:
-            self.layout.block(journal.offer.revision).touch()
-            why = cause_of(cause, text)
-            self._note(journal, detail=why)
+            journal.detail = cause_of(cause, text)
+            with suppress(OSError):  # The cause may be a full disk, which must not keep it down.
+                self.layout.block(journal.offer.revision).touch()
+                self.layout.write(journal)
         why = journal.detail or text("deployment.interrupted")
-        if journal.phase == "released" and journal.migrates:
-            detail = text("deployment.stranded", backup=journal.backup, cause=why)
-            return self._note(journal, phase="failed", detail=detail)
-        if journal.phase != "staging":
+        if was_stopped:
             self._service(self.plan.stop)
-            if journal.migrates and journal.backup:
-                self._ask(journal.previous, "db", "restore", "--yes", journal.backup)
-            # From here on messages may be accepted, so the backup must never be restored again.
-            self._note(journal, phase="held", backup="")
-            self._switch(journal, journal.previous, "previous")
-            self._service(self.plan.start)
-        key = "deployment.kept" if journal.detail else "deployment.again"
-        detail = text(key, previous=journal.previous[:7], cause=why)
-        return self._note(journal, phase="failed", detail=detail)
+            try:
+                if obstacle := self._put_data_back(journal):
+                    key, why = "deployment.stranded", f"{why}\n{obstacle.render(text)}"
+                else:
+                    self._switch(journal, journal.previous, "previous")
+            finally:
+                self._service(self.plan.start)
+        detail = text(key, previous=journal.previous[:7], backup=journal.backup, cause=why)
+        self._note(journal, phase="failed", detail=detail)
+
+    def _put_data_back(self, journal: Journal) -> Refusal | None:
+        """Gives what is in the way, if the revision has worked and its data cannot go back."""
+        revision, previous = journal.offer.revision, journal.previous
+        # Once the link is back, the previous revision may have accepted messages.
+        if not journal.migrates or self.layout.linked(CURRENT) != revision:
+            return None
+        if journal.phase == "held":
+            self._ask(previous, "db", "restore", "--yes", journal.backup)
+            return None
+        try:
+            self._ask(revision, "db", "backup")
+            self._ask(previous, "deployment", "step-back")
+        except Refusal as obstacle:
+            return obstacle
+        return None
 
     def _conclude(self, journal: Journal) -> bool:
         revision, layout = journal.offer.revision, self.layout

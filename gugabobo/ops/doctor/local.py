@@ -15,10 +15,12 @@ from gugabobo.services import Services
 async def settings(services: Services) -> AsyncIterator[Finding]:
     text, path = services.text, services.source.path
     yield Finding(True, text("doctor.settings_valid"))
-    for warning in banner.misspellings(services):
+    for warning in banner.slips(services):
         yield Finding(False, warning, text("doctor.settings_remedy"))
     if os.name == "posix" and path.exists() and path.stat().st_mode & 0o006:
         yield Finding(False, text("doctor.env_open", path=path), f"chmod 600 {path}")
+    for warning in banner.silences(services):
+        yield Finding(False, warning, text("doctor.settings_remedy"))
     if not services.channels:
         yield Finding(True, text("doctor.no_channel"), text("cli.set_channel"))
     elif not services.settings.owner_accounts:
