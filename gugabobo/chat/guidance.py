@@ -1,6 +1,7 @@
 """The persona and the rules, read afresh for every turn."""
 
 from pathlib import Path
+from typing import Literal, get_args
 
 from gugabobo.config import Settings
 from gugabobo.config.bundled import bundled
@@ -10,7 +11,8 @@ from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 from gugabobo.plumbing import replace_file
 
-FILES = ("soul.md", "rules.md")
+Name = Literal["soul.md", "rules.md"]
+FILES: tuple[Name, ...] = get_args(Name)
 
 
 def _path(settings: Settings, name: str) -> Path:

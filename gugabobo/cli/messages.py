@@ -8,6 +8,7 @@ from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 
 app = typer.Typer()
+COLUMNS = ("id", "created_at", "conversation_id", "role", "name", "content")
 _NAMED = "Like qq:user:123 or telegram:group:-456. `messages conversations` lists them."
 _option = typer.Option("--conversation", "--conversation-id", "-c", help=_NAMED)
 Only = Annotated[str | None, _option]
@@ -20,8 +21,7 @@ async def list_(
 ) -> None:
     """The latest messages, newest first."""
     rows = await services.db.read(history.recent, conversation, limit)
-    columns = ("id", "created_at", "conversation_id", "role", "name", "content")
-    show_list(services, rows, columns, as_json)
+    show_list(services, rows, COLUMNS, as_json)
 
 
 @app.command()
@@ -47,8 +47,7 @@ async def search_(
         rows = await services.db.read(search.messages, conversation, text, limit)
     else:
         rows = await services.db.read(search.everywhere, OPERATOR, text, limit)
-    columns = ("id", "created_at", "conversation_id", "role", "name", "content")
-    show_list(services, rows, columns, as_json)
+    show_list(services, rows, COLUMNS, as_json)
 
 
 @app.command()

@@ -47,6 +47,9 @@ class Identity(Model):
     def is_me(self, login: str) -> bool:
         return login.casefold() == self.login.casefold()
 
+    def is_another_person(self, login: str) -> bool:
+        return not self.is_me(login) and not login.endswith("[bot]")
+
 
 class Repository(Model):
     id: int

@@ -32,12 +32,8 @@ async def look(repo: "Repo", bot: "Identity", task: Task, action: TaskAction) ->
         fate, follow_ups = await _of_pull(repo, bot, number)
     elif task.kind == TaskKind.CODE:
         fate = await _of_issue(repo, task, number)
-    given = [reaction.content for reaction in reactions if _is_person(bot, reaction.author)]
+    given = [reaction.content for reaction in reactions if bot.is_another_person(reaction.author)]
     return Seen(fate, follow_ups, given.count("+1"), given.count("-1"))
-
-
-def _is_person(bot: "Identity", login: str) -> bool:
-    return not bot.is_me(login) and not login.endswith("[bot]")
 
 
 async def _on_review(repo: "Repo", number: int, review_id: int) -> Iterable["Reaction"]:
@@ -60,7 +56,7 @@ async def _of_pull(repo: "Repo", bot: "Identity", number: int) -> tuple[Fate, in
     by_people = (
         len(commit.parents) < 2
         and commit.author_email != bot.email
-        and _is_person(bot, commit.author_login or "")
+        and bot.is_another_person(commit.author_login or "")
         for commit in await repo.commits(number)
     )
     return Fate.MERGED, sum(by_people)

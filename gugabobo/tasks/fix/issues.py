@@ -69,7 +69,7 @@ def digest(*parts: object) -> str:
 
 
 def by_people(comments: Sequence[Comment], me: Identity) -> list[Comment]:
-    return [c for c in comments if not me.is_me(c.author) and not c.author.endswith("[bot]")]
+    return [c for c in comments if me.is_another_person(c.author)]
 
 
 def _stamp(issue: Issue) -> str:

@@ -13,7 +13,7 @@ from gugabobo.messaging import Document, Outbound, outbox
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, ending, kinds
-from gugabobo.tasks.projects.look import Look, open_task
+from gugabobo.tasks.projects.look import Look, require_free
 from gugabobo.tasks.projects.plan import Plan, digest, terms
 
 SHOWN_CHARS = 1500
@@ -77,8 +77,7 @@ async def decided(services: Services, job: Job) -> None:
             return
         approval.status, plan = ApprovalStatus.USED, Plan.model_validate(approval.payload)
         try:
-            if task_id := open_task(tx, plan.subject):
-                raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
+            require_free(tx, plan)
             assignments.accept(tx, services, policy, plan)
             assignments.dispatch(tx, services, policy)
         except Refusal as refusal:

@@ -15,7 +15,7 @@ from gugabobo.people import Actor, Role, audit
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, ending, items, kinds, sources
-from gugabobo.tasks.projects.look import Look, open_task
+from gugabobo.tasks.projects.look import Look, require_free
 from gugabobo.tasks.projects.plan import Plan, terms
 from gugabobo.tasks.projects.tables import Assignment, Stage
 
@@ -67,8 +67,7 @@ async def plan_item(
 
 def check_free(tx: Tx, services: Services, plan: Plan) -> None:
     maintenance.require_running(tx, services.settings)
-    if task_id := open_task(tx, plan.subject):
-        raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
+    require_free(tx, plan)
 
 
 def hand_over(

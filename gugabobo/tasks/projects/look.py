@@ -30,6 +30,11 @@ def open_task(tx: Tx, subject: str) -> int | None:
     return tx.scalar(others.where(func.lower(Task.repo) == repo, Task.number == int(number)))
 
 
+def require_free(tx: Tx, plan: Plan) -> None:
+    if task_id := open_task(tx, plan.subject):
+        raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
+
+
 @dataclass
 class Look:
     services: Services

@@ -1,6 +1,6 @@
 """Long-term memories, the persona and the rules."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -15,7 +15,6 @@ from gugabobo.web.paging import Limit, Paging
 from gugabobo.web.visit import Visit
 
 router = APIRouter(tags=["memories"])
-Guidance = Literal["soul.md", "rules.md"]
 
 
 class NewMemory(Body):
@@ -64,12 +63,12 @@ async def delete_memory(visit: Visit, id: Id, body: Delete) -> Done:
 
 
 @router.get("/guidance/{name}")
-async def get_guidance(visit: Visit, name: Guidance) -> Text:
+async def get_guidance(visit: Visit, name: guidance.Name) -> Text:
     return Text(text=guidance.read(visit.settings, name))
 
 
 @router.put("/guidance/{name}")
-async def replace_guidance(visit: Visit, name: Guidance, body: NewText) -> Text:
+async def replace_guidance(visit: Visit, name: guidance.Name, body: NewText) -> Text:
     """The audit log keeps the text that it held before."""
     await visit.db.write(guidance.replace, visit.settings, visit.actor, name, body.text)
     return await get_guidance(visit, name)
