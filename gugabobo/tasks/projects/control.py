@@ -14,7 +14,7 @@ from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
-from gugabobo.tasks.projects import assignments, ending, items, kinds, sources
+from gugabobo.tasks.projects import assignments, ending, items, kinds
 from gugabobo.tasks.projects.look import Look, require_free
 from gugabobo.tasks.projects.plan import Plan, terms
 from gugabobo.tasks.projects.tables import Assignment, Stage
@@ -56,7 +56,7 @@ async def plan_item(
     repo, number = item_named(words)
     choices = Choices.model_construct(agent=agent.lower() if agent else None)
     terms(policy, services.settings, repo, choices)
-    look = Look(services, policy, repo, source=sources.OWNER)
+    look = Look(services, policy, repo, source="owner")
     if not (issue := await look.repo.issue(number)).is_open:
         raise Refusal("projects.note_closed", number=number)
     waits = actor == OPERATOR

@@ -1,5 +1,6 @@
 """Where work comes from. Each is a module with a `SOURCE`, named for its type in the policy."""
 
+from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 from importlib import import_module
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
 
     from gugabobo.tasks.projects.look import Look
 
-OWNER = "owner"
-"""A request by an owner has no module, and needs no step of its own."""
 HANDED_OVER = ("comment", "queued", "review-request")
 """These need no project: they hold in each repository that has an agent."""
 
@@ -21,10 +20,10 @@ Config = TypeVar("Config")
 Plans = AsyncGenerator[Plan, None]
 
 
-class Source(Generic[Config]):
+class Source(ABC, Generic[Config]):
+    @abstractmethod
     def find(self, look: "Look", config: Config) -> Plans:
         """The best first. It only reads, and notes why it passes over anything."""
-        raise NotImplementedError
 
     async def tend(self, look: "Look", config: Config) -> None:
         """Upkeep on each tick, whichever source wins it."""
@@ -42,7 +41,5 @@ class Source(Generic[Config]):
 
 def source(name: str) -> "Source[Any]":
     """Imported when it is first used."""
-    if name == OWNER:
-        return Source()
     found: Source[Any] = import_module(f"{__name__}.{name.replace('-', '_')}").SOURCE
     return found
