@@ -17,6 +17,7 @@ from gugabobo.web.dashboard import diffs, events
 from gugabobo.web.dashboard.rendering import SECTIONS
 from tests.waiting import until
 from tests.web.conftest import ended, ok
+from tests.world.tools import script
 
 MARKUP = '"><b id=injected>'
 PATCH = (
@@ -62,10 +63,14 @@ async def test_every_page_shows_outside_text_as_text(world, desk):
         built.verdict = {"proof": "proven", "checks": [{"command": MARKUP, "outcome": "passed"}]}
         gates.ask_to_push(tx, world.settings, built, MARKUP, PATCH)
         (ready := tx.get(Improvement, 4)).runner_status = "changes_ready"
+        ready.approval_status = "approved"
         records.finish(tx, ready.task_id, TaskStatus.DONE)
 
     await world.db.write(ask)
-    for language, greeting in (("zh", "有 6 件事"), ("en", "6 things")):
+    message = {"recipient": world.qq.person(20002).id, "content": MARKUP}
+    await world.owner("qq").says(script(world, ("send_qq_message", message)))
+    await until(lambda: world.rows(Approval, Approval.kind == "draft"))
+    for language, greeting in (("zh", "有 7 件事"), ("en", "7 things")):
         pages = await crawl(api, language)
         assert greeting in pages["/dashboard"]
         assert {f"/dashboard/{tab}" for tabs in SECTIONS.values() for tab in tabs if tab} < {*pages}
@@ -75,6 +80,9 @@ async def test_every_page_shows_outside_text_as_text(world, desk):
     card = await ok(api.post("/approvals/4/reject", json={"confirm_text": "REJECT"}))
     assert card["status"] == "rejected"
     await ok(api.post("/approvals/2/approve", json={"confirm_text": "APPROVE"}), 400)
+    assert "&lt;b id=injected" in pages["/dashboard/drafts"]
+    await ok(api.post("/improvements/4/reject", json={"confirm_text": "REJECT"}))
+    assert "improvements/4" not in (await api.get("/dashboard")).text
 
 
 def test_a_diff_hides_no_line_and_no_character():

@@ -11,7 +11,7 @@ from gugabobo.db import Json, Tx
 from gugabobo.releases import cards, holds
 from gugabobo.releases.tables import PullRequest
 from gugabobo.tasks.fix import improvements
-from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
+from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.tables import OPEN, Task, TaskStatus
 
 
@@ -36,6 +36,7 @@ def gather(tx: Tx, settings: Settings) -> Needs:
     approved = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
     plans = select(Improvement).join(Task)
     ready = plans.where(Improvement.runner_status == RunnerStatus.CHANGES_READY)
+    ready = ready.where(Improvement.approval_status == PlanStatus.APPROVED)
     held = tx.scalars(plans.where(Task.status == TaskStatus.WAITING)).all()
     held = [*held, *tx.scalars(ready.where(Task.status.not_in(OPEN)))]
     carded = {card.subject for card in asked}
