@@ -27,7 +27,8 @@ class Unmetered:
 
 
 async def cpu_each(call):
-    await call()
+    for _ in range(20):
+        await call()
     gc.freeze()
     before = time.process_time()
     for _ in range(CALLS):

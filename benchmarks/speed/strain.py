@@ -32,28 +32,34 @@ async def _idle(bot):
 
 
 async def _calm(bot):
-    await load.cpu_each(bot, load.strangers(10))
     return 1000 * load.p95(await load.bystanders(bot, asyncio.sleep(8)))
 
 
-async def _burst(bot):
+async def _burst(bot, delay):
+    """With no delay, until all are answered. With one, that would take a quarter of an hour."""
+
     async def flood():
         # Speakers take turns, so that no two messages share an answer.
         for user in load.strangers(20) * 50:
             await bot.platform.say(user, talk.sentence(), GROUP)
-        for _ in range(1000):
+        for _ in range(8 if delay else 1000):
             assert fakes.MARK in await bot.platform.inboxes[GROUP].get()
 
+    bot.model.delay = 0
+    await load.cpu_each(bot, load.strangers(10))
+    bot.model.delay = delay
     calm = await _calm(bot)
     busy = 1000 * load.p95(await load.bystanders(bot, flood()))
-    row("Others' p95 as a group bursts 1,000 messages, ms", calm, busy, *goal(busy / calm, 2))
+    title = f"Others' p95 as a group bursts 1,000 messages, model delay {delay} s, ms"
+    row(title, calm, busy, *goal(busy / calm, 2))
 
 
 async def burst(scratch, root):
     async with Gugabobo(scratch, root / "burst") as bot:
         await bot.start()
         await _idle(bot)
-        await _burst(bot)
+        for delay in (0, 1):
+            await _burst(bot, delay)
 
 
 async def past(scratch, root):
@@ -95,6 +101,7 @@ async def maintenance(scratch, root):
             bot.env = json.loads(await github.stdout.readline()) | bot.env
             await bot.command("pause")
             await bot.start()
+            await load.cpu_each(bot, load.strangers(10))
             calm = await _calm(bot)
             await bot.ask(bot.OWNER, "/resume")
             with closing(Database(f"sqlite:///{bot.home}/.gugabobo/gugabobo.db")) as db:
