@@ -6,6 +6,7 @@ then a line when all that work is done, and ends with its standard input.
 
 import asyncio
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -29,6 +30,7 @@ async def main(root):
         nothing_found = json.dumps({"summary": "A change.", "findings": []})
         world.models.on(prompts.READ, Reply(nothing_found, delay=1))
         world.github.latency = 0.05
+        world.configure(github_write_interval_seconds=None)
         settings = {k: v for k, v in world.env.items() if any(word in k for word in NEEDED)}
         print(json.dumps(settings), flush=True)
 
@@ -42,4 +44,5 @@ async def main(root):
 
 
 if __name__ == "__main__":
+    os.nice(10)  # The real GitHub does not compete for this machine.
     asyncio.run(main(Path(sys.argv[1])))

@@ -77,7 +77,7 @@ def build(chosen: str | None) -> typer.Typer:
 
 def main() -> None:
     # By default the collector walks every imported module again and again as the process starts.
-    gc.set_threshold(10_000, 3, 10)
+    gc.set_threshold(300_000)
     # SQLite lets go of the interpreter at every row. Beside a busy thread, each row would cost the
     # default 5 ms.
     sys.setswitchinterval(0.0005)

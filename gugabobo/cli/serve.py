@@ -1,6 +1,7 @@
 """The long-lived processes. They differ only in their channels, queues and schedules."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Collection
@@ -82,6 +83,9 @@ async def run(
         if release.is_held() and not await _wait_out_hold(services, stop):
             return
         await stack.enter_async_context(app.working(services, room, scheduled_queues))
+        # What the start made lasts for good. From here on, collections must be short.
+        gc.freeze()
+        gc.set_threshold(10_000, 3, 10)
         for line in banner.lines(services, queues, http=http):
             say(line)
         sink = partial(claim.accept, services)

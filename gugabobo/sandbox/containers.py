@@ -131,6 +131,8 @@ class Containers:
             "Memory": memory,
             "MemorySwap": memory,
             "NanoCpus": int(min(settings.runner_cpus, engine.cores) * 1e9),
+            # An eighth of the usual weight, so that on a busy machine chat goes first.
+            "CpuShares": 128,
             "Ulimits": [
                 {"Name": "fsize", "Soft": LARGEST_FILE, "Hard": LARGEST_FILE},
                 {"Name": "core", "Soft": 0, "Hard": 0},
