@@ -4,6 +4,8 @@ import base64
 import mimetypes
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from ipaddress import IPv4Address
 
 import aiohttp
 from yarl import URL
@@ -53,13 +55,23 @@ async def fetch(api: Api, hosts: Sequence[str], attachment: Attachment, most_byt
                 link = await api.call("get_group_file_url", group_id=group_id, file_id=file_id)
             else:
                 link = await api.call("get_private_file_url", file_id=file_id)
-            return await _download(api.http, hosts, link["url"], most_bytes)
+            return await _download(
+                api.http, file_hosts(hosts, link["url"]), link["url"], most_bytes
+            )
         case "voice" if _BARE_NAME.fullmatch(attachment.ref):
             # QQ records in SILK, which no transcription service reads. NapCat converts it.
             record = await api.call("get_record", file=attachment.ref, out_format="mp3")
             check_size(len(sound := base64.b64decode(record["base64"])), most_bytes)
             return sound
     raise Refusal("qq.attachment_unavailable", cause=attachment.name)
+
+
+def file_hosts(hosts: Sequence[str], link: str) -> Sequence[str]:
+    """For a link that NapCat got from QQ, which serves private files from bare public addresses."""
+    with suppress(ValueError):
+        if (address := IPv4Address(URL(link).raw_host)).is_global:
+            return [str(address)]
+    return hosts
 
 
 def check_size(size: int, most_bytes: int) -> None:

@@ -12,7 +12,7 @@ from fastapi import FastAPI
 from gugabobo.config.environment import parse
 from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Address, Document, Outbound, OutcomeUnknown, Quote, Undeliverable
-from gugabobo_onebot import create
+from gugabobo_onebot import create, media
 from tests.fakes.napcat import FakeNapCat, cq
 from tests.waiting import until
 
@@ -123,6 +123,15 @@ async def test_attachments_are_fetched_within_bounds(link):
     for item in heard.attachments:
         with pytest.raises(Refusal, match="too large"):
             await link.channel.fetch(item.model_copy(update={"size": None}), 6)
+
+
+def test_the_default_hosts_cover_stickers_and_private_files_but_no_inner_address():
+    hosts = parse({}).qq_media_hosts
+    assert "gxh.vip.qq.com" in hosts
+    private_file = "http://{}:80/asn.com/qqdownloadftnv5?ver=2&rkey=abc&isthumb=0"
+    assert media.file_hosts(hosts, private_file.format("43.129.138.119")) == ["43.129.138.119"]
+    for other in ("127.0.0.1", "192.168.1.5", "100.64.0.1", "[::1]", "example.org", ""):
+        assert media.file_hosts(hosts, private_file.format(other)) == hosts
 
 
 async def test_an_event_cannot_name_another_host_or_a_local_file(link, tmp_path):

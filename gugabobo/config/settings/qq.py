@@ -21,5 +21,5 @@ class QQSettings(Area):
     """Longer messages are sent in parts."""
     qq_forward_chars: NonNegativeInt = 1500
     """A longer answer in a group is folded into a forward message. `0` turns that off."""
-    qq_media_hosts: Words = ("multimedia.nt.qq.com.cn", "qpic.cn", "ftn.qq.com")
-    """The only hosts, with their subdomains, that images and files are downloaded from."""
+    qq_media_hosts: Words = ("multimedia.nt.qq.com.cn", "qpic.cn", "gxh.vip.qq.com", "ftn.qq.com")
+    """The only domains, with their subdomains, that images and files are downloaded from."""
