@@ -8,6 +8,7 @@ from gugabobo.db import Json
 from gugabobo.messaging import Button, Outbound
 
 LONGEST_TEXT = 4096
+MOST_ENTITIES = 100
 BUTTONS_IN_A_ROW = 2
 # The converter would drop `<String>` as HTML, the rest of a line after `~~~` as a fence's language,
 # the bars of `a || b || c` as a spoiler, and the signs in `2*3*4`, `x**2` and `__init__` as
@@ -28,7 +29,7 @@ _RESTORE = {stand_in: sign for sign, stand_in in _HIDE.items()}
 def render(message: Outbound) -> list[Json]:
     text, entities = _formatted(message.text) if message.markdown else (message.text, [])
     parts: list[Json] = [
-        {"text": piece, "entities": [entity.to_dict() for entity in spans]}
+        {"text": piece, "entities": [entity.to_dict() for entity in _within_limit(spans)]}
         for piece, spans in split_entities(text, entities, LONGEST_TEXT)
     ]
     if parts and message.buttons:
@@ -38,6 +39,13 @@ def render(message: Outbound) -> list[Json]:
     if parts and message.reply_to:
         parts[0]["reply_to"] = int(message.reply_to)
     return parts
+
+
+def _within_limit(spans: list[MessageEntity]) -> list[MessageEntity]:
+    """Telegram drops the later ones unsaid, so those that carry meaning are chosen before looks."""
+    meaning = ("text_link", "strikethrough", "spoiler")
+    ranked = sorted(range(len(spans)), key=lambda at: spans[at].type not in meaning)
+    return [spans[at] for at in sorted(ranked[:MOST_ENTITIES])]
 
 
 def _hidden(found: re.Match[str]) -> str:

@@ -87,3 +87,9 @@ def test_code_is_not_taken_for_latex():
 def test_a_link_that_telegram_cannot_open_keeps_the_rest_formatted():
     (part,) = render(Outbound(text="**See** [a.py](src/a.py)", markdown=True))
     assert [entity["type"] for entity in part["entities"]] == ["bold"]
+
+
+def test_a_link_after_a_hundred_bold_words_keeps_its_address():
+    text = "**word** and " * 120 + "[source](https://example.org)"
+    (part,) = render(Outbound(text=text, markdown=True))
+    assert checked_text(part["text"], part["entities"])[-1]["url"] == "https://example.org"

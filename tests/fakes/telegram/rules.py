@@ -20,7 +20,7 @@ def units(text):
 
 
 def checked_text(text, entities):
-    """Gives the entities."""
+    """Gives the entities that Telegram keeps."""
     if not text.strip():
         raise bad("message text is empty")
     if units(text) > 4096:
@@ -36,7 +36,7 @@ def checked_text(text, entities):
             raise bad("can't parse entities: an entity splits a UTF-16 symbol") from None
         if entity["type"] == "text_link" and "." not in entity["url"].partition("://")[2]:
             raise bad(f"entity URL '{entity['url']}' is invalid: Wrong HTTP URL")
-    return entities
+    return sorted(entities, key=lambda entity: entity["offset"])[:100]
 
 
 def checked_buttons(markup):
