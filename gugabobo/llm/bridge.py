@@ -30,6 +30,7 @@ litellm.disable_token_counter = True
 # Pydantic remarks on LiteLLM's own types as it builds them, in the middle of an answer.
 warnings.filterwarnings("ignore", message=".* using the `ReadOnly` qualifier")
 _OBJECT = re.compile(r'\{\s*"')
+CUT_SHORT = " […]"
 
 
 class LiteLLMModel(Model):
@@ -93,6 +94,8 @@ class LiteLLMModel(Model):
         for part in parts:
             if parameters.output_mode == "prompted" and isinstance(part, TextPart):
                 part.content = _without_prose(part.content)
+            elif isinstance(part, TextPart) and _was_cut_short(response.choices[0]):
+                part.content += CUT_SHORT
         return ModelResponse(
             parts,
             usage=RequestUsage(
@@ -128,6 +131,13 @@ class LiteLLMModel(Model):
             counted.completion_tokens or estimate_tokens(said.model_dump_json(exclude_none=True)),
         )
         return priced(self._endpoint.model, *tokens, cached, written)
+
+
+def _was_cut_short(choice: Any) -> bool:
+    """LiteLLM reports DeepSeek's own reason as `stop`, and keeps the word only outside a stream."""
+    own = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
+    cut = choice.finish_reason in ("length", "content_filter")
+    return cut or own == "insufficient_system_resource"
 
 
 def _without_prose(text: str) -> str:

@@ -166,3 +166,25 @@ async def test_a_stream_that_reports_no_usage_is_charged_for_an_estimate(models,
     await Agent(bridge, instructions="Count.").run("word " * 800)
     (usage,) = meter
     assert 800 <= usage.input_tokens < 1200 and 400 <= usage.output_tokens < 600
+
+
+@pytest.mark.parametrize(
+    ("model", "finish", "streamed"),
+    [
+        (MODELS[0], "length", True),
+        (MODELS[1], "insufficient_system_resource", False),
+        (MODELS[2], "content_filter", False),
+        (CLAUDE, "max_tokens", True),
+    ],
+)
+async def test_an_answer_that_was_cut_short_does_not_pass_for_whole(
+    models, model, finish, streamed
+):
+    from pydantic_ai import Agent
+
+    from gugabobo.llm.bridge import LiteLLMModel
+
+    models.on("", Reply("Delete the folder", finish=finish))
+    bridge = LiteLLMModel(at(models, model), Meter(), on_text=len if streamed else None)
+    result = await Agent(bridge, instructions="Advise.").run("How?")
+    assert result.output == "Delete the folder […]"

@@ -70,7 +70,7 @@ def _message(call, reply):
 
 def whole(call, reply):
     read_tokens, written = reply.tokens
-    finish = "tool_calls" if reply.tools else "stop"
+    finish = reply.finish or ("tool_calls" if reply.tools else "stop")
     return {
         "id": f"chatcmpl-{uuid.uuid4().hex}",
         "object": "chat.completion",

@@ -42,7 +42,7 @@ def whole(call, reply):
         "role": "assistant",
         "model": call.model,
         "content": content,
-        "stop_reason": "tool_use" if reply.tools else "end_turn",
+        "stop_reason": reply.finish or ("tool_use" if reply.tools else "end_turn"),
         "stop_sequence": None,
         "usage": {"input_tokens": reply.tokens[0], "output_tokens": reply.tokens[1]},
     }

@@ -52,6 +52,8 @@ class Reply:
     """Seconds of keep-alive blank lines before the answer."""
     pause: float = 0
     """Seconds after each event of a streamed answer."""
+    finish: str = ""
+    """Why it ended early, in the provider's word."""
     status: int = 200
     tokens: tuple[int, int] | None = None
 
