@@ -73,7 +73,7 @@ class FakeX(PublicSite):
     def __init__(self):
         super().__init__()
         self.posts = {}
-        """For each account, its texts. Any other account shows an empty timeline."""
+        """Each account's texts, the oldest first. Any other account shows an empty timeline."""
         self.app.router.add_get("/srv/timeline-profile/screen-name/{name}", self._timeline)
 
     def env(self):

@@ -46,7 +46,7 @@ async def test_looking_up_games_on_steam(world):
 
 async def test_reading_x_and_remote_skills(world):
     x, skills = await world.add(FakeX()), await world.add(FakeSkills())
-    x.posts["ScarletKc_"] = ["今天 &amp; <明天>", "长" * 900]
+    x.posts["ScarletKc_"] = ["长" * 900, "今天 &amp; <明天>"]
     skills.files = {
         "README.md": "not a skill",
         "skills/ux-writing/SKILL.md": "---\ndescription: >\n  Clear words\n---\n# Be brief: always",

@@ -44,11 +44,14 @@ async def _posts(services: Services, name: str) -> list[str]:
     )
     data = decode(found[1]) if (found := _PAGE_DATA.search(page)) else None
     entries = items(data, "props", "pageProps", "timeline", "entries")
+    # Without a login they come by likes, and the cut in length would take the newest. Ids rise.
+    tweets = [pick(entry, "content", "tweet") for entry in entries]
+    tweets.sort(key=lambda post: str(pick(post, "id_str")).zfill(30), reverse=True)
     posts = [
         f"{pick(post, 'created_at')} https://x.com/{name}/status/{pick(post, 'id_str')}\n"
         + html.unescape(str(post["full_text"]))
-        for entry in entries
-        if pick(post := pick(entry, "content", "tweet"), "full_text")
+        for post in tweets
+        if pick(post, "full_text")
     ]
     if not posts:
         raise Refusal("tools.x_needs_login")
