@@ -83,6 +83,17 @@ def test_an_agent_that_gives_up_is_heard_even_if_the_rest_of_its_report_is_missh
     assert report.parse(json.dumps({"success": False, **rest})).success is False
 
 
+def test_a_success_inside_a_report_does_not_overrule_its_verdict():
+    said = {"success": False, "summary": "Tests fail", "checks": {"lint": {"success": True}}}
+    assert report.parse(json.dumps(said)) == report.Report(success=False, summary="Tests fail")
+
+
+def test_half_an_emoji_in_a_report_does_not_keep_it_from_being_posted():
+    said = {"success": True, "title": "Fix \ud83d", "actions": [{"type": "a", "body": "\ude00"}]}
+    found = report.parse(json.dumps(said))
+    assert (found.title, found.actions[0].body) == ("Fix ?", "?")
+
+
 EVENT = st.dictionaries(
     st.sampled_from(["type", "item", "part", "error", "result", "is_error"]),
     st.sampled_from(["result", "item.completed", "turn.failed", "text", "step_finish"]) | ANY_JSON,

@@ -2,20 +2,24 @@
 
 import json
 import re
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+
+from gugabobo.plumbing import encodable
 
 MOST_ACTIONS = 10
 LONGEST_REPORT = 200_000
+Text = Annotated[str, AfterValidator(encodable)]
 
 
 class Action(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    type: str
-    title: str = ""
-    body: str = ""
-    labels: tuple[str, ...] = ()
+    type: Text
+    title: Text = ""
+    body: Text = ""
+    labels: tuple[Text, ...] = ()
 
 
 class Report(BaseModel):
@@ -23,24 +27,27 @@ class Report(BaseModel):
 
     success: bool | None = None
     """None if the agent did not say."""
-    title: str = ""
-    summary: str = ""
+    title: Text = ""
+    summary: Text = ""
     actions: tuple[Action, ...] = ()
 
 
 def parse(words: str) -> Report:
-    """The last JSON object that has a verdict. With none, all the words are the summary."""
+    """The last outermost JSON object with a verdict. With none, all the words are the summary."""
     words = words[-LONGEST_REPORT:]
     starts = [found.start() for found in re.finditer(r'\{\s*"', words)]
-    for start in reversed(starts[-100:]):
+    report, read_to = Report(summary=words.strip()), 0
+    for start in starts[-100:]:
+        if start < read_to:
+            continue
         try:
-            data, _ = json.JSONDecoder(strict=False).raw_decode(words, start)
+            data, end = json.JSONDecoder(strict=False).raw_decode(words, start)
             if "success" in data:
                 given = {name: value for name, value in data.items() if value is not None}
-                return _readable_part(given, words[:start].strip(" \n`"))
+                report, read_to = _readable_part(given, words[:start].strip(" \n`")), end
         except (ValueError, RecursionError):
             continue
-    return Report(summary=words.strip())
+    return report
 
 
 def _readable_part(given: dict[str, object], summary: str) -> Report:
