@@ -67,10 +67,11 @@ def _first_process() -> str:
     return (files(__package__) / "inside.py").read_text("utf-8")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Containers:
     engine: Engine
     workspace: str
+    _cleared: bool = False
 
     async def run(self, command: Command, output: Output | None = None) -> Output:
         """However this ends, cancelled included, the container is gone by then.
@@ -79,6 +80,10 @@ class Containers:
         """
         output, streams = output or Output(), Streams()
         image, name = await self.engine.image_id(), f"gugabobo-{uuid.uuid4().hex[:16]}"
+        if not self._cleared:
+            # The engine may have been away when the workspace was opened.
+            await self.engine.remove_containers(lambda found: found == self.workspace)
+            self._cleared = True
         try:
             await self.engine.call(lambda api: self._start(api, name, image, command, streams))
             try:
