@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from gugabobo.config.policy.repos import PROTECTED
 from gugabobo.locales import Catalog
 from gugabobo.sandbox.changes import LINK, SUBMODULE, Change, FileChange, is_test
 
+ALWAYS_PROTECTED = (".github/workflows/", ".github/actions/")
+"""A change to these could rewrite the merge gate, so only a `!` pattern lifts them."""
 MOST_FILES = 300
 LARGEST_PATCH = 2_000_000
 _TEST = re.compile(
@@ -45,12 +46,14 @@ def guard(protected: Sequence[str]) -> Callable[[str], bool]:
     """A test for paths. The patterns are as in `.gitignore`, matched in any letter case."""
     from pathspec import GitIgnoreSpec
 
-    guarded = GitIgnoreSpec.from_lines(pattern.lower() for pattern in protected)
+    guarded = GitIgnoreSpec.from_lines(
+        pattern.lower() for pattern in (*ALWAYS_PROTECTED, *protected)
+    )
     return lambda path: guarded.match_file(path.lower())
 
 
 def screen(
-    change: Change, redact: Callable[[str], str], protected: Sequence[str] = PROTECTED
+    change: Change, redact: Callable[[str], str], protected: Sequence[str] = ()
 ) -> Screening:
     if len(change.files) > MOST_FILES or len(change.patch) > LARGEST_PATCH:
         return Screening((Finding("size"), *_secrets(change, redact)), ())

@@ -43,10 +43,12 @@ async def test_what_blocks_a_push_and_what_is_only_flagged(sandbox, repository, 
         *(("test_weakened", f"tests/test_{name}.py") for name in ("fewer", "looser", "skipped")),
     }
     assert all(f.path in f.render(Catalog("zh")) for f in (*found.blocks, *found.flags))
-    chosen = screen(change, str, ["docs/"]).blocks
-    assert [f.path for f in chosen if f.kind == "protected"] == [
-        "docs/.github/workflows/example.yml"
-    ]
+
+    def protected(*patterns):
+        return {f.path for f in screen(change, str, patterns).blocks if f.kind == "protected"}
+
+    assert protected("docs/") == {"docs/.github/workflows/example.yml", ".GitHub/Workflows/ci.yml"}
+    assert not protected("!.github/workflows/")
 
 
 def test_a_change_too_large_to_read_is_blocked():

@@ -5,9 +5,6 @@ from typing import Literal
 from gugabobo.config.policy.base import Id, Part, Text
 from gugabobo.config.policy.grants import ALL, Grants
 
-PROTECTED = (".github/workflows/", ".github/actions/")
-"""A change to these could rewrite the merge gate."""
-
 
 class Repo(Part):
     default_branch: str = ""
@@ -26,7 +23,8 @@ class Repo(Part):
     """Shell commands that run in the runner before the checks. Unset, they are detected."""
     checks: tuple[Text, ...] | None = None
     """Shell commands that a change must pass in the runner. Unset, they are detected."""
-    protected_paths: tuple[Text, ...] = PROTECTED
-    """Paths that no agent may change, as in .gitignore. Setting it replaces the default."""
+    protected_paths: tuple[Text, ...] = ()
+    """Paths that no agent may change, as in .gitignore, besides `.github/workflows/` and
+    `.github/actions/`. `!.github/workflows/` lifts that one."""
     review_skip: tuple[Text, ...] = ()
     """Paths that reviews leave out, as in .gitignore."""
