@@ -55,7 +55,7 @@ class Reader:
             message_id=str(message.message_id),
             user_id=str(author.id),
             user_name=author.name,
-            text=text,
+            text="\n".join([text, *message.hidden_links]),
             attachments=attachments,
             album=None if edited else message.media_group_id,
             written_at=message.date or None,
@@ -98,7 +98,7 @@ class Reader:
         from_bot = author is not None and str(author.id) == self.bot_id
         return Quote(
             message_id=str(message.message_id),
-            text=message.words,
+            text="\n".join([message.words, *([] if from_bot else message.hidden_links)]),
             author=author.name if author else "",
             from_bot=from_bot,
             attachments=() if from_bot else _attachments(message),

@@ -42,6 +42,11 @@ class Excerpt(Wire):
     text: str
 
 
+class Entity(Wire):
+    url: str = ""
+    """Only a `text_link` has one: the address behind its words."""
+
+
 class Message(Wire):
     model_config = ConfigDict(extra="allow")
 
@@ -53,6 +58,8 @@ class Message(Wire):
     edit_date: int = 0
     text: str = ""
     caption: str = ""
+    entities: list[Entity] = []
+    caption_entities: list[Entity] = []
     message_thread_id: int | None = None
     is_topic_message: bool = False
     reply_to_message: "Message | None" = None
@@ -74,6 +81,11 @@ class Message(Wire):
     @property
     def words(self) -> str:
         return self.text or self.caption or (self.sticker.emoji if self.sticker else "")
+
+    @property
+    def hidden_links(self) -> list[str]:
+        urls = dict.fromkeys(entity.url for entity in (*self.entities, *self.caption_entities))
+        return [url for url in urls if url and url not in self.words]
 
     def first_of(self, *fields: str) -> str | None:
         """The first of these other fields that the message has."""

@@ -10,6 +10,8 @@ from gugabobo.config.environment import parse
 from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Address, Document, Outbound, OutcomeUnknown, Undeliverable
 from gugabobo_telegram import create
+from gugabobo_telegram.reading import Reader
+from gugabobo_telegram.wire import Update
 from tests.fakes.telegram import TOKEN, FakeTelegram
 from tests.fakes.telegram.rules import Refused
 from tests.waiting import until
@@ -67,6 +69,17 @@ async def test_only_a_senders_own_unedited_words_are_original(telegram, hear):
         event = await hear(ann.says("同意合并", group=group, **{how: True}))
         assert (event.text, event.original) == ("同意合并", False), how
     assert event.user_id == group.id
+
+
+def test_the_address_behind_linked_words_is_read():
+    link = {"type": "text_link", "offset": 5, "length": 4, "url": "https://example.org/a"}
+    bold = {"type": "bold", "offset": 0, "length": 4}
+    post = {"message_id": 1, "chat": {"id": 1, "type": "private"}, "from": {"id": 1}}
+    photo = post | {"caption": "from here", "caption_entities": [link]}
+    message = post | {"text": "read this", "entities": [bold, link], "reply_to_message": photo}
+    event = Reader("9", "bobo_bot", ()).read(Update(update_id=1, message=message))
+    assert event.text == "read this\nhttps://example.org/a"
+    assert event.quote.text == "from here\nhttps://example.org/a"
 
 
 async def test_an_edit_of_an_old_message_is_not_answered_again(telegram, hear):
