@@ -1,5 +1,7 @@
 """The one job that acts on a pull request: it looks, decides, and does what was decided."""
 
+from datetime import timedelta
+
 from gugabobo import approvals, maintenance
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.config import Settings
@@ -15,6 +17,9 @@ from gugabobo.releases import cards, holds, outcomes, pulls
 from gugabobo.releases.decision import Merge, Wait, decide
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
+
+PATIENCE = timedelta(hours=3)
+"""How long after an approval a check may run before the owners are told."""
 
 
 async def follow(services: Services, job: Job) -> None:
@@ -76,7 +81,7 @@ def _take_stock(
                 pull.merging = True
                 return merge, card.id
             case Wait(standing):
-                if standing.status != "pending":
+                if standing.status != "pending" or tx.now - (card.decided_at or tx.now) > PATIENCE:
                     names = ", ".join(cards.one_line(name, 80) for name in standing.names[:10])
                     cause = text(f"releases.wait_{standing.status}", names=names, repo=pull.repo)
                     _tell_once(tx, settings, card, standing.status, cause)

@@ -1,6 +1,7 @@
 """Cards, approvals and the gate, on pull requests that people opened."""
 
 import time
+from datetime import timedelta
 
 import pytest
 
@@ -47,6 +48,15 @@ async def test_the_gate_wants_the_required_check_and_nothing_red(world, repo):
     await world.start()
     await world.cli("pr", "sync-all")
     assert not pr.merged and not owner.unread
+
+    def hours_pass(tx):
+        tx.require(Approval, 1).decided_at -= timedelta(hours=4)
+
+    pr.check("lint", "pending")
+    await world.cli("pr", "sync-all")
+    assert not owner.unread
+    await world.db.write(hours_pass)
+    assert "have not finished: lint" in await owner.next_message()
 
     pr.check("lint")
     assert "Merged acme/web#1" in await owner.next_message()
