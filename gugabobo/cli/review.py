@@ -18,10 +18,10 @@ from gugabobo.jobs.tables import JobRow
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.spend import Charge, Spending
-from gugabobo.tasks.review import runs
+from gugabobo.tasks.review import history, runs
 from gugabobo.tasks.review.local import LocalSource
 from gugabobo.tasks.review.questions import Questions
-from gugabobo.tasks.review.reviewer import Reviewer
+from gugabobo.tasks.review.reviewer import History, Reviewer
 from gugabobo.tasks.review.skips import Reason
 from gugabobo.tasks.review.tables import REVIEWED, CodeReviewRun, RunStatus
 from gugabobo.tasks.review.wording import Wording
@@ -137,7 +137,7 @@ async def pr(
     from gugabobo.app import run_here
     from gugabobo.github import Unavailable
     from gugabobo.releases.references import Reference
-    from gugabobo.tasks.review.pull import reviewer_for
+    from gugabobo.tasks.review.pull import learn_dismissals, reviewer_for
 
     without_tab = re.sub(r"(/pull/\d+).*", r"\1", unicodedata.normalize("NFKC", name))
     if not (reference := Reference.parse(without_tab)).repo:
@@ -147,6 +147,9 @@ async def pr(
         pull = await repo.pull(reference.number)
         if dry_run:
             reviewer = await reviewer_for(services, repo, pull, Charge("review"))
+            await learn_dismissals(services, repo, pull)
+            past = await services.db.read(history.recall, pull.repository_id, pull.number)
+            reviewer.history = History(dismissed=past.dismissed)
             return await _print_review(services, reviewer, as_json)
     except Unavailable as error:
         raise Refusal("review.github_failed", detail=error) from error

@@ -52,6 +52,25 @@ async def test_findings_land_inline_and_those_off_the_diff_in_the_body(world, mo
     assert (len(world.models.calls), draft.reviews) == (calls, [])
 
 
+async def test_a_new_base_brings_a_review_of_what_it_adds_to_the_diff(world, model, repo):
+    repo.commit({"lib.py": "ratio = 1 / 0\n"}, branch="dev")
+    pr = repo.open_pr({"app.py": source(n13="value_13 = None")}, base="dev", by="stranger")
+    await model.scan()
+
+    pr.retarget("main")
+    model.findings = [finding(1, "Divides by zero", path="lib.py")]
+    (run,) = (await model.scan())["runs"]
+    assert (run["status"], run["guest"]) == ("completed", True)
+    assert [comment.path for comment in pr.reviews[1].comments] == ["lib.py"]
+    assert "value_13" not in model.readings[-1].prompt
+    assert (await model.scan())["runs"] == []
+
+    dry_run = ("review", "pr", "acme/web#1", "--dry-run")
+    assert "Divides by zero" in (await world.cli(*dry_run)).stdout
+    pr.reviews[1].comments[0].reply("/dismiss")
+    assert "Divides by zero" not in (await world.cli(*dry_run)).stdout
+
+
 async def test_the_model_is_briefed_from_the_base_and_can_look_around(world, model, repo):
     repo.commit(
         {

@@ -20,6 +20,7 @@ from gugabobo.tasks.review.tables import (
 
 OUTCOME = "outcome"
 PATCHES = "patches"
+BASE = "base"
 POSTING = "posting"
 MOST_DISMISSED = 500
 
@@ -50,6 +51,17 @@ def recall(tx: Tx, repository_id: int, number: int) -> History:
         open=_findings(tx, None, **here, pr_number=number, state=FindingState.OPEN)[::-1],
         dismissed=_findings(tx, MOST_DISMISSED, **here, state=FindingState.DISMISSED),
     )
+
+
+def bases(tx: Tx, repository_id: int, numbers: Collection[int]) -> dict[int, str]:
+    """The branch against which each pull request was last reviewed."""
+    rows = tx.execute(
+        select(CodeReviewRun.pr_number, SavedWork.value)
+        .join(SavedWork)
+        .where(CodeReviewRun.repository_id == repository_id, CodeReviewRun.pr_number.in_(numbers))
+        .where(SavedWork.key == BASE, CodeReviewRun.status.in_(REVIEWED))
+    )
+    return {number: value["ref"] for number, value in rows}
 
 
 def saved(tx: Tx, run_id: int) -> dict[str, Json]:
@@ -87,7 +99,7 @@ def publish(tx: Tx, run: CodeReviewRun, outcome: Outcome) -> None:
         row.finding = row.finding | finding.model_dump(include={"path", "line", "end_line"})
     for finding in outcome.fixed:
         tx.require(PublishedFinding, finding.id or 0).state = FindingState.FIXED
-    spent = (SavedWork.run_id != run.id) | (SavedWork.key != PATCHES)
+    spent = (SavedWork.run_id != run.id) | SavedWork.key.not_in((PATCHES, BASE))
     tx.execute(delete(SavedWork).where(_runs_of(run.repository_id, run.pr_number), spent))
 
 

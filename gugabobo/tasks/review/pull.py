@@ -96,15 +96,19 @@ async def _read(
     services: Services, job: Job, repo: Repo, pull: Pull, run: CodeReviewRun, work: dict[str, Json]
 ) -> Outcome:
     me = await services.github.identity()
-    trusted = run.request or me.is_me(pull.author) or await threads.is_maintainer(repo, pull.author)
+    trusted = (
+        run.asked_for or me.is_me(pull.author) or await threads.is_maintainer(repo, pull.author)
+    )
     if not trusted:
         await job.save(runs.mark_guest, run.id)
-    resolved = await _learn_dismissals(services, repo, run)
+    resolved = await learn_dismissals(services, repo, pull)
     past = await services.db.read(history.recall, run.repository_id, run.pr_number)
     charge = Charge("review", guest=not trusted, task_id=run.task_id)
     reviewer = await reviewer_for(services, repo, pull, charge, run.requested_model)
     # Someone who asks for another review wants all of it read again.
-    reviewer.history = replace(past, since=None, patches={}) if run.request else past
+    reviewer.history = replace(past, since=None, patches={}) if run.asked_for else past
+    if past.since == run.head_sha:  # Only the base has changed.
+        reviewer.history = replace(reviewer.history, since=None)
     reviewer.instructions = run.instructions
     reviewer.will_retry = job.attempt < job.max_attempts
     reviewer.questions.answers = work
@@ -117,20 +121,20 @@ async def _read(
     def keep(tx: Tx) -> None:
         history.dismiss(tx, run.repository_id, run.pr_number, dismissed)
         made = {history.OUTCOME: outcome.model_dump(mode="json"), history.PATCHES: patches}
-        history.save(tx, run.id, made)
+        history.save(tx, run.id, made | {history.BASE: {"ref": pull.base_ref}})
 
     await job.save(keep)
     return outcome
 
 
-async def _learn_dismissals(services: Services, repo: Repo, run: CodeReviewRun) -> set[str]:
+async def learn_dismissals(services: Services, repo: Repo, pull: Pull) -> set[str]:
     """Gives this pull request's findings whose threads a maintainer has resolved."""
-    numbers = await services.db.read(history.pulls_with_open_findings, run.repository_id)
-    for number in [number for number in numbers if number != run.pr_number][:NEIGHBOURS]:
-        await threads.learn(services, repo, run.repository_id, number)
-    if run.pr_number not in numbers:
+    numbers = await services.db.read(history.pulls_with_open_findings, pull.repository_id)
+    for number in [number for number in numbers if number != pull.number][:NEIGHBOURS]:
+        await threads.learn(services, repo, pull.repository_id, number)
+    if pull.number not in numbers:
         return set()
-    return (await threads.learn(services, repo, run.repository_id, run.pr_number)).resolved
+    return (await threads.learn(services, repo, pull.repository_id, pull.number)).resolved
 
 
 def _tell_card(tx: Tx, settings: Settings, run: CodeReviewRun, verdict: str) -> None:

@@ -1,4 +1,4 @@
-"""The job that finds the pull requests whose latest commit has no review."""
+"""The job that finds the pull requests whose latest commit has no review against its base."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ from gugabobo.services import Services
 from gugabobo.spend.ledger import remaining
 from gugabobo.tasks import organisation
 from gugabobo.tasks.review import history, runs, threads
-from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
+from gugabobo.tasks.review.tables import RETARGETED, REVIEWED, CodeReviewRun, RunStatus
 from gugabobo.tasks.tables import Task
 
 log = logging.getLogger(__name__)
@@ -86,16 +86,24 @@ async def look_again(services: Services, job: Job, repo: Repo, run: CodeReviewRu
 
 async def _take_up(services: Services, job: Job, pulls: Sequence[Pull], *, by_hand: bool) -> int:
     ready = [pull for pull in pulls if services.settings.github_review_drafts or not pull.draft]
-    if due := ready and await services.db.read(_due, ready, by_hand):
+    due = await services.db.read(_due, ready, by_hand) if ready else []
+    if due:
         await job.save(_request, due)
     return len(due)
 
 
-def _due(tx: Tx, pulls: Sequence[Pull], by_hand: bool) -> list[Pull]:
-    """`pulls` are of one repository."""
-    known = select(CodeReviewRun).filter_by(repository_id=pulls[0].repository_id, request="")
-    known = known.where(CodeReviewRun.pr_number.in_([pull.number for pull in pulls]))
-    by_commit = {(run.pr_number, run.head_sha): run for run in tx.scalars(known)}
+def _due(tx: Tx, pulls: Sequence[Pull], by_hand: bool) -> list[tuple[Pull, str]]:
+    """`pulls` are of one repository. Each that is due comes with the `request` of its run."""
+    repository_id, numbers = pulls[0].repository_id, [pull.number for pull in pulls]
+    known = select(CodeReviewRun).filter_by(repository_id=repository_id)
+    known = known.where(CodeReviewRun.pr_number.in_(numbers))
+    by_commit = {(run.pr_number, run.head_sha, run.request): run for run in tx.scalars(known)}
+    bases = history.bases(tx, repository_id, numbers)
+
+    def request(pull: Pull) -> str:
+        first = by_commit.get((pull.number, pull.head_sha, ""))
+        moved = bases.get(pull.number, pull.base_ref) != pull.base_ref
+        return RETARGETED + pull.base_ref if moved and first and first.status in REVIEWED else ""
 
     def wanted(run: CodeReviewRun | None) -> bool:
         if run is None or run.status == RunStatus.SUPERSEDED:
@@ -105,12 +113,13 @@ def _due(tx: Tx, pulls: Sequence[Pull], by_hand: bool) -> list[Pull]:
         rested = run.finished_at is not None and tx.now - run.finished_at > RETRY_AFTER
         return by_hand or (rested and runs.times_ended(tx, run) < MOST_FAILURES)
 
-    return [pull for pull in pulls if wanted(by_commit.get((pull.number, pull.head_sha)))]
+    asked = ((pull, request(pull)) for pull in pulls)
+    return [(p, why) for p, why in asked if wanted(by_commit.get((p.number, p.head_sha, why)))]
 
 
-def _request(tx: Tx, pulls: Sequence[Pull]) -> None:
-    for pull in pulls:
-        runs.request_for(tx, pull, source=runs.FROM_SCAN)
+def _request(tx: Tx, due: Sequence[tuple[Pull, str]]) -> None:
+    for pull, request in due:
+        runs.request_for(tx, pull, source=runs.FROM_SCAN, request=request)
 
 
 async def _forget_closed(services: Services, repository: Repository, pulls: Sequence[Pull]) -> None:

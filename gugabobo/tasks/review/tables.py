@@ -18,6 +18,8 @@ class RunStatus(StrEnum):
     CANCELLED = "cancelled"
 
 
+RETARGETED = "base:"
+"""Starts the `request` of the review that a change of base branch brings."""
 UNDER_WAY = (RunStatus.QUEUED, RunStatus.RUNNING)
 REVIEWED = (RunStatus.COMPLETED, RunStatus.PARTIAL)
 
@@ -57,6 +59,10 @@ class CodeReviewRun(Stamped):
     finished_at: Mapped[datetime | None]
 
     @property
+    def asked_for(self) -> bool:
+        return bool(self.request) and not self.request.startswith(RETARGETED)
+
+    @property
     def repo(self) -> str:
         return f"{self.github_owner}/{self.github_repo}"
 
@@ -68,7 +74,7 @@ class CodeReviewRun(Stamped):
 class SavedWork(Base):
     """What a run has paid for and not yet published.
 
-    Only the patches that it read outlive it, until the next review or the pull request closes.
+    Only its patches and their base outlive it, until the next review or the pull request closes.
     """
 
     __tablename__ = "code_review_work"
