@@ -44,6 +44,8 @@ class Look:
     project: Project | None = None
     source: str = ""
     notes: list[Json] = field(default_factory=list)
+    declined: list[tuple[Plan, str]] = field(default_factory=list)
+    """Comments that start nothing, with what their writers are told."""
     cursor: CommentCursor | None = None
     """Stored together with what the look found."""
 
@@ -57,6 +59,16 @@ class Look:
 
     def refused(self, refusal: Refusal) -> None:
         self.note("refused", cause=self.services.redact(refusal.render(self.services.text)))
+
+    def decline(self, plan: Plan, refusal: Refusal) -> None:
+        self.refused(refusal)
+        if not plan.comment_id:
+            return
+        if refusal.key in ("projects.unknown_agent", "policy.not_allowed"):
+            # The issue may be public, so it hears nothing of other repositories' agents.
+            agents = ", ".join(f"`{agent.id}`" for agent in self.policy.agents_for(self.name))
+            refusal = Refusal("projects.no_such_agent_here", name=plan.choices.agent, agents=agents)
+        self.declined.append((plan, self.services.redact(refusal.render(self.services.text))))
 
     def choices(self, *layers: Choices) -> Choices:
         """A project starts from `comment` alone. Work handed over starts from its profile."""

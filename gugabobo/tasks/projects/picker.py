@@ -77,7 +77,7 @@ async def _admitted(look: Look, name: str, config: object) -> AsyncGenerator[Pla
                 try:
                     terms(look.policy, look.services.settings, plan.repo, plan.choices)
                 except Refusal as refusal:
-                    look.refused(refusal)
+                    look.decline(plan, refusal)
                 else:
                     yield plan
     except Refusal as refusal:

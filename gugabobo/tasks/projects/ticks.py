@@ -14,7 +14,7 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.policy import current
 from gugabobo.services import Services
-from gugabobo.tasks.projects import assignments, cards, picker, sources
+from gugabobo.tasks.projects import assignments, cards, declining, picker, sources
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan, digest
 from gugabobo.tasks.projects.tables import HandledTrigger, ProjectTick, TickOutcome
@@ -95,7 +95,8 @@ def _take(
             else:
                 cards.ask_owners(tx, services, look.policy, plan)
         except Refusal as refusal:
-            look.refused(refusal)
+            look.decline(plan, refusal)
+    declining.queue(tx, look)
     if look.cursor:
         tx.merge(look.cursor)
     if taken:

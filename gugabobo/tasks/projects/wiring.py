@@ -57,6 +57,7 @@ WIRING = Wiring(
         kinds.SYNC: lazily(f"{__package__}.sync:follow"),
         kinds.TICK: lazily(f"{__package__}.ticks:tick"),
         kinds.SCAN: lazily(f"{__package__}.ticks:scan"),
+        kinds.DECLINE: lazily(f"{__package__}.declining:answer"),
         kinds.CLAIM: lazily(f"{__package__}.starting:claim"),
         kinds.CLAIM_FAILED: lazily(f"{__package__}.starting:give_up"),
         kinds.SWEEP: lazily(f"{__package__}.watching:sweep"),

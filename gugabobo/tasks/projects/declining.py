@@ -1,0 +1,33 @@
+"""Telling someone with write access why their comment started nothing."""
+
+from gugabobo.config.policy import Grant
+from gugabobo.db import Tx
+from gugabobo.github import Missing
+from gugabobo.github.text import fit, marker, read_marker
+from gugabobo.jobs import Job, enqueue
+from gugabobo.policy import current
+from gugabobo.services import Services
+from gugabobo.tasks.projects import kinds
+from gugabobo.tasks.projects.look import Look
+
+MARKER = "declined"
+
+
+def queue(tx: Tx, look: Look) -> None:
+    for plan, cause in look.declined:
+        args = {"repo": look.name, "number": plan.number, "comment_id": plan.comment_id}
+        enqueue(tx, kinds.DECLINE, args | {"cause": cause}, key=f"declined:{plan.key}")
+
+
+async def answer(services: Services, job: Job) -> None:
+    name, number, asked = job.args["repo"], job.args["number"], str(job.args["comment_id"])
+    if Grant.COMMENT not in current(services).cap(name):
+        return
+    repo, me = services.github.repo(name), await services.github.identity()
+    try:
+        comments = await repo.comments(number)
+    except Missing:
+        return
+    if not any(me.is_me(c.author) and read_marker(c.body, MARKER) == asked for c in comments):
+        words = services.text("projects.declined", cause=job.args["cause"])
+        await repo.comment(number, fit(words, marker(MARKER, asked)))
