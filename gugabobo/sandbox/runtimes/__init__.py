@@ -1,19 +1,18 @@
 """The coding CLIs. Each is one module here, under the name that a policy gives it."""
 
-from importlib import import_module
-from typing import cast, get_args
-
-from gugabobo.config.policy.agents import RuntimeName
 from gugabobo.errors import Refusal
 from gugabobo.llm import Endpoint
+from gugabobo.sandbox.runtimes import claude, codex, command, deepseek, opencode
 from gugabobo.sandbox.runtimes.base import AgentRequest, AgentResult, Ending, Runtime
 
 __all__ = ["RUNTIMES", "AgentRequest", "AgentResult", "Ending", "default_runtime"]
 
-_OF_THE_CODE_CHAIN = ("claude", "codex", "deepseek")
-RUNTIMES = {
-    name: cast(Runtime, import_module(f"{__name__}.{name}"))
-    for name in (*_OF_THE_CODE_CHAIN, *get_args(RuntimeName))
+RUNTIMES: dict[str, Runtime] = {
+    "claude": claude,
+    "codex": codex,
+    "deepseek": deepseek,
+    "opencode": opencode,
+    "command": command,
 }
 
 

@@ -75,7 +75,9 @@ class Launch:
 class Runtime(Protocol):
     """A module with these names."""
 
-    PROVIDERS: tuple[str, ...]
+    @property
+    def PROVIDERS(self) -> tuple[str, ...]:
+        """Those whose models it can use."""
 
     def launch(self, request: AgentRequest, settings: Settings, token: str) -> Launch:
         """`request.instructions` names the skills, and is also in `INSTRUCTIONS_FILE`."""
