@@ -53,7 +53,7 @@ FILTERED = f"""
 /messages/search?q=周末去哪里爬山 /memories/search?q=爬山 /dashboard/memories?q=爬山
 /tasks?before=100 /tasks?status=done /tasks?project=acme/project-3 /reports/figures?days=0
 /dashboard/executions?status=done /dashboard/executions?status=failed
-/dashboard/executions?work_only=true /dashboard/pulls?status=merged /dashboard/pulls?status=closed
+/dashboard/executions?routine=true /dashboard/pulls?status=merged /dashboard/pulls?status=closed
 /dashboard/feedback?status=ignored /dashboard/deliveries?status=failed /approvals?status=used
 /approvals?kind=push /project-ticks?project=web
 """.split()

@@ -15,10 +15,14 @@ Kind = Annotated[str, typer.Argument(help="job, improvement, review, issue or ta
 @app.command("list")
 @command
 async def list_(
-    services: Services, status: Status | None = None, limit: Limit = 20, as_json: AsJson = False
+    services: Services,
+    status: Status | None = None,
+    routine: Annotated[bool, typer.Option("--all", help="Replies, polls and sends too.")] = False,
+    limit: Limit = 20,
+    as_json: AsJson = False,
 ) -> None:
-    """The latest jobs."""
-    rows = await services.db.read(executions.recent, limit, status)
+    """The latest work, and any job that has failed or is stuck."""
+    rows = await services.db.read(executions.recent, limit, status, routine=routine)
     columns = ("id", "kind", "subject", "status", "attempts", "created_at", "error")
     show_list(services, rows, columns, as_json)
 

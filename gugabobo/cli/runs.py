@@ -4,14 +4,15 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import AsJson, Limit, command, print_json, say, show, show_list
+from gugabobo.cli.support import AsJson, Limit, command, say, show_list
+from gugabobo.cli.tasks import show_task
 from gugabobo.config.policy.base import unknown
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix.tables import RunnerStatus
-from gugabobo.tasks.projects import ticks, transcripts
+from gugabobo.tasks.projects import ticks
 from gugabobo.tasks.review.tables import RunStatus
-from gugabobo.tasks.tables import TaskStatus
+from gugabobo.tasks.tables import TaskKind, TaskStatus
 
 app = typer.Typer()
 Project = Annotated[str | None, typer.Option(help="A project, or owner/repo.")]
@@ -32,35 +33,20 @@ async def list_runs(
     outcome: Outcome = None,
     as_json: AsJson = False,
 ) -> None:
-    """The latest runs."""
+    """The latest coding runs and reviews."""
     outcome = outcome and outcome.lower()
     if outcome == "skipped":
         return await _show_ticks(services, limit, project, as_json, skips=True)
     if outcome and outcome not in OUTCOMES:
         raise unknown("policy.unknown_value", outcome, OUTCOMES)
-    tasks = await services.db.read(records.recent, limit, project=project, outcome=outcome)
+    tasks = await services.db.read(
+        records.recent, limit, project=project, outcome=outcome, without=TaskKind.EVALUATION
+    )
     rows = [task.as_dict() | {"outcome": task.outcome or task.status} for task in tasks]
     return show_list(services, rows, COLUMNS, as_json)
 
 
-@app.command("show")
-@command
-async def show_run(services: Services, run_id: int, as_json: AsJson = False) -> None:
-    """One run, with its events and the actions that were taken or refused."""
-    run = await services.db.read(records.detail, run_id)
-    run["files"] = [str(path) for path in transcripts.files(services, run_id)]
-    if as_json:
-        return print_json(run)
-    events, actions, files = run.pop("events"), run.pop("actions"), run.pop("files")
-    show(services, run, as_json)
-    for rows, columns in (
-        (events, ("created_at", "name", "detail")),
-        (actions, ("action", "number", "ref", "refusal", "url")),
-    ):
-        if rows:
-            say("")
-            show_list(services, rows, columns, as_json)
-    return say("\n".join(["", *files]))
+app.command("show")(show_task)
 
 
 @app.command("ticks")

@@ -3,6 +3,7 @@ import typer
 from gugabobo.cli.support import AsJson, Limit, command, say, show, show_list
 from gugabobo.services import Services
 from gugabobo.tasks import records
+from gugabobo.tasks.projects import transcripts
 
 app = typer.Typer()
 
@@ -18,14 +19,19 @@ async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) 
 
 @app.command("show")
 @command
-async def show_(services: Services, task_id: int, as_json: AsJson = False) -> None:
-    """One task, with its steps and what it did on GitHub."""
+async def show_task(services: Services, task_id: int, as_json: AsJson = False) -> None:
+    """One task: its steps, the actions that were taken or refused, and its files."""
     task = await services.db.read(records.detail, task_id)
+    files = [str(path) for path in transcripts.files(services, task_id)]
     if as_json:
-        return show(services, task, as_json)
+        return show(services, task | {"files": files}, as_json)
     events, actions = task.pop("events"), task.pop("actions")
     show(services, task, as_json)
-    say("")
-    show_list(services, events, ("created_at", "name", "detail"), as_json)
-    say("")
-    return show_list(services, actions, ("action", "number", "url", "refusal"), as_json)
+    for rows, columns in (
+        (events, ("created_at", "name", "detail")),
+        (actions, ("action", "number", "ref", "refusal", "url")),
+    ):
+        if rows:
+            say("")
+            show_list(services, rows, columns, as_json)
+    return say("\n".join(["", *files]))

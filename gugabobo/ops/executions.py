@@ -1,16 +1,19 @@
 """Run control for owners: the jobs, with who cancelled or retried which."""
 
-from sqlalchemy import select
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, select, union_all
 
 from gugabobo.db import Json, Tx
 from gugabobo.jobs import control
-from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.jobs.tables import HAS_SUBJECT, JobRow, Status
 from gugabobo.people import Actor, Role, audit
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.review.tables import CodeReviewRun
 
 # Not the arguments or the result: a chat turn's are somebody's words.
 SHOWN = ("id", "kind", "queue", "subject", "attempts", "worker", "created_at", "finished_at")
+OVERDUE = timedelta(minutes=10)
 _WORK: dict[str, type[Improvement | CodeReviewRun | IssueRun]] = {
     "improvement": Improvement,
     "review": CodeReviewRun,
@@ -23,10 +26,28 @@ def describe(tx: Tx, row: JobRow) -> Json:
     return {name: getattr(row, name) for name in SHOWN} | state
 
 
-def recent(tx: Tx, limit: int, status: Status | None = None) -> list[Json]:
+def notable(tx: Tx) -> ColumnElement[bool]:
+    """Work, and whatever has failed or is stuck. A union, so that each part uses its index."""
+    ids = select(JobRow.id).correlate(None)
+    late = JobRow.error.is_not(None) | (JobRow.run_at < tx.now - OVERDUE)
+    return JobRow.id.in_(
+        union_all(
+            ids.where(HAS_SUBJECT),
+            ids.where(JobRow.status == Status.FAILED),
+            ids.where(JobRow.status == Status.QUEUED, late),
+            ids.where(JobRow.status == Status.RUNNING, JobRow.lease_until < tx.now),
+        )
+    )
+
+
+def recent(tx: Tx, limit: int, status: Status | None = None, *, routine: bool) -> list[Json]:
+    """Asking for a status gives every job that has it, routine or not."""
     newest = select(JobRow).order_by(JobRow.id.desc()).limit(limit)
-    rows = tx.scalars(newest.where(JobRow.status == status) if status else newest)
-    return [describe(tx, row) for row in rows]
+    if status:
+        newest = newest.where(JobRow.status == status)
+    elif not routine:
+        newest = newest.where(notable(tx))
+    return [describe(tx, row) for row in tx.scalars(newest)]
 
 
 def task_of(tx: Tx, subject: str | None) -> int | None:

@@ -100,9 +100,16 @@ def give_up(tx: Tx, task_id: int, failure: Json) -> Task:
 
 
 def recent(
-    tx: Tx, limit: int, *, project: str | None = None, outcome: str | None = None
+    tx: Tx,
+    limit: int,
+    *,
+    project: str | None = None,
+    outcome: str | None = None,
+    without: TaskKind | None = None,
 ) -> list[Task]:
     tasks = select(Task).order_by(Task.id.desc()).limit(limit)
+    if without:
+        tasks = tasks.where(Task.kind != without)
     if project:
         tasks = tasks.where(func.lower(Task.project) == project.lower())
     if outcome:

@@ -178,5 +178,10 @@ async def test_a_failure_names_its_cause_and_a_search_goes_on_by_the_page(world,
     job = await ended(world, api.post("/prs/1/sync"))
     logged = (await ok(api.get(f"/executions/{job['id']}/log")))["text"]
     assert job["status"] == "failed" and f"Job {job['id']} (pull.follow)" in logged
+    routine = (await ok(api.get("/executions?status=done")))[0]
+    failed_link, routine_link = (f'/executions/{row["id"]}"' for row in (job, routine))
+    unasked = (await api.get("/dashboard/executions")).text
+    assert failed_link in unasked and routine_link not in unasked
+    assert routine_link in (await api.get("/dashboard/executions?routine=true")).text
     assert "(pull.follow)" in (await api.get(f"/dashboard/executions/{job['id']}")).text
     assert logged.count("Job ") == 1

@@ -178,7 +178,7 @@ async def test_feedback_is_planned_run_inspected_and_shipped(world, runner_image
     await confirm(page, "SHIP")
     await expect(page.locator(".facts .chip")).to_have_text("PR opened", timeout=240_000)
     assert repo.pulls[0].read("stats.py") == fixing.MENDED
-    await page.goto("/dashboard/executions?work_only=true")
+    await page.goto("/dashboard/executions")
     await page.get_by_role("link", name="Change code").first.click()
     await expect(page.locator(".log")).to_contain_text(fixing.REPORT["summary"])
 

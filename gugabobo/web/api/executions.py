@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from gugabobo.db import Json, Tx
-from gugabobo.jobs.tables import HAS_SUBJECT, JobRow, Status
+from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.ops import executions, logs, switching
 from gugabobo.web.api.shapes import Cancel, Done, Id, Retry, Stop, Text
 from gugabobo.web.paging import Paging
@@ -39,10 +39,10 @@ async def list_executions(
     visit: Visit,
     paging: Paging,
     status: Status | None = None,
-    work_only: Annotated[bool, Query(description="Reviews, evaluations and coding runs.")] = False,
+    work_only: Annotated[bool, Query(description="Work, and what failed or is stuck.")] = False,
 ) -> list[Json]:
     def page(tx: Tx) -> list[Json]:
-        only = [HAS_SUBJECT] if work_only else []
+        only = [executions.notable(tx)] if work_only else []
         rows = paging.newest(tx, JobRow, *only, status=status)
         return [executions.describe(tx, row) for row in rows]
 

@@ -89,9 +89,9 @@ async def projects(visit: Visit, paging: Paging) -> Response:
 
 @router.get("/executions")
 async def execution_list(
-    visit: Visit, paging: Paging, status: Status | None = None, work_only: bool = False
+    visit: Visit, paging: Paging, status: Status | None = None, routine: bool = False
 ) -> Response:
-    rows = await executions.list_executions(visit, paging, status, work_only)
+    rows = await executions.list_executions(visit, paging, status, not (status or routine))
     titles = await visit.db.read(_titles, {row["subject"] for row in rows})
     return await page(visit, "executions", rows=rows, titles=titles, paging=paging)
 
