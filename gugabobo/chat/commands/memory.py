@@ -5,7 +5,7 @@ from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.memory import history, memories
 from gugabobo.chat.memory.tables import Memory
 from gugabobo.chat.memory.terms import fold
-from gugabobo.chat.memory.transcript import one_line
+from gugabobo.chat.memory.transcript import excerpt
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -39,7 +39,7 @@ async def remember(exchange: Exchange, content: str = "", everywhere: str = "") 
     def keep(tx: Tx) -> str:
         memory = memories.add(tx, services.settings, exchange.actor, subject, content)
         key = "memory.kept_everywhere" if everywhere else "memory.kept"
-        return services.text(key, id=memory.id, content=one_line(memory.content, LONGEST_LISTED))
+        return services.text(key, id=memory.id, content=excerpt(memory.content, LONGEST_LISTED))
 
     await exchange.finish(keep)
 
@@ -50,7 +50,7 @@ def _lines(exchange: Exchange, found: list[Memory]) -> str:
         text(
             "memory.item_global" if memory.subject == memories.GLOBAL else "memory.item",
             id=memory.id,
-            content=one_line(memory.content, LONGEST_LISTED),
+            content=excerpt(memory.content, LONGEST_LISTED),
         )
         for memory in found[:LISTED]
     ]

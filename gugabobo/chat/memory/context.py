@@ -9,7 +9,7 @@ from gugabobo.chat.memory import memories, search, window
 from gugabobo.chat.memory.memories import Known
 from gugabobo.chat.memory.semantic import Vexor
 from gugabobo.chat.memory.tables import Conversation, Message
-from gugabobo.chat.memory.transcript import line, one_line
+from gugabobo.chat.memory.transcript import excerpt, line
 from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
 from gugabobo.services import Services
@@ -37,7 +37,7 @@ class Context:
     @property
     def recalled(self) -> str:
         """It differs with each message, so it goes last in the prompt, and is not stored."""
-        kept = [one_line(memory.content, memories.LONGEST) for memory in self.memories]
+        kept = [excerpt(memory.content, memories.LONGEST) for memory in self.memories]
         parts = {"Long-term memories:": kept, "Earlier messages, found by search:": self.earlier}
         text = "\n".join("\n- ".join([title, *lines]) for title, lines in parts.items() if lines)
         return text and _marked("recalled", text)

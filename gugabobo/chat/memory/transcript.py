@@ -4,12 +4,12 @@ from gugabobo.config import Settings
 from gugabobo.db import Json
 
 
-def one_line(text: str, longest: int) -> str:
+def excerpt(text: str, longest: int) -> str:
     """On one line, so that stored text cannot pose as another entry or speaker."""
     return " ".join(text[:longest].split()) + ("…" if len(text) > longest else "")
 
 
 def line(settings: Settings, message: Json, longest: int) -> str:
     day = message["created_at"].astimezone(settings.timezone).date()
-    speaker = f"{message['role']} {one_line(message['name'], 60)}".strip()
-    return f"[{day}] {speaker}: {one_line(message['content'], longest)}"
+    speaker = f"{message['role']} {excerpt(message['name'], 60)}".strip()
+    return f"[{day}] {speaker}: {excerpt(message['content'], longest)}"

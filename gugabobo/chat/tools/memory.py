@@ -1,7 +1,7 @@
 """The model names no conversation, so it can search only the one that it is in."""
 
 from gugabobo.chat.memory import memories, search
-from gugabobo.chat.memory.transcript import line, one_line
+from gugabobo.chat.memory.transcript import excerpt, line
 from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
 from gugabobo.db import Tx
 
@@ -21,7 +21,7 @@ async def search_memory(ctx: Context, query: str) -> str:
         kept = memories.search(tx, conversation, query, RESULTS)
         said = search.messages(tx, conversation, query, RESULTS)
         return [
-            *(f"memory: {one_line(memory.content, LONGEST_RESULT)}" for memory in kept),
+            *(f"memory: {excerpt(memory.content, LONGEST_RESULT)}" for memory in kept),
             *(line(services.settings, message, LONGEST_RESULT) for message in said),
         ]
 
