@@ -23,7 +23,7 @@ from tests.world.tools import uses
 pytestmark = pytest.mark.slow
 UNUSED = ("GUGABOBO_TELEGRAM_PROXY", "GUGABOBO_DATABASE_URL")
 LISTINGS = (
-    *("status", "config show", "execution list", "tasks list", "runs list", "review list"),
+    *("status", "config show", "execution list --all", "tasks list", "runs list", "review list"),
     *("issue list", "improve list", "pr list", "feedback list", "messages list", "memory list"),
 )
 
