@@ -7,7 +7,6 @@ import gzip
 import json
 import random
 import re
-import socket
 import sys
 import tempfile
 import time
@@ -27,6 +26,7 @@ from gugabobo.db import Database
 from gugabobo.db.schema import migrate
 from gugabobo.people.roles import OPERATOR
 from tests.needs import outside_data
+from tests.ports import free_port
 from tests.postgres import Postgres
 
 SETTINGS = parse({})
@@ -242,9 +242,7 @@ def speed_of(name, db, chat):
 
 def speed():
     chats = [long_chat(size) for size in (400, 10_000, 100_000)]
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with Postgres(port) as server:
+    with Postgres(free_port()) as server:
         for name, url in (("SQLite", None), ("PostgreSQL", server.new_database())):
             with database(url) as db:
                 for chat in chats:

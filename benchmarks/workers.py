@@ -15,8 +15,9 @@ from sqlalchemy import func, select
 from gugabobo.app import CAPACITY
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 from tests.fakes.models import Reply
+from tests.ports import free_port
 from tests.postgres import Postgres
-from tests.world import World, fleet, free_port
+from tests.world import World, fleet
 
 MODEL_SECONDS = float(sys.argv[1]) if sys.argv[1:] else 10
 AT_ONCE = CAPACITY[fleet.WORK.queue]

@@ -1,9 +1,9 @@
 import os
 import re
-import socket
 
 import pytest
 
+from tests.ports import free_port
 from tests.postgres import Postgres
 from tests.runner_image import runner_image  # noqa: F401
 from tests.world.workshop import desk, shop  # noqa: F401
@@ -37,9 +37,7 @@ def platform(request, world):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with Postgres(port) as server:
+    with Postgres(free_port()) as server:
         yield server
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from benchmarks.soak.run import Plan, Soak
 from tests import runner_image
+from tests.ports import free_port
 from tests.postgres import Postgres
-from tests.world import World, free_port
+from tests.world import World
 
 DATABASES = ("sqlite", "postgresql")
 

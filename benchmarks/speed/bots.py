@@ -13,7 +13,7 @@ import aiohttp
 import psutil
 
 from benchmarks.speed import fakes, talk
-from tests.world import free_port
+from tests.ports import free_port
 
 MODEL = "gpt-4o-mini"
 PATIENCE_SECONDS = 120

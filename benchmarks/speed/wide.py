@@ -11,8 +11,8 @@ from gugabobo.chat.intake import TURN
 from gugabobo.db.engine import Database
 from gugabobo.jobs import queue
 from gugabobo.jobs.tables import Status
+from tests.ports import free_port
 from tests.postgres import Postgres
-from tests.world import free_port
 
 SIZES = (2000, 20_000)
 """Stored messages, and finished jobs."""

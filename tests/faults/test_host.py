@@ -21,10 +21,10 @@ from tests.fakes.models import Reply
 from tests.faults import staging
 from tests.faults.staging import failed_jobs, warnings
 from tests.needs import need
+from tests.ports import free_port
 from tests.postgres import Postgres
 from tests.scenarios import fixing
 from tests.waiting import until
-from tests.world import free_port
 from tests.world.people import hold
 
 pytestmark = pytest.mark.slow

@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from tests.needs import need
+from tests.ports import free_port
 from tests.waiting import until
-from tests.world import free_port
 from tests.world.tools import uses
 
 ISOLATE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]

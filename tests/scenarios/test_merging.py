@@ -44,6 +44,7 @@ async def test_the_gate_wants_the_required_check_and_nothing_red(world, repo):
     pr.check("lint", "failure")
     pr.check("test (3.12)")
     pr.check("test (3.11)")
+    await world.settle()
     await world.bot.kill()
     await world.start()
     await world.cli("pr", "sync-all")

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from gugabobo.spend.tables import ModelCall
+from tests.ports import free_port
 from tests.waiting import until
-from tests.world import free_port
 
 SERVER, MODEL = os.environ.get("TEST_LLAMA_SERVER"), os.environ.get("TEST_LLAMA_MODEL")
 pytestmark = [

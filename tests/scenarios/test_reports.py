@@ -143,6 +143,7 @@ async def test_one_digest_a_day_reaches_chat_and_slack_whatever_fails(world):
         "https://github.example/acme/web"
     }
 
+    await world.settle()
     await other.kill()
     await world.bot.kill()
     with world.db.transaction() as tx:

@@ -4,6 +4,7 @@ import json
 
 from gugabobo.approvals import Approval
 from gugabobo.jobs.tables import JobRow, Tick
+from gugabobo.messaging.tables import Delivery
 from gugabobo.releases.holds import OBJECTION
 from tests.waiting import until
 from tests.web.conftest import ended, ok
@@ -119,6 +120,7 @@ async def test_a_stopped_channel_loses_nothing_and_holds_up_no_other(world):
         return len(await ok(api.get("/executions?status=waiting"))) == 2
 
     await until(stored)
+    await until(lambda: all(row.sent_at for row in world.rows(Delivery)))
     ticks = [(tick.name, tick.slot) for tick in world.rows(Tick, Tick.name != "pulse")]
     await world.bot.kill()
     await world.start()

@@ -1,7 +1,6 @@
 """The product as real processes, among fakes of every remote service."""
 
 import os
-import socket
 import subprocess
 from contextlib import AsyncExitStack
 from functools import cached_property
@@ -10,6 +9,7 @@ import httpx
 from sqlalchemy import select
 
 from gugabobo.config.environment import parse
+from gugabobo.db.base import host_time
 from gugabobo.db.engine import Database, database_url
 from gugabobo.db.schema import migrate
 from gugabobo.jobs.tables import JobRow, Status
@@ -19,6 +19,7 @@ from tests.fakes.github import FakeGitHub
 from tests.fakes.models import FakeModels
 from tests.fakes.napcat import FakeNapCat
 from tests.fakes.telegram import FakeTelegram
+from tests.ports import free_port
 from tests.waiting import until
 from tests.world import leaks
 from tests.world.processes import spawn
@@ -26,11 +27,6 @@ from tests.world.processes import spawn
 ADMIN_TOKEN = "admin-test-token-91c2"
 OWNER_IDS = {"telegram": "1001", "qq": "20001"}
 NOWHERE = "http://127.0.0.1:9"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class World:
@@ -164,8 +160,11 @@ class World:
         """Waits until no job is running or due, so that a test can say what did not happen."""
 
         def busy(tx):
-            due = (JobRow.status == Status.QUEUED) & (JobRow.run_at <= tx.now)
-            return tx.scalar(select(JobRow.id).where(due | (JobRow.status == Status.RUNNING)))
+            live = JobRow.status.in_((Status.QUEUED, Status.RUNNING))
+            jobs = tx.execute(select(JobRow.status, JobRow.run_at).where(live)).all()
+            # Later than `tx.now`, since the rows may include one that was committed after it.
+            now = host_time()
+            return any(status == Status.RUNNING or run_at <= now for status, run_at in jobs)
 
         async def idle():
             return not await self.db.read(busy)

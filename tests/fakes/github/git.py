@@ -108,8 +108,9 @@ class Git:
     def replay(self, onto, commits):
         """The commits, rebased."""
         for commit in commits:
-            base = f"--merge-base={commit['parents'][0]}"
-            tree = self.text("merge-tree", "--write-tree", base, onto, commit["sha"])
+            # A stand-in for `onto` whose merge base with the commit is that commit's parent.
+            side = self.commit_tree(f"{onto}^{{tree}}", commit["parents"][:1], "side")
+            tree = self.text("merge-tree", "--write-tree", side, commit["sha"])
             onto = self.commit_tree(tree, [onto], commit["message"])
         return onto
 
