@@ -132,8 +132,9 @@ class PostgreSQL:
     def is_away(self, error: DBAPIError) -> bool:
         if (state := getattr(error.orig, "sqlstate", None)) is None:
             return isinstance(error, OperationalError)
-        # Connections, resources, the lock's timeout, a shutdown, and the server's own disk.
-        return bool(state.startswith(("08", "53", "55P03", "57P", "58")))
+        # Connections, a frozen session that was ended, resources, the lock's timeout, a shutdown,
+        # and the server's own disk.
+        return bool(state.startswith(("08", "25P03", "53", "55P03", "57P", "58")))
 
 
 def dialect_for(address: str) -> Dialect:
