@@ -21,7 +21,8 @@ async def _work(services, job):
         meter = Spending(services.db, services.settings, Charge("review"))
         chain = llm.code_chain(services.settings)
         await llm.ask(chain, str, instructions="Review.", prompt="a change", meter=meter)
-    await asyncio.sleep(job.args.get("seconds", 0))
+    # Uneven, or a worker's jobs would end together and leave it holding none for a moment.
+    await asyncio.sleep(job.args.get("seconds", 0) * (1 + job.id % 7))
     await job.commit(audit, BOT, WORK.name, str(job.id), process=os.getpid(), attempt=job.attempt)
 
 
