@@ -3,6 +3,7 @@
 from gugabobo.approvals.decisions import (
     decide,
     decided_job,
+    in_force,
     live,
     open_cards,
     question,
@@ -16,6 +17,7 @@ __all__ = [
     "ApprovalStatus",
     "decide",
     "decided_job",
+    "in_force",
     "live",
     "open_cards",
     "question",

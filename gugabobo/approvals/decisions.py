@@ -12,6 +12,7 @@ from gugabobo.jobs import JobKind, enqueue
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Button, Document, Outbound, outbox
 from gugabobo.people import Actor, Role, audit
+from gugabobo.people.accounts import is_owner
 
 LIVE = (ApprovalStatus.PENDING, ApprovalStatus.APPROVED)
 
@@ -99,6 +100,12 @@ def decide(
     settle(tx, approval, status, Catalog(settings.language)(f"approvals.{status}", by=actor.label))
     audit(tx, actor, f"{approval.kind}.{status}", approval.subject, shown=approval.fingerprint)
     enqueue(tx, decided_job(approval.kind), {"approval_id": approval.id})
+
+
+def in_force(tx: Tx, settings: Settings, approval: Approval) -> bool:
+    """Approved, by someone who is still an owner."""
+    giver = (approval.actor_platform or "", approval.actor_user_id or "")
+    return approval.status == ApprovalStatus.APPROVED and is_owner(tx, settings, *giver)
 
 
 def settle(tx: Tx, approval: Approval, status: ApprovalStatus, detail: str) -> None:

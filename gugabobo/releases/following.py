@@ -11,7 +11,6 @@ from gugabobo.github import merging
 from gugabobo.jobs import Job
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
-from gugabobo.people.accounts import is_owner
 from gugabobo.policy import current
 from gugabobo.releases import cards, holds, outcomes, pulls
 from gugabobo.releases.decision import Merge, Wait, decide
@@ -96,7 +95,7 @@ def _approval_that_holds(tx: Tx, settings: Settings, pull: PullRequest) -> Appro
     card = cards.live(tx, pull)
     if not card or card.status != ApprovalStatus.APPROVED:
         return None
-    if is_owner(tx, settings, card.actor_platform or "", card.actor_user_id or ""):
+    if approvals.in_force(tx, settings, card):
         return card
     detail = Catalog(settings.language)("releases.approver_gone")
     approvals.settle(tx, card, ApprovalStatus.VOID, detail)
@@ -116,8 +115,8 @@ def _after_merge(
             pulls.follow(tx, pull.id)
         case merging.Queued():
             card.payload = card.payload | {"queued": True}
-            holds = card.status == ApprovalStatus.APPROVED
-            cause = text("releases.queued" if holds else "releases.still_queued")
+            approved = card.status == ApprovalStatus.APPROVED
+            cause = text("releases.queued" if approved else "releases.still_queued")
             _tell_once(tx, settings, card, "queued", cause)
         case merging.Refused(reason, message) if card.status == ApprovalStatus.APPROVED:
             cause = text(f"github.merge_{reason}", message=cards.one_line(message))

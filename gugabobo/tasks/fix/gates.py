@@ -1,13 +1,12 @@
 """The two cards that a coding task may wait for: before it starts, and before it pushes."""
 
 from gugabobo import approvals
-from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.approvals import Approval
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.jobs import Job
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Document, Outbound, outbox
-from gugabobo.people.accounts import is_owner
 from gugabobo.plumbing import sha256_of
 from gugabobo.releases.cards import one_line
 from gugabobo.services import Services
@@ -72,9 +71,8 @@ def ask_to_push(tx: Tx, settings: Settings, state: Improvement, words: str, patc
 def _holds(tx: Tx, settings: Settings, card: Approval | None, state: Improvement) -> bool:
     return bool(
         card
-        and card.status == ApprovalStatus.APPROVED
+        and approvals.in_force(tx, settings, card)
         and card.fingerprint == _fingerprint(card.kind, state)
-        and is_owner(tx, settings, card.actor_platform or "", card.actor_user_id or "")
     )
 
 
