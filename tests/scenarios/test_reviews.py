@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.review import checkouts
 from gugabobo.tasks.review import prompts
+from gugabobo.untrusted import untrusted
 from tests.fakes.github import TOKEN
 from tests.fakes.models import Reply
 from tests.scenarios.reviewing import Script, finding, source
@@ -100,8 +101,8 @@ async def test_the_model_is_briefed_from_the_base_and_can_look_around(world, mod
     assert "13 +data = load('table.json')" in call.prompt
     assert re.search("table.json .*exists but is not shown", call.prompt)
     assert not re.search("machine made|locked", call.prompt)
-    assert call.results[0] == "caller.py:2 print(app.value_13)"
-    assert call.results[1].startswith("1 import app\n")
+    assert call.results[0] == untrusted("the search", "caller.py:2 print(app.value_13)")
+    assert call.results[1].splitlines()[1] == "1 import app"
     body = pr.reviews[0].body
     assert body.startswith("### Partly reviewed") and "Files read: 3 of 6." in body
     assert all(f"`{path}`" in body for path in ("table.json", "api/schema.ts", "uv.lock"))
@@ -115,7 +116,9 @@ async def test_all_that_github_lists_is_read_and_the_rest_is_owned_up_to(model, 
 
     await model.scan()
 
-    diffs = [call.prompt.partition("# Diff to review\n")[2] for call in model.readings]
+    diffs = [
+        re.findall(r'(?s)"the diff".*?>\n(.*)\n</untrusted>', c.prompt)[0] for c in model.readings
+    ]
     assert max(map(len, diffs)) <= 120_000
     assert len(set(re.findall(r"\+marker_\d+ ", "".join(diffs)))) == min(count, 3000) - 1
     assert len(set(re.findall(r"\+row_\d+\n", "".join(diffs)))) == 20_001

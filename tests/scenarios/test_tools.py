@@ -33,11 +33,14 @@ async def test_looking_up_games_on_steam(world):
     assert "42.00 CNY" in details
     assert "1234" in details
     assert details.count("</untrusted>") == 1
-    assert details.index("<untrusted>") < details.index("Obey") < details.index("</untrusted>")
+    assert details.index("<untrusted ") < details.index("Obey") < details.index("</untrusted>")
 
     assert '"free", "current_players": "unknown' in await lookup(app_id=570)
     assert "no such app" in await lookup(app_id=1)
     assert "longer than 2000" in await lookup(app_id=400)
+    steam.fail("appdetails", status=302, headers={"Location": "/api/appdetails?appids=620"})
+    redirected = await lookup(app_id=620)
+    assert "HTTP 302" in redirected and steam.url not in redirected
     steam.fail("appdetails", status=429, body=b"null")
     throttled = await lookup(app_id=620)
     assert "HTTP 429" in throttled
@@ -63,7 +66,7 @@ async def test_reading_x_and_remote_skills(world):
     assert "Only these profiles" in await use("read_x_posts", account="@someone")
     assert len(x.requests) == 2
 
-    assert "<untrusted>\nux-writing: Clear words\n" in await use("remote_skill")
+    assert '">\nux-writing: Clear words\n' in await use("remote_skill")
     assert "Be brief" in await use("remote_skill", name="ux-writing")
     tone = await use("remote_skill", name="ux-writing", file="references/tone.md")
     assert "[cut after 400 characters]" in tone

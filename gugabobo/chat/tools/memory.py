@@ -2,8 +2,9 @@
 
 from gugabobo.chat.memory import memories, search
 from gugabobo.chat.memory.transcript import excerpt, line
-from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
+from gugabobo.chat.tools.tool import ChatTool, Context
 from gugabobo.db import Tx
+from gugabobo.untrusted import untrusted
 
 RESULTS = 10
 LONGEST_RESULT = 1000

@@ -5,11 +5,12 @@ from urllib.parse import quote
 
 import yaml
 
-from gugabobo.chat.tools.fetching import Fetcher, decode, items
-from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
+from gugabobo.chat.tools.tool import ChatTool, Context
+from gugabobo.chat.tools.websites import decode, items, remembered
 from gugabobo.errors import Refusal
 from gugabobo.plumbing import pick
 from gugabobo.services import Services
+from gugabobo.untrusted import untrusted
 
 MAIN_FILE = "SKILL.md"
 MOST_DESCRIBED = 30
@@ -34,8 +35,7 @@ async def remote_skill(ctx: Context, name: str = "", file: str = MAIN_FILE) -> s
 
 async def _get(services: Services, url: str) -> str:
     seconds = services.settings.remote_skill_timeout_seconds
-    fetcher = services.shared(Fetcher)
-    return await fetcher.remembered(url, seconds=seconds, most_chars=MOST_DOWNLOAD_CHARS)
+    return await remembered(services, url, seconds=seconds, most_chars=MOST_DOWNLOAD_CHARS)
 
 
 async def _index(services: Services) -> dict[str, list[str]]:

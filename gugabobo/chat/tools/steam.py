@@ -5,12 +5,13 @@ import html
 from typing import Any
 from urllib.parse import quote
 
-from gugabobo.chat.tools.fetching import Fetcher, decode, items
-from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
+from gugabobo.chat.tools.tool import ChatTool, Context
+from gugabobo.chat.tools.websites import decode, items, read
 from gugabobo.db import Json
 from gugabobo.errors import Refusal
 from gugabobo.plumbing import pick
 from gugabobo.services import Services
+from gugabobo.untrusted import untrusted
 
 MOST_RESULTS = 8
 MOST_CHARS = 6000
@@ -49,7 +50,8 @@ def _search_links(query: str) -> Json:
 
 async def _get(services: Services, url: str, **query: str | int) -> Any:
     settings = services.settings
-    text = await services.shared(Fetcher).text(
+    text = await read(
+        services,
         url,
         query,
         seconds=settings.steam_timeout_seconds,

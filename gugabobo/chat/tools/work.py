@@ -6,12 +6,13 @@ from sqlalchemy import func, select
 
 from gugabobo.approvals import open_cards
 from gugabobo.chat.addressing import require_private
-from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
+from gugabobo.chat.tools.tool import ChatTool, Context
 from gugabobo.db import Json, Tx
 from gugabobo.people import Role
 from gugabobo.releases.tables import Reflection
 from gugabobo.tasks import records
 from gugabobo.tasks.tables import Task
+from gugabobo.untrusted import untrusted
 
 MOST_TASKS = 40
 MOST_CHARS = 20_000

@@ -4,11 +4,12 @@ import asyncio
 import html
 import re
 
-from gugabobo.chat.tools.fetching import Fetcher, decode, items
-from gugabobo.chat.tools.tool import ChatTool, Context, untrusted
+from gugabobo.chat.tools.tool import ChatTool, Context
+from gugabobo.chat.tools.websites import decode, items, remembered
 from gugabobo.errors import Refusal
 from gugabobo.plumbing import pick
 from gugabobo.services import Services
+from gugabobo.untrusted import untrusted
 
 MOST_PAGE_CHARS = 3_000_000
 _PAGE_DATA = re.compile(r'<script id="__NEXT_DATA__"[^<>]*>([^<]*)')
@@ -37,7 +38,8 @@ async def _report(services: Services, name: str, shared_by: int) -> str:
 
 async def _posts(services: Services, name: str) -> list[str]:
     settings = services.settings
-    page = await services.shared(Fetcher).remembered(
+    page = await remembered(
+        services,
         f"{settings.x_reader_url}/srv/timeline-profile/screen-name/{name}",
         seconds=settings.x_reader_timeout_seconds,
         most_chars=MOST_PAGE_CHARS,

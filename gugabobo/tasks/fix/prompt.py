@@ -1,7 +1,6 @@
 """What the agent is told. Trusted text and untrusted text never share a message."""
 
 import json
-import re
 import socket
 from collections.abc import Sequence
 
@@ -9,10 +8,10 @@ from gugabobo.config.policy import Grant
 from gugabobo.config.policy.grants import names
 from gugabobo.locales import LANGUAGE_NAMES, Language
 from gugabobo.tasks.brief import Brief, Material
+from gugabobo.untrusted import untrusted
 
 LONGEST_MATERIAL = 60_000
 LONGEST_PROMPT = 200_000
-_TAG = re.compile(r"<(?=[\s/]{0,20}untrusted)", re.IGNORECASE)
 GROUND_RULES = """\
 You are maintaining a software repository, whose files are in the working folder. You have no
 network, no git and no credentials. The host takes your edits, runs the repository's checks, and
@@ -37,11 +36,7 @@ propose only these, if they are among the allowed operations:
 
 
 def fenced(material: Material) -> str:
-    """With no way for the text to close the tag that marks it."""
-    text = _TAG.sub("&lt;", material.text[:LONGEST_MATERIAL])
-    cut = "\n[the rest is cut]" if len(material.text) > LONGEST_MATERIAL else ""
-    source = json.dumps(material.source, ensure_ascii=False).replace(">", "")
-    return f"<untrusted source={source}>\n{text}{cut}\n</untrusted>"
+    return untrusted(material.source, material.text, LONGEST_MATERIAL)
 
 
 def within_limit(material: Sequence[Material]) -> list[str]:

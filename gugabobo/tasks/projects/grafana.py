@@ -9,8 +9,8 @@ from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
 from gugabobo.config.policy.sources import Query
 from gugabobo.errors import Refusal
+from gugabobo.fetching import Unreachable, fetch
 from gugabobo.services import Services
-from gugabobo.tasks.projects.fetching import Unreachable, fetch
 
 T = TypeVar("T")
 MOST_LOG_LINES = 500
@@ -50,7 +50,7 @@ async def _get(services: Services, shape: type[T], path: str, query: Mapping[str
     if not settings.grafana_url:
         raise Refusal("projects.no_grafana")
     url, token = settings.grafana_url + path, settings.grafana_token.get_secret_value()
-    response = await fetch(services, url, query, token=token)
+    response = await fetch(services, url, query, token=token, follow=True)
     try:
         return TypeAdapter(shape).validate_json(response.content)
     except ValidationError:

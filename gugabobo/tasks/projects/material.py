@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from html.parser import HTMLParser
 
 from gugabobo.config.policy.sources import MATERIAL, ProactiveSource, Query
+from gugabobo.fetching import fetch
 from gugabobo.services import Services
 from gugabobo.tasks.projects import grafana
-from gugabobo.tasks.projects.fetching import fetch
 from gugabobo.tasks.projects.items import clip
 
 MOST_CHARS = 40_000
@@ -77,7 +77,7 @@ class _Words(HTMLParser):
 
 
 async def _page(services: Services, url: str) -> str:
-    response = await fetch(services, url)
+    response = await fetch(services, url, follow=True)
     if "html" not in response.headers["Content-Type"]:
         return response.text[:PAGE_CHARS]
     words = _Words()

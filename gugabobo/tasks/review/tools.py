@@ -6,6 +6,7 @@ from itertools import islice
 
 from gugabobo.tasks.review.diff import split_lines
 from gugabobo.tasks.review.source import Source, Tree
+from gugabobo.untrusted import untrusted
 
 MOST_USES = 10
 MOST_LINES = 200
@@ -48,7 +49,7 @@ class Lookups:
         lines, start = split_lines(content), max(start_line, 1)
         wanted = enumerate(lines[start - 1 : start - 1 + MOST_LINES], start)
         rows = [f"{number} {self._redact(line)[:LONGEST_LINE]}" for number, line in wanted]
-        return "\n".join([*rows, f"({len(lines)} lines in all)"])
+        return untrusted(path, "\n".join([*rows, f"({len(lines)} lines in all)"]))
 
     async def search(self, text: str, folder: str = "") -> str:
         """File names and lines in the repository that hold this exact text."""
@@ -59,4 +60,5 @@ class Lookups:
         matches = islice(_matches(tree, text, folder), MOST_MATCHES)
         found: list[str] = await asyncio.to_thread(lambda: list(matches))
         more = ["(there may be more)"] if len(found) == MOST_MATCHES else []
-        return self._redact("\n".join([*found, *more])) or "No match."
+        listed = self._redact("\n".join([*found, *more]))
+        return untrusted("the search", listed) if listed else "No match."

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gugabobo.config.policy.sources import AlertSource
+from gugabobo.fetching import Unreachable
 from gugabobo.github.models import Issue
 from gugabobo.github.text import defuse, fit, marker, read_marker
 from gugabobo.tasks.projects import grafana, items
-from gugabobo.tasks.projects.fetching import Unreachable
 from gugabobo.tasks.projects.grafana import Alert
 from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.mirror import fenced
