@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, SecretStr
 
-from gugabobo.config import Settings
+from gugabobo.config import catalogue
 from gugabobo.config.descriptions import descriptions
 from gugabobo.config.environment import PREFIX
 
@@ -34,14 +34,14 @@ def _shown(value: object) -> str:
 
 def _fields(area: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
     """The name, default and meaning of each setting."""
-    for name, field in area.model_fields.items():
-        default = field.get_default(call_default_factory=True)
+    for name in catalogue.fields_of(area):
+        default = area.model_fields[name].get_default(call_default_factory=True)
         yield name.upper(), _shown(default), descriptions()[PREFIX + name.upper()]
 
 
 def files() -> dict[Path, str]:
     example, page = [EXAMPLE_HEAD], [PAGE_HEAD]
-    for area in Settings.__bases__:
+    for area in catalogue.areas():
         example.append(f"## {area.__doc__}\n")
         page += [f"## {area.__doc__}\n", "| Name | Default | Meaning |", "|---|---|---|"]
         for name, default, meaning in _fields(area):

@@ -1,7 +1,7 @@
 """The `Channel` for QQ."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+import re
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import aiohttp
 from yarl import URL
 
-from gugabobo.config import Settings
 from gugabobo.db import Json
 from gugabobo.errors import Later, Refusal
 from gugabobo.locales import Catalog
 from gugabobo.messaging import (
     Address,
     Attachment,
+    Channel,
     Finding,
     Outbound,
     OutcomeUnknown,
@@ -27,22 +27,23 @@ from gugabobo_onebot import events, media, sending
 from gugabobo_onebot.api import Api, Failed, Unreachable
 from gugabobo_onebot.holding import Holding
 from gugabobo_onebot.parts import parts_of
+from gugabobo_onebot.settings import QQSettings
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
 _MISSHAPEN = (KeyError, TypeError, ValueError, AttributeError)
 _NO_ANSWER = (Failed, Unreachable, OutcomeUnknown, TimeoutError, *_MISSHAPEN)
+_QQ_NUMBER = re.compile("[1-9][0-9]{4,11}")
 BRIEF_SECONDS = 5
 
 
-class OneBot:
+class OneBot(Channel):
     name = events.PLATFORM
 
-    def __init__(self, settings: Settings) -> None:
-        self.wake_words: Sequence[str] = settings.qq_group_wake_words
+    def __init__(self, settings: QQSettings) -> None:
+        self.wake_words = settings.qq_group_wake_words
         self.replies = settings.napcat_reply_enabled is not False
-        self.own_commands: Mapping[str, Outbound] = {}
         self._settings = settings
         self._text = Catalog(settings.language)
         self._token = settings.napcat_access_token.get_secret_value()
@@ -109,6 +110,10 @@ class OneBot:
         await self._check()
         return {"reached": not self._problem, "problem": self.problem()}
 
+    def address_of(self, recipient: str, *, is_group: bool) -> Address | None:
+        fits = _QQ_NUMBER.fullmatch(recipient)
+        return Address(platform=self.name, chat_id=recipient, is_group=is_group) if fits else None
+
     async def split(self, to: Address, message: Outbound) -> list[Json]:
         return parts_of(self._settings, to, message)
 
@@ -133,12 +138,6 @@ class OneBot:
                 # Signing in again takes a person, and may take hours.
                 raise Later(self._settings.napcat_check_seconds, "QQ is logged out") from None
             raise Undeliverable("qq.refused", reason=str(error)) from None
-
-    async def edit(self, to: Address, message_id: str, message: Outbound) -> None:
-        """QQ cannot edit a message."""
-
-    def streams(self, to: Address) -> bool:
-        return False
 
     async def show_progress(self, to: Address, turn: int, text: str) -> None:
         if self.replies and not to.is_group:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from gugabobo.config import Settings
 from gugabobo.db import Json
 from gugabobo.messaging import Address, Outbound
 from gugabobo_onebot.plain import readable
+from gugabobo_onebot.settings import QQSettings
 
 MOST_FORWARDED = 4
 """Pieces in one forward message. QQ refuses large ones."""
@@ -13,10 +13,9 @@ _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "，", " ")
 _JOINERS = "\u200d\ufe0f"
 
 
-def parts_of(settings: Settings, to: Address, message: Outbound) -> list[Json]:
+def parts_of(settings: QQSettings, to: Address, message: Outbound) -> list[Json]:
     text = readable(message.text) if message.markdown else message.text
-    links = [f"{button.label}: {button.url}" for button in message.buttons if button.url]
-    text = "\n".join([text, *links])
+    text = "\n".join([text, *message.links])
     texts = [piece for piece in pieces(text, settings.qq_message_max_chars) if piece.strip()]
     parts: list[Json]
     if to.is_group and message.markdown and 0 < settings.qq_forward_chars < len(text):

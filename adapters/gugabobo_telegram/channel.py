@@ -1,37 +1,45 @@
 """`messaging.Channel`, for Telegram."""
 
+import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from gugabobo.config import Settings
 from gugabobo.db import Json
 from gugabobo.errors import Later, Refusal
-from gugabobo.messaging import Address, Attachment, Finding, Outbound, OutcomeUnknown, Quote, Sink
+from gugabobo.messaging import (
+    Address,
+    Attachment,
+    Channel,
+    Finding,
+    Outbound,
+    OutcomeUnknown,
+    Sink,
+)
 from gugabobo_telegram import commands, diagnosis
 from gugabobo_telegram.connection import FAILURES, Connection
 from gugabobo_telegram.failures import BadToken, Rejected, Unreachable
 from gugabobo_telegram.progress import Progress
 from gugabobo_telegram.reading import PLATFORM
 from gugabobo_telegram.receiving import Receiver
+from gugabobo_telegram.settings import TelegramSettings
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
 LONGEST_WAIT_SECONDS = 60
+_CHAT = re.compile(r"-?[1-9][0-9]{0,15}|@[A-Za-z][A-Za-z0-9_]{3,31}")
 
 
-class Telegram:
+class Telegram(Channel):
     name = PLATFORM
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: TelegramSettings) -> None:
         self._connection = Connection(settings)
-        self.wake_words: Sequence[str] = settings.telegram_group_wake_words
+        self.wake_words = settings.telegram_group_wake_words
         self.replies = settings.telegram_reply_enabled is not False
-        self.own_commands: Mapping[str, Outbound] = commands.community(
-            settings, self._connection.text
-        )
+        self.own_commands = commands.community(settings, self._connection.text)
         self._receiver = Receiver(self._connection, replies=self.replies)
         self._progress = Progress(self._connection)
         self._cut_off_at: float | None = None
@@ -50,6 +58,12 @@ class Telegram:
 
     async def diagnose(self) -> list[Finding]:
         return await diagnosis.diagnose(self._connection, self._receiver)
+
+    def address_of(self, recipient: str, *, is_group: bool) -> Address | None:
+        """The id itself says whether it is a group's."""
+        if not _CHAT.fullmatch(recipient):
+            return None
+        return Address(platform=self.name, chat_id=recipient, is_group=not recipient.isdecimal())
 
     async def split(self, to: Address, message: Outbound) -> list[Json]:
         await self._connection.client()
@@ -126,9 +140,6 @@ class Telegram:
         if content is None:
             raise Refusal("telegram.too_large", kilobytes=most_bytes // 1024)
         return content
-
-    async def read_quote(self, where: Address, quote: Quote) -> Quote:
-        return quote
 
     async def aclose(self) -> None:
         await self._connection.aclose()

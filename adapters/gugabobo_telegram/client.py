@@ -11,13 +11,13 @@ from aiogram.utils.token import TokenValidationError
 from aiohttp import ClientConnectorError, ClientError
 from aiohttp_socks import ProxyConnectionError, ProxyError, ProxyTimeoutError
 
-from gugabobo.config import Settings
 from gugabobo.db import Json
 from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Address, ChatMoved, Outbound, OutcomeUnknown
 from gugabobo.plumbing import read_at_most
 from gugabobo_telegram import rendering, wire
 from gugabobo_telegram.failures import BadToken, Conflict, Rejected, Unreachable
+from gugabobo_telegram.settings import TelegramSettings
 
 T = TypeVar("T")
 POLL_SECONDS = 25
@@ -40,7 +40,7 @@ class SendText(methods.SendMessage):
 
 
 class Client:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: TelegramSettings) -> None:
         self._token = settings.telegram_bot_token.get_secret_value()
         try:
             session = AiohttpSession(

@@ -1,8 +1,8 @@
 """The command menu, and the community commands, which only Telegram has."""
 
-from gugabobo.config import Settings
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Button, Outbound
+from gugabobo_telegram.settings import TelegramSettings
 
 CORE_MENU = ("start", "help", "new", "memories", "forget", "link", "feedback", "pending")
 LINKS = {
@@ -15,7 +15,7 @@ LINKS = {
 SHOWS = {name: name for name in LINKS} | {"fogmoe": "community"}
 
 
-def community(settings: Settings, text: Catalog) -> dict[str, Outbound]:
+def community(settings: TelegramSettings, text: Catalog) -> dict[str, Outbound]:
     """A command whose links are all turned off is left out."""
     answers = {}
     for command, page in SHOWS.items():
@@ -25,15 +25,15 @@ def community(settings: Settings, text: Catalog) -> dict[str, Outbound]:
     return answers
 
 
-def _button(settings: Settings, text: Catalog, link: str) -> Button:
+def _button(settings: TelegramSettings, text: Catalog, link: str) -> Button:
     setting = f"telegram_{link}_url"
     url: str = getattr(settings, setting)
-    if url == Settings.model_fields[setting].default:
+    if url == TelegramSettings.model_fields[setting].default:
         return Button(label=text(f"telegram.link_{link}"), url=url)
     # The stock label names the stock account, so another link is labelled with its own address.
     return Button(label=url.partition("://")[2].partition("?")[0], url=url)
 
 
-def menu(settings: Settings, text: Catalog) -> dict[str, str]:
+def menu(settings: TelegramSettings, text: Catalog) -> dict[str, str]:
     commands = [*(f"/{name}" for name in CORE_MENU), *community(settings, text)]
     return {command: text(f"telegram.menu_{command[1:]}") for command in commands}

@@ -5,10 +5,10 @@ import gc
 from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any
 
-from gugabobo.config import Settings
 from gugabobo.errors import Later, Refusal
 from gugabobo.locales import Catalog
 from gugabobo.messaging import ChatMoved, OutcomeUnknown
+from gugabobo_telegram.settings import TelegramSettings
 
 if TYPE_CHECKING:
     from gugabobo_telegram.client import Client
@@ -18,7 +18,7 @@ FAILURES = (Refusal, Later, OutcomeUnknown, ChatMoved)
 
 
 class Connection:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: TelegramSettings) -> None:
         self.settings = settings
         self.text = Catalog(settings.language)
         self.bot_id = settings.telegram_bot_token.get_secret_value().partition(":")[0]

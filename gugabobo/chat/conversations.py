@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from gugabobo.chat.phrases import narrow
 from gugabobo.config import Settings
-from gugabobo.config.settings.channels import ANY_PLATFORM
+from gugabobo.config.platforms import platforms, subject_named
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Address
@@ -14,8 +14,7 @@ from gugabobo.people import Actor
 from gugabobo.people.accounts import meet
 from gugabobo.people.tables import Account, Person
 
-_OURS = re.compile(f"(?:{ANY_PLATFORM}|person):")
-_ALIAS = re.compile(f"({ANY_PLATFORM}):(?:user:)?([0-9]+)")
+_WORDS = ("user", "group", "topic", "direct")
 _DIRECT = re.compile(r"person:([0-9]{1,18}):direct")
 MOST_RESERVED = 10_000
 
@@ -42,8 +41,11 @@ def lane_of(conversation: str) -> str:
 
 
 def _tidy(name: str) -> str:
-    plain = narrow(name).strip().lower()
-    return plain if _OURS.match(plain) else name.strip()
+    """Our own names hold in any width and case, but for the platform's ids in them."""
+    parts = narrow(name).strip().split(":")
+    if len(parts) == 1 or (first := parts[0].lower()) not in (*platforms(), "person"):
+        return name.strip()
+    return ":".join([first, *(p.lower() if p.lower() in _WORDS else p for p in parts[1:])])
 
 
 def person_in(tx: Tx, conversation: str) -> Person | None:
@@ -57,8 +59,8 @@ def resolve(tx: Tx, name: str) -> str:
     Any other name, and an account that has never been seen, comes back as it is.
     """
     name = _tidy(name)
-    if alias := _ALIAS.fullmatch(name):
-        account = (Account.platform == alias[1], Account.user_id == alias[2])
+    if (alias := subject_named(name)) and not alias.is_group:
+        account = (Account.platform == alias.platform, Account.user_id == alias.id)
         person_id = tx.scalar(select(Account.person_id).where(*account))
         return name if person_id is None else direct(person_id)
     if person := person_in(tx, name):
@@ -68,8 +70,8 @@ def resolve(tx: Tx, name: str) -> str:
 
 def resolve_or_create(tx: Tx, settings: Settings, name: str) -> str:
     """For writing: an account that has not spoken yet becomes a person, who will find it there."""
-    if alias := _ALIAS.fullmatch(name := _tidy(name)):
-        meet(tx, settings, alias[1], alias[2], "")
+    if (alias := subject_named(name := _tidy(name))) and not alias.is_group:
+        meet(tx, settings, alias.platform, alias.id, "")
     elif person := _DIRECT.fullmatch(name):
         _reserve(tx, int(person[1]))
     return resolve(tx, name)

@@ -1,13 +1,17 @@
 """`init` and `doctor`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from gugabobo.cli.support import AsJson, interruptible, print_json, say, without_database
+from gugabobo.config.descriptions import descriptions
+from gugabobo.config.environment import variable
+from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
 from gugabobo.ops import claim
 from gugabobo.ops.doctor import Check, examine
@@ -46,7 +50,7 @@ class _Interview:
 
     def ask(self, field: str, question: str, default: str = "", **values: str) -> str:
         words = self.run.services.text(f"setup.ask_{question}", **values)
-        hidden = field.endswith(("_key", "_token")) and sys.stdin.isatty()
+        hidden = field.endswith(("_key", "_token", "_secret")) and sys.stdin.isatty()
         while True:
             with interruptible():
                 typed = typer.prompt(words, default, hidden, show_default=bool(default))
@@ -66,14 +70,16 @@ class _Interview:
             if not self.ask(self.key_field, "key", provider=name) and "/" not in name:
                 self.run.set({"llm_provider": ""})
 
-    def telegram(self, again: bool) -> None:
-        is_missing = again or not self.run.has("telegram")
-        if is_missing and self.ask("telegram_bot_token", "telegram") and again:
-            self.ask("telegram_proxy", "proxy")
+    def channel(self, name: str, again: bool) -> None:
+        platform, language = platforms()[name], self.run.services.settings.language
 
-    def qq(self, again: bool) -> None:
-        if not self.run.has("qq"):
-            self.ask("napcat_access_token", "qq")
+        def ask(field: str) -> str:
+            meaning = descriptions(language)[variable(field)].replace("`", "").rstrip(".。")
+            return self.ask(field, "setting", platform=platform.title, meaning=meaning)
+
+        if (again or not self.run.has(name)) and ask(platform.credential) and again:
+            for field in platform.rescue:
+                ask(field)
 
     def github(self, again: bool) -> None:
         known = self.run.services.settings.github_organization
@@ -105,14 +111,17 @@ async def init(
     if not no_input and not services.source.path.exists() and "language" not in run.given:
         interview.ask("language", "language", services.settings.language)
     failed = False
-    for part in ("chat", "telegram", "qq", "github", "code"):
+    channels = {name: partial(interview.channel, name) for name in platforms()}
+    parts: dict[str, Callable[[bool], None]]
+    parts = {"chat": interview.chat, **channels, "github": interview.github, "code": interview.code}
+    for part, ask in parts.items():
+        may_fail = part in channels and platforms()[part].calls_us
         again = False
         while True:
             if not no_input:
-                getattr(interview, part)(again)
+                ask(again)
             _print(services, checks := await run.prove(part))
-            # NapCat may be waiting to connect to a server that has yet to start.
-            again = part != "qq" and not all(check.ok for check in checks)
+            again = not (may_fail or all(check.ok for check in checks))
             if no_input or not again:
                 break
         failed |= again

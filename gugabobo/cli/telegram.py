@@ -17,7 +17,7 @@ async def poll(
     send: Annotated[bool, typer.Option("--send", help="Send the replies.")] = False,
 ) -> None:
     """Fetch messages from Telegram and answer them, with no public address or HTTP server."""
-    sending = send or services.settings.telegram_reply_enabled is True
+    sending = send or getattr(services.settings, "telegram_reply_enabled", None) is True
     services.source.override(telegram_reply_enabled=str(sending), telegram_webhook_secret="")
     if (channel := services.channels.get("telegram")) is None:
         raise Refusal("telegram.no_token")

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
+from gugabobo.config import catalogue
 from gugabobo.config.environment import PREFIX, variable
-from gugabobo.config.settings import Settings
 from gugabobo.locales import Language
 
 CHINESE = Path(__file__).parent / "settings" / "zh.toml"
@@ -18,7 +18,7 @@ CHINESE = Path(__file__).parent / "settings" / "zh.toml"
 def descriptions(language: Language = "en") -> dict[str, str]:
     """By the variable's full name."""
     found = {}
-    for area in Settings.__bases__:
+    for area in catalogue.areas():
         (definition,) = ast.parse(inspect.getsource(area)).body
         for pair in pairwise(ast.iter_child_nodes(definition)):
             match pair:

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from pydantic import ValidationError
 
-from gugabobo.config import envfile
+from gugabobo.config import catalogue, envfile
 from gugabobo.config.settings import Settings
 from gugabobo.errors import Refusal
 
@@ -28,15 +28,17 @@ def field_of(name: str) -> str:
 
 
 def suggestion(name: str) -> str | None:
-    near = get_close_matches(field_of(name), Settings.model_fields, 1, 0.7)
+    near = get_close_matches(field_of(name), catalogue.fields(), 1, 0.7)
     return variable(near[0]) if near else None
 
 
 def _as_meant(field: str, value: str) -> str:
-    """Ids, numbers, switches and choices mean the same in full-width forms and any case."""
-    kind = Settings.model_fields[field].annotation
+    """Ids mean the same in full-width forms; numbers, switches and choices, in any case too."""
+    if field.endswith("_ids"):
+        return normalize("NFKC", value)
+    kind = catalogue.fields()[field].annotation
     plain = kind in (int, float, bool, bool | None) or get_origin(kind) is Literal
-    return normalize("NFKC", value).lower() if plain or field.endswith("_ids") else value
+    return normalize("NFKC", value).lower() if plain else value
 
 
 def parse(variables: Mapping[str, str | None]) -> Settings:
@@ -49,10 +51,10 @@ def parse(variables: Mapping[str, str | None]) -> Settings:
     values = {
         name: _as_meant(name, value)
         for name, value in given.items()
-        if name in Settings.model_fields and (value or name == "admin_token")
+        if name in catalogue.fields() and (value or name == "admin_token")
     }
     try:
-        return Settings.model_validate(values)
+        return catalogue.model().model_validate(values)
     except ValidationError as error:
         problems = "\n".join(
             f"{PREFIX}{str(item['loc'][0]).upper()}: {item['msg']}" if item["loc"] else item["msg"]
@@ -94,7 +96,7 @@ class SettingsSource:
             name: suggestion(name.partition("_")[2])
             for name in map(str.upper, (*self.saved(), *self.environ))
             if get_close_matches(name.partition("_")[0] + "_", [PREFIX], 1, 0.8)
-            and name not in map(variable, Settings.model_fields)
+            and name not in map(variable, catalogue.fields())
         }
 
     def _file_version(self) -> tuple[int, int, int] | None:

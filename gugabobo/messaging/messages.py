@@ -89,3 +89,7 @@ class Outbound(Value):
     buttons: tuple[Button, ...] = ()
     """A channel with no buttons lists the links and drops the rest, so the text must suffice."""
     document: Document | None = None
+
+    @property
+    def links(self) -> list[str]:
+        return [f"{button.label}: {button.url}" for button in self.buttons if button.url]

@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from gugabobo.config import admin_token, envfile
+from gugabobo.config.catalogue import fields_of
+from gugabobo.config.environment import variable
+from gugabobo.config.platforms import platforms
 from gugabobo.errors import Later, Refusal, cause_of
 from gugabobo.llm import chat_endpoint
 from gugabobo.locales import Catalog
@@ -45,8 +48,12 @@ def silences(services: Services) -> Iterator[str]:
     for name, channel in services.channels.items():
         if not channel.replies:
             yield services.text("cli.silent", channel=name)
-    if services.settings.napcat_reply_enabled and not services.settings.napcat_access_token:
-        yield services.text("cli.no_qq_token")
+    for platform in platforms().values():
+        switches = (f for f in fields_of(platform.settings) if f.endswith("_reply_enabled"))
+        is_wanted = any(getattr(services.settings, switch) for switch in switches)
+        if is_wanted and not platform.is_on(services.settings):
+            name = variable(platform.credential)
+            yield services.text("config.no_credential", name=name, platform=platform.title)
 
 
 def slips(services: Services) -> Iterator[str]:

@@ -54,7 +54,7 @@ def _redeem(tx: Tx, services: Services, message: Inbound, given: list[str]) -> b
         _path(settings).unlink()  # Others have seen it.
         return False
     field = f"owner_{where.platform}_ids"
-    owners = dict.fromkeys((*getattr(settings, field, ()), message.user_id))
+    owners = dict.fromkeys((*getattr(settings, field), message.user_id))
     claimant = Actor(where.platform, message.user_id, Role.OWNER)
     try:
         settings_file.change(tx, services, claimant, {field: list(owners)})

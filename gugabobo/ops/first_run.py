@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from contextlib import aclosing, suppress
 
 from gugabobo import llm
-from gugabobo.config import Settings, envfile
+from gugabobo.config import catalogue, envfile
 from gugabobo.config.environment import PREFIX, field_of, parse
+from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
-from gugabobo.messaging.channel import load_channels
 from gugabobo.ops import doctor, settings_file
 from gugabobo.ops.doctor.remote import probe
 from gugabobo.services import Services
@@ -35,7 +35,7 @@ class FirstRun:
         if part in ("chat", "code"):
             return bool(self._models(part))
         settings = self.services.settings
-        return settings.github_configured if part == "github" else part in load_channels(settings)
+        return settings.github_configured if part == "github" else platforms()[part].is_on(settings)
 
     async def prove(self, part: str) -> list[doctor.Check]:
         """With new clients each time, as a client keeps the credential that it was made with."""
@@ -56,7 +56,7 @@ class FirstRun:
     def write(self) -> None:
         """What the environment gave is written too: the service may not start in this shell."""
         source = self.services.source
-        saved, known = source.saved(), Settings.model_fields
+        saved, known = source.saved(), catalogue.fields()
         changes = {
             name: value
             for name, value in source.environ.items()
@@ -66,5 +66,5 @@ class FirstRun:
         source.path.chmod(0o600)
 
     def needs_owner(self) -> bool:
-        settings = self.services.settings
-        return bool(load_channels(settings).keys() - {name for name, _ in settings.owner_accounts})
+        owned = {name for name, _ in self.services.settings.owner_accounts}
+        return any(self.has(name) and name not in owned for name in platforms())

@@ -8,10 +8,10 @@ from typing import Literal, get_args
 
 from pydantic import SecretStr
 
-from gugabobo.config import Settings, envfile
+from gugabobo.config import catalogue, envfile
 from gugabobo.config.environment import SettingsSource, field_of, parse, suggestion, variable
 from gugabobo.config.redaction import MASK
-from gugabobo.config.settings.channels import ANY_PLATFORM
+from gugabobo.config.settings import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.people import Actor, Role, audit
@@ -21,7 +21,7 @@ LONGEST_VALUE = 4000
 # Whoever sets where a key is sent, or how containers run, could take the keys or the host.
 _HOST_FACTS = re.compile(r".*_(base|api)_url|grafana_url|api_.*|runner_(container|setup)_.*")
 _READ_AT_START = re.compile(
-    f"({ANY_PLATFORM}|napcat|api|runner|git_author|execution|github_app)_.*"
+    r"(api|runner|git_author|execution|github_app)_.*"
     r"|github_(auth|token|api_url|concurrency|write_.*)|data_dir|database_url|log_level"
 )
 
@@ -39,12 +39,17 @@ class Entry:
 
 
 def _is_a(field: str, kind: type) -> bool:
-    annotation = Settings.model_fields[field].annotation
+    annotation = catalogue.fields()[field].annotation
     return kind in (annotation, *get_args(annotation))
 
 
 def _is_for_the_host(field: str) -> bool:
     return _is_a(field, SecretStr) or _is_a(field, Path) or bool(_HOST_FACTS.fullmatch(field))
+
+
+def _needs_restart(field: str) -> bool:
+    is_a_channels = field not in Settings.model_fields and not field.startswith("owner_")
+    return is_a_channels or bool(_READ_AT_START.fullmatch(field))
 
 
 def _written(value: object) -> str:
@@ -72,17 +77,17 @@ def shown(services: Services) -> list[Entry]:
             "environment" if name in outranking else "file" if name in saved else "default",
             secret=_is_a(field, SecretStr),
             editable=not _is_for_the_host(field) and name not in outranking,
-            needs_restart=bool(_READ_AT_START.fullmatch(field)),
+            needs_restart=_needs_restart(field),
         )
-        for area in Settings.__bases__
-        for field in vars(area)["__pydantic_fields__"]
+        for area in catalogue.areas()
+        for field in catalogue.fields_of(area)
     ]
 
 
 def named(changes: Mapping[str, object]) -> dict[str, str]:
     """Full names and written values. Refuses what is no setting, or not one line of text."""
     for name, value in changes.items():
-        if field_of(name) not in Settings.model_fields:
+        if field_of(name) not in catalogue.fields():
             near = suggestion(name[:100])
             raise Refusal(
                 "config.misspelt" if near else "config.unknown", name=name[:99], near=near

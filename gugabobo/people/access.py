@@ -1,13 +1,13 @@
 """Giving people roles, and blocking groups."""
 
-import re
 import unicodedata
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, select
 
 from gugabobo.config import Settings
-from gugabobo.config.settings.channels import ANY_PLATFORM
+from gugabobo.config.environment import variable
+from gugabobo.config.platforms import subject_named
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.people.accounts import account_of, accounts_of, joint_role, meet
@@ -15,7 +15,6 @@ from gugabobo.people.audit import audit
 from gugabobo.people.roles import Actor, Role
 from gugabobo.people.tables import Account, BlockedGroup
 
-_SUBJECT = re.compile(f"({ANY_PLATFORM}):" + "(?:(?:user:)?([0-9]{1,20})|group:(-?[0-9]{1,20}))")
 _groups = BlockedGroup.__table__
 _BLOCKED = select(_groups.c.chat_id).where(
     _groups.c.platform == bindparam("platform"), _groups.c.chat_id == bindparam("chat_id")
@@ -35,17 +34,16 @@ def _plain(text: str) -> str:
 
 
 def set_role(tx: Tx, settings: Settings, actor: Actor, subject: str, role: str) -> Rule:
-    """`subject` is `qq:<id>`, `qq:user:<id>` or `qq:group:<id>`, or the same with `telegram`."""
+    """`subject` is like `qq:<id>`, `qq:user:<id>` or `qq:group:<id>`."""
     actor.require(Role.OWNER)
-    if not (found := _SUBJECT.fullmatch(_plain(subject))):
+    if not (named := subject_named(subject)):
         raise Refusal("people.bad_subject", subject=subject[:80])
     if _plain(role) not in list(Role):
         raise Refusal("people.bad_role", role=role[:80], known=", ".join(Role))
-    platform, user_id, chat_id = found.groups()
-    if user_id:
-        rule = _set_for_person(tx, settings, actor, platform, user_id, Role(_plain(role)))
+    if named.is_group:
+        rule = _set_for_group(tx, named.platform, named.id, Role(_plain(role)))
     else:
-        rule = _set_for_group(tx, platform, chat_id, Role(_plain(role)))
+        rule = _set_for_person(tx, settings, actor, named.platform, named.id, Role(_plain(role)))
     audit(tx, actor, "access.set", rule.subject, role=rule.role)
     return rule
 
@@ -60,7 +58,8 @@ def _set_for_person(
     accounts = accounts_of(tx, account.person_id)
     named = [each for each in accounts if (each.platform, each.user_id) in settings.owner_accounts]
     if named and role in (Role.USER, Role.TRUSTED):
-        raise Refusal("people.named_owner", account=named[0].label)
+        setting = variable(f"owner_{named[0].platform}_ids")
+        raise Refusal("people.named_owner", account=named[0].label, setting=setting)
     for each in accounts:
         each.role = Role.USER
     # Stored as an owner, a named owner would stay one after leaving the settings.

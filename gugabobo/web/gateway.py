@@ -68,7 +68,8 @@ def create(services: Services, channels: Collection[Channel]) -> FastAPI:
         return JSONResponse(report, 200 if report["status"] == "ok" else 503)
 
     for channel in channels:
-        gateway.include_router(channel.routes(partial(claim.accept, services)))
+        if routes := channel.routes(partial(claim.accept, services)):
+            gateway.include_router(routes)
     gateway.include_router(github_hook.routes(services))
     gateway.mount("/", rest := _OnFirstUse(services))
     if release.is_held():

@@ -90,11 +90,11 @@ def github_text():
 
 
 def qq_text():
-    from gugabobo.config import Settings
     from gugabobo.messaging import Address, Outbound
     from gugabobo_onebot.parts import parts_of
+    from gugabobo_onebot.settings import QQSettings
 
-    settings, to = Settings(), Address(platform="qq", chat_id="1")
+    settings, to = QQSettings(), Address(platform="qq", chat_id="1")
     return lambda t: parts_of(settings, to, Outbound(text=t[:30_000], markdown=True)), ("",), MARKUP
 
 

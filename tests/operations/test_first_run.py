@@ -65,7 +65,7 @@ async def test_a_pasted_block_that_silences_the_bot_is_pointed_out(world):
     await world.start()
     await until(lambda: "GitHub user" in world.bot.stdout)
 
-    for words in ("OPENAI_MODEL is in .env more", "on telegram are off", "QQ event is refused"):
+    for words in ("OPENAI_MODEL is in .env more", "on telegram are off", "received from QQ"):
         assert words in doctor.stdout and words in world.bot.stdout
     (world.home / ".env").write_bytes(mine.encode("utf-16"))
     told = (await world.cli("status", ok=False)).stderr

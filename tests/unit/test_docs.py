@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from typer.main import get_command
 
 from gugabobo import cli
-from gugabobo.config import Settings
+from gugabobo.config import catalogue
 from gugabobo.config.environment import variable
 from gugabobo.config.policy import loader
 from gugabobo.locales import Catalog
@@ -75,7 +75,7 @@ def test_commands_and_their_options_exist(page):
 
 @each_page
 def test_settings_exist(page):
-    settings = set(map(variable, Settings.model_fields))
+    settings = set(map(variable, catalogue.fields()))
     runtime = (ROOT / "gugabobo/sandbox/runtimes/command.py").read_text("utf-8")
     known = settings | set(re.findall(r"GUGABOBO_\w+", runtime))
     for name in re.findall(r"\bGUGABOBO_[A-Z0-9_]*", page.read_text("utf-8")):

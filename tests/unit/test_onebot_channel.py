@@ -12,6 +12,7 @@ from fastapi import FastAPI
 from gugabobo.config.environment import parse
 from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Address, Document, Outbound, OutcomeUnknown, Quote, Undeliverable
+from gugabobo.messaging.channel import load_channels
 from gugabobo_onebot import create, media
 from tests.fakes.napcat import FakeNapCat, cq
 from tests.waiting import until
@@ -51,7 +52,7 @@ async def link(request):
 
 
 def test_without_a_token_there_is_no_channel():
-    assert create(parse({})) is None
+    assert not load_channels(parse({}))
 
 
 async def test_only_events_that_prove_the_token_are_taken(link):

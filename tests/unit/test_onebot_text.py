@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gugabobo.config import Settings
+from gugabobo.config.environment import parse
 from gugabobo.messaging import Address, Button, Outbound
 from gugabobo_onebot import segments
 from gugabobo_onebot.parts import parts_of, pieces
@@ -80,7 +80,7 @@ def test_emphasis_nested_too_deeply_is_left_alone():
 def test_a_long_answer_with_code_across_the_limit_loses_nothing():
     code = "\n".join(f"value_{n} = {n} * 2  # 😀" for n in range(150))
     answer = Outbound(text=f"{'字' * 2500} a_b 1<2\n\n```python\n{code}\n```", markdown=True)
-    texts = [part["text"] for part in parts_of(Settings(), PRIVATE, answer)]
+    texts = [part["text"] for part in parts_of(parse({}), PRIVATE, answer)]
     assert len(texts) > 1
     assert max(map(len, texts)) <= 3000
     assert "".join(texts) == f"{'字' * 2500} a_b 1<2\n\n{code}"
@@ -89,4 +89,4 @@ def test_a_long_answer_with_code_across_the_limit_loses_nothing():
 def test_a_card_is_neither_rewritten_nor_folded_away():
     buttons = (Button(label="PR", url="https://example.org/1"), Button(label="yes", data="yes"))
     card = Outbound(text="**x** " * 300, buttons=buttons)
-    assert parts_of(Settings(), GROUP, card) == [{"text": f"{card.text}\nPR: {buttons[0].url}"}]
+    assert parts_of(parse({}), GROUP, card) == [{"text": f"{card.text}\nPR: {buttons[0].url}"}]

@@ -7,7 +7,7 @@ from string import Formatter
 from dotenv import dotenv_values
 
 from gugabobo import locales
-from gugabobo.config import Settings
+from gugabobo.config import catalogue
 from gugabobo.config.environment import parse
 from scripts import reference
 
@@ -23,9 +23,9 @@ def test_the_example_and_the_page_are_current():
 def test_the_example_lists_every_setting_with_its_default_and_sets_none():
     assert not dotenv_values(ROOT / ".env.example")
     listed = dict(re.findall(r"^#(GUGABOBO_\w+)=(.*)", (ROOT / ".env.example").read_text(), re.M))
-    assert len(listed) == len(Settings.model_fields)
+    assert len(listed) == len(catalogue.fields())
     del listed["GUGABOBO_ADMIN_TOKEN"]
-    assert parse(listed).model_dump() == Settings().model_dump()
+    assert parse(listed).model_dump() == parse({}).model_dump()
 
 
 def test_both_languages_have_the_same_entries_and_placeholders():

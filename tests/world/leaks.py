@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr
 from sqlalchemy import select
 
-from gugabobo.config import Settings
+from gugabobo.config.environment import parse
 from gugabobo.config.redaction import SHORTEST_SECRET, TELLING_START
 from gugabobo.db import Database
 from gugabobo.db.schema import metadata
 
-NAMES = [f"GUGABOBO_{name.upper()}" for name, value in Settings() if isinstance(value, SecretStr)]
+NAMES = [f"GUGABOBO_{name.upper()}" for name, value in parse({}) if isinstance(value, SecretStr)]
 
 
 def secrets_in(environment):

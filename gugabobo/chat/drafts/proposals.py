@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from functools import partial
@@ -13,9 +12,10 @@ from gugabobo.chat.drafts import glitter
 from gugabobo.chat.drafts.tables import Draft, DraftKind
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import narrow
+from gugabobo.config.platforms import platforms
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
-from gugabobo.messaging import Address, Button, Document, Outbound, outbox
+from gugabobo.messaging import Button, Document, Outbound, outbox
 from gugabobo.people import Role
 from gugabobo.plumbing import sha256_of
 
@@ -25,8 +25,6 @@ MOST_MESSAGE_CHARS = 8000
 MOST_SHOWN_CHARS = 2500
 """Longer guidance is attached to the card as a file."""
 MOST_IN_A_TURN = 10
-_QQ_NUMBER = re.compile("[1-9][0-9]{4,11}")
-_TELEGRAM_CHAT = re.compile(r"-?[1-9][0-9]{0,15}|@[A-Za-z][A-Za-z0-9_]{3,31}")
 
 
 @dataclass(frozen=True)
@@ -41,27 +39,16 @@ class Proposal:
         return sha256_of(json.dumps(asdict(self), sort_keys=True))
 
 
-def qq_message(exchange: Exchange, recipient: str, content: str, *, is_group: bool) -> None:
-    if not _QQ_NUMBER.fullmatch(recipient := narrow(recipient).strip()):
-        raise Refusal("drafts.bad_qq")
-    _message(exchange, Address(platform="qq", chat_id=recipient, is_group=is_group), content)
-
-
-def telegram_message(exchange: Exchange, recipient: str, content: str) -> None:
-    if not _TELEGRAM_CHAT.fullmatch(recipient := narrow(recipient).strip()):
-        raise Refusal("drafts.bad_telegram")
-    to = Address(platform="telegram", chat_id=recipient, is_group=not recipient.isdecimal())
-    _message(exchange, to, content)
-
-
-def _message(exchange: Exchange, to: Address, content: str) -> None:
-    services = exchange.services
-    if to.platform not in services.channels:
-        raise Refusal("drafts.no_channel", platform=to.platform)
+def message(exchange: Exchange, name: str, recipient: str, content: str, *, is_group: bool) -> None:
+    services, title = exchange.services, platforms()[name].title
+    if (channel := services.channels.get(name)) is None:
+        raise Refusal("drafts.no_channel", platform=title)
+    if (to := channel.address_of(narrow(recipient).strip(), is_group=is_group)) is None:
+        raise Refusal("drafts.bad_recipient", platform=title, recipient=recipient[:80])
     if not 0 < len(content := services.redact(content.strip())) <= MOST_MESSAGE_CHARS:
         raise Refusal("drafts.bad_content", most=MOST_MESSAGE_CHARS)
-    key = f"drafts.to_{to.platform}_{'group' if to.is_group else 'user'}"
-    recipient = services.text(key, id=to.chat_id)
+    key = "drafts.to_group" if to.is_group else "drafts.to_user"
+    recipient = services.text(key, platform=title, id=to.chat_id)
     _stage(exchange, Proposal(DraftKind.MESSAGE, recipient, content, to.model_dump()))
 
 

@@ -2,21 +2,19 @@
 
 from gugabobo.chat.drafts import proposals
 from gugabobo.chat.tools.tool import DRAFTED, ChatTool, Context
+from gugabobo.config.platforms import platforms
 from gugabobo.people import Role
 
 
-async def send_qq_message(
-    ctx: Context, recipient: str | int, content: str, is_group: bool = False
-) -> str:
-    """Draft a message to a QQ number (or a group number), for the owner to confirm."""
-    proposals.qq_message(ctx.deps, str(recipient), content, is_group=is_group)
-    return DRAFTED
+def _message_tool(name: str) -> ChatTool:
+    async def send(ctx: Context, recipient: str | int, content: str, is_group: bool = False) -> str:
+        proposals.message(ctx.deps, name, str(recipient), content, is_group=is_group)
+        return DRAFTED
 
-
-async def send_telegram_message(ctx: Context, recipient: str | int, content: str) -> str:
-    """Draft a message to a Telegram user id, group id or @channel, for the owner to confirm."""
-    proposals.telegram_message(ctx.deps, str(recipient), content)
-    return DRAFTED
+    title, whom = platforms()[name].title, platforms()[name].recipients
+    send.__name__ = f"send_{name}_message"
+    send.__doc__ = f"Draft a {title} message to {whom}, for the owner to confirm."
+    return ChatTool(send, Role.OWNER)
 
 
 async def send_file_with_glitter(ctx: Context, peer: str, path: str) -> str:
@@ -30,7 +28,4 @@ async def send_file_with_glitter(ctx: Context, peer: str, path: str) -> str:
     return DRAFTED
 
 
-TOOLS = [
-    ChatTool(tool, Role.OWNER)
-    for tool in (send_qq_message, send_telegram_message, send_file_with_glitter)
-]
+TOOLS = [*map(_message_tool, platforms()), ChatTool(send_file_with_glitter, Role.OWNER)]

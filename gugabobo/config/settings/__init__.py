@@ -1,6 +1,7 @@
-"""Every `GUGABOBO_` setting, one file for each area. A field's docstring is its documentation."""
+"""The core's settings, one file for each area. A field's docstring is its documentation."""
 
-from gugabobo.config.settings.channels import ChannelSettings
+from functools import cached_property
+
 from gugabobo.config.settings.chat import ChatSettings
 from gugabobo.config.settings.core import CoreSettings
 from gugabobo.config.settings.fixes import FixSettings
@@ -9,7 +10,6 @@ from gugabobo.config.settings.memory import MemorySettings
 from gugabobo.config.settings.models import ModelSettings
 from gugabobo.config.settings.operations import OperationSettings
 from gugabobo.config.settings.projects import ProjectSettings
-from gugabobo.config.settings.qq import QQSettings
 from gugabobo.config.settings.releases import ReleaseSettings
 from gugabobo.config.settings.reports import ReportSettings
 from gugabobo.config.settings.review import ReviewSettings
@@ -22,8 +22,6 @@ class Settings(
     CoreSettings,
     WebSettings,
     ModelSettings,
-    ChannelSettings,
-    QQSettings,
     ChatSettings,
     MemorySettings,
     ToolSettings,
@@ -36,4 +34,14 @@ class Settings(
     ReportSettings,
     OperationSettings,
 ):
-    pass
+    """Each chat platform extends this with its own. `config.catalogue` joins them all."""
+
+    @cached_property
+    def owner_accounts(self) -> frozenset[tuple[str, str]]:
+        """The platform and user id of each owner named in an `owner_<platform>_ids`."""
+        return frozenset(
+            (field.removeprefix("owner_").removesuffix("_ids"), user)
+            for field, users in self
+            if field.startswith("owner_") and field.endswith("_ids")
+            for user in users
+        )

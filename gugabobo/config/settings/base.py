@@ -25,3 +25,4 @@ def _base_url(value: str) -> str:
 Words = Annotated[tuple[str, ...], BeforeValidator(_split)]
 Url = Annotated[str, AfterValidator(_base_url)]
 UNSET = SecretStr("")
+WAKE_WORDS = ("gugabobo", "咕嘎BoBo")

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 
-from gugabobo.config.settings.channels import PLATFORMS
+from gugabobo.config.environment import variable
+from gugabobo.config.platforms import platforms
 from gugabobo.errors import cause_of
-from gugabobo.locales import entries
+from gugabobo.locales import Catalog, entries
 from gugabobo.messaging import Finding
 from gugabobo.ops.doctor import github, local, remote
 from gugabobo.services import Services
@@ -17,7 +18,7 @@ AREAS: dict[str, Callable[[Services], AsyncIterator[Finding]]] = {
     "settings": local.settings,
     "database": local.database,
     "models": remote.models,
-    **{name: partial(remote.channel, name) for name in PLATFORMS},
+    **{name: partial(remote.channel, name) for name in platforms()},
     "github": github.identity,
     "repositories": github.repositories,
     "runner": local.runner,
@@ -48,6 +49,12 @@ async def _examine(services: Services, area: str) -> list[Check]:
                 findings.append(finding)
     except Exception as error:
         cause = cause_of(error, text) or repr(error)
-        remedy = entries(text.language, "doctor").get(f"{area}_remedy", "")
-        findings.append(Finding(False, cause, remedy))
+        findings.append(Finding(False, cause, _remedy(text, area)))
     return [Check(area, f.ok, services.redact(f.text), f.remedy) for f in findings]
+
+
+def _remedy(text: Catalog, area: str) -> str:
+    if platform := platforms().get(area):
+        names = map(variable, (platform.credential, *platform.rescue))
+        return text("doctor.channel_remedy", names=", ".join(names))
+    return entries(text.language, "doctor").get(f"{area}_remedy", "")

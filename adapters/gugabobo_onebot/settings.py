@@ -1,14 +1,16 @@
 from pydantic import Field, NonNegativeInt, PositiveFloat, SecretStr
 
-from gugabobo.config.settings.base import UNSET, Area, Url, Words
-from gugabobo.config.settings.channels import WAKE_WORDS
+from gugabobo.config import Settings
+from gugabobo.config.settings.base import UNSET, WAKE_WORDS, Url, Words
 
 
-class QQSettings(Area):
+class QQSettings(Settings):
     """QQ"""
 
+    owner_qq_ids: Words = ()
+    """QQ numbers of the owners, comma-separated."""
     napcat_access_token: SecretStr = UNSET
-    """The token shared with NapCat. Without it, every QQ event is refused."""
+    """The access token shared with NapCat."""
     napcat_api_url: Url = "http://127.0.0.1:3000"
     """NapCat's HTTP server, used while no reverse WebSocket is connected."""
     napcat_reply_enabled: bool | None = None

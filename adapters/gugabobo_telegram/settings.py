@@ -1,16 +1,15 @@
-import re
 from typing import Annotated
 
 from pydantic import BeforeValidator, SecretStr
 
-from gugabobo.config.settings.base import UNSET, Area, Url, Words
+from gugabobo.config import Settings
+from gugabobo.config.settings.base import UNSET, WAKE_WORDS, Url, Words
 
-WAKE_WORDS = ("gugabobo", "咕嘎BoBo")
 Link = Annotated[Url, BeforeValidator(lambda value: "" if value.lower() == "off" else value)]
 
 
-class ChannelSettings(Area):
-    """Telegram and QQ"""
+class TelegramSettings(Settings):
+    """Telegram"""
 
     owner_telegram_ids: Words = ()
     """Numeric Telegram ids of the owners, comma-separated."""
@@ -50,20 +49,3 @@ class ChannelSettings(Area):
     """`/github`: the third link."""
     telegram_github_gugabobo_url: Link = "https://github.com/GugaBoBo-s"
     """`/github`: the fourth link."""
-    owner_qq_ids: Words = ()
-    """QQ numbers of the owners, comma-separated."""
-
-    @property
-    def owner_accounts(self) -> set[tuple[str, str]]:
-        """The platform and user id of each owner named in the settings."""
-        return {(name, user) for name in PLATFORMS for user in getattr(self, f"owner_{name}_ids")}
-
-
-PLATFORMS = tuple(
-    found[1]
-    for field in ChannelSettings.model_fields
-    if (found := re.fullmatch("owner_(.+)_ids", field))
-)
-"""The channels' names. Each has a setting for its owners."""
-ANY_PLATFORM = "|".join(PLATFORMS)
-"""For regular expressions."""
