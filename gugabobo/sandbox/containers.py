@@ -27,6 +27,8 @@ WORKSPACE = "/workspace"
 MOST_PROCESSES = 1024
 LARGEST_FILE = 2 << 30
 MOST_OPEN_REQUESTS = 8
+MOST_OPEN_PROXY_REQUESTS = 512
+"""Each connection has a read waiting, and perhaps a write. Both are small."""
 Send = Callable[..., Awaitable[None]]
 
 
@@ -42,7 +44,8 @@ class Command:
     mounts: Mapping[str, Path] = field(default_factory=dict)
     """Read-only, unless the command is `installing`."""
     installing: bool = False
-    """It gets the network."""
+    """Its `port` is a proxy."""
+    network: str = "none"
     port: int = 0
     """A loopback port inside, whose requests go to `serve`."""
     serve: Callable[[Frame, Send], Awaitable[None]] | None = None
@@ -128,7 +131,7 @@ class Containers:
             for target, source in {WORKSPACE: command.workspace, **command.mounts}.items()
         ]
         limits = {
-            "NetworkMode": settings.runner_setup_network if command.installing else "none",
+            "NetworkMode": command.network,
             "ReadonlyRootfs": True,
             "CapDrop": ["ALL"],
             "SecurityOpt": ["no-new-privileges"],
@@ -167,8 +170,9 @@ async def _converse(streams: Streams, command: Command, output: Output) -> None:
         files={path: b64encode(content).decode() for path, content in command.files.items()},
         stdin=command.stdin,
         port=command.port,
+        tunnels=command.installing,
     )
-    room = asyncio.Semaphore(MOST_OPEN_REQUESTS)
+    room = asyncio.Semaphore(MOST_OPEN_PROXY_REQUESTS if command.installing else MOST_OPEN_REQUESTS)
     serving: set[asyncio.Task[None]] = set()
 
     async def answer(request: Frame) -> None:

@@ -12,16 +12,19 @@ import itertools
 import json
 import os
 import queue
+import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 NOT_FOUND = 127
+CHUNK = 256 << 10
 _sending = threading.Lock()
 _numbers = itertools.count(1)
 _replies: dict[int, "queue.SimpleQueue[dict[str, Any]]"] = {}
@@ -40,13 +43,32 @@ def listen() -> None:
     os._exit(1)
 
 
-class Forwarder(BaseHTTPRequestHandler):
+@contextmanager
+def asking(**fields: object) -> Iterator["queue.SimpleQueue[dict[str, Any]]"]:
+    replies = _replies[number := next(_numbers)] = queue.SimpleQueue()
+    send("request", id=number, **fields)
+    try:
+        yield replies
+    finally:
+        del _replies[number]
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 256  # installers open dozens of connections at once
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+class Forwarder(Handler):
+    """This end of `relay/relay.py`."""
+
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         headers = {name.lower(): value for name, value in self.headers.items()}
-        replies = _replies[number := next(_numbers)] = queue.SimpleQueue()
-        send("request", id=number, path=self.path, headers=headers, data=body)
-        with suppress(OSError):
+        with asking(path=self.path, headers=headers, data=body) as replies, suppress(OSError):
             head = replies.get()
             self.send_response(head["status"])
             for name, value in head["headers"].items():
@@ -54,10 +76,59 @@ class Forwarder(BaseHTTPRequestHandler):
             self.end_headers()
             while "data" in (reply := replies.get()):
                 self.wfile.write(reply["data"].encode())
-        del _replies[number]
 
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
+
+class Tunnel(Handler):
+    """This end of `relay/proxy.py`: an HTTP proxy, whose connections the host makes or refuses."""
+
+    def do_CONNECT(self) -> None:
+        if self.opened(f"https://{self.path}"):
+            self.send_response_only(200)
+            self.end_headers()
+            self.carry(b"")
+
+    def do_GET(self) -> None:
+        if self.opened(self.path):
+            target = urlsplit(self.path)._replace(scheme="", netloc="").geturl() or "/"
+            lines = [f"{self.command} {target} {self.request_version}", "Connection: close"]
+            for name, value in self.headers.items():
+                if not name.lower().startswith(("connection", "proxy-")):
+                    lines.append(f"{name}: {value}")
+            self.carry("\r\n".join([*lines, "", ""]).encode("latin-1"))
+
+    do_HEAD = do_POST = do_GET
+
+    def host(self, verb: str, **fields: object) -> bytes:
+        with asking(path=verb, connection=self.number, **fields) as replies:
+            if "error" in (reply := replies.get()):
+                raise OSError(reply["error"])
+        return base64.b64decode(reply["data"])
+
+    def opened(self, url: str) -> bool:
+        self.number, parts = next(_numbers), urlsplit(url)
+        try:
+            port = parts.port or (443 if parts.scheme == "https" else 80)
+            self.host("open", data=parts.hostname or "", port=port)
+        except (OSError, ValueError) as error:
+            self.send_error(502, explain=str(error))
+            return False
+        return True
+
+    def carry(self, head: bytes) -> None:
+        upward = beside(self.upload, head)
+        with suppress(OSError):
+            while chunk := self.host("read"):
+                self.wfile.write(chunk)
+        with suppress(OSError):
+            self.connection.shutdown(socket.SHUT_RDWR)
+        upward.join()
+
+    def upload(self, chunk: bytes) -> None:
+        with suppress(OSError):
+            while chunk := chunk or self.rfile.read1(CHUNK):
+                self.host("write", data=base64.b64encode(chunk).decode())
+                chunk = b""
+        self.host("close")
 
 
 def pump(kind: str, descriptor: int) -> None:
@@ -77,7 +148,8 @@ def run(order: dict[str, Any]) -> int:
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(base64.b64decode(content))
     if order["port"]:
-        beside(ThreadingHTTPServer(("127.0.0.1", order["port"]), Forwarder).serve_forever)
+        handler = Tunnel if order["tunnels"] else Forwarder
+        beside(Server(("127.0.0.1", order["port"]), handler).serve_forever)
     try:
         child = subprocess.Popen(
             order["argv"],

@@ -42,7 +42,7 @@ class Sandbox:
         """Opens a branch or a full SHA. Whatever an earlier holder of `name` left is removed.
 
         When `ref` is a pull request's branch, give its base branch as `base`: only code from there
-        may run with the network. Reading, committing and pushing need no container engine.
+        may download anything. Reading, committing and pushing need no container engine.
         """
         name = _plain(name)
         await self._remove(lambda found: found == name)

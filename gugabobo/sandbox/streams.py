@@ -24,6 +24,8 @@ class Frame(BaseModel, defer_build=True):
     id: int = 0
     path: str = ""
     headers: dict[str, str] = {}
+    connection: int = 0
+    port: int = 0
 
 
 class Tail:

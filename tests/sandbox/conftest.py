@@ -2,6 +2,7 @@ import subprocess
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
+import psutil
 import pytest
 
 from gugabobo import llm
@@ -105,6 +106,13 @@ async def workspace(sandbox, repository):
     repository.push({"greeting.txt": "helo\n"})
     async with sandbox.workspace(repository.remote, name="task-1") as workspace:
         yield workspace
+
+
+@pytest.fixture
+async def this_host(sandbox, runner_image):
+    """The address at which a container on the engine's ordinary network finds this machine."""
+    bridge = await sandbox.engine.call(lambda api: api.inspect_network("bridge"))
+    return psutil.net_if_addrs()[bridge["Options"]["com.docker.network.bridge.name"]][0].address
 
 
 @pytest.fixture

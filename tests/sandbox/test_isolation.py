@@ -8,7 +8,6 @@ import sys
 from contextlib import aclosing
 from datetime import UTC, datetime
 
-import psutil
 import pytest
 
 from gugabobo import llm
@@ -47,14 +46,10 @@ async def running(sandbox):
 
 
 async def test_an_agent_finds_no_credential_and_no_way_out(
-    sandbox, workspace, asking, settings, monkeypatch
+    repository, workspace, asking, settings, monkeypatch, this_host
 ):
     secrets = [*KEYS.values(), settings.github_token.get_secret_value()]
     monkeypatch.setenv("GUGABOBO_GITHUB_TOKEN", secrets[-1])
-    bridge = await sandbox.engine.call(lambda api: api.inspect_network("bridge"))
-    this_host = psutil.net_if_addrs()[bridge["Options"]["com.docker.network.bridge.name"]][
-        0
-    ].address
     callers = []
 
     def heard(_, writer):
@@ -66,9 +61,14 @@ async def test_an_agent_finds_no_credential_and_no_way_out(
         await workspace.run_agent(asking(shell=look))
         seen = json.loads((await workspace.change()).files[0].added_text)
         assert not callers
-        # The listener can be reached, by the one step that has a network; the check cannot.
+        # A set-up that the owner has given a network reaches the listener; the check cannot.
         call = f"bash -c ': > /dev/tcp/{this_host}/{port}'"
-        verdict = await workspace.check(CheckConfig(setup=[call], checks=[f"! {call}"]))
+        networked = settings.model_copy(update={"runner_setup_network": "bridge"})
+        async with (
+            aclosing(Sandbox(networked)) as other,
+            other.workspace(repository.remote, name="task-2") as second,
+        ):
+            verdict = await second.check(CheckConfig(setup=[call], checks=[f"! {call}"]))
         assert [check.outcome for check in verdict.checks] == [Outcome.PASSED]
         assert len(callers) == 1
 

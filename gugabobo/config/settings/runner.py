@@ -33,7 +33,7 @@ class RunnerSettings(Area):
     """The memory of one container, its `/tmp` included."""
     runner_cpus: float = Field(2, ge=0.1)
     """The cores that one container may keep busy."""
-    runner_setup_network: str = "bridge"
-    """The engine's network on which dependencies are installed. Nothing else gets one."""
+    runner_setup_network: str = ""
+    """An unfiltered network for installing dependencies. Unset, only the public web and mirrors."""
     runner_setup_env: str = ""
     """`NAME=value` pairs for that step, space-separated: mirrors such as `UV_DEFAULT_INDEX`."""

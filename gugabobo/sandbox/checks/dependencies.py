@@ -1,18 +1,24 @@
-"""A suite's dependencies: installed from the base with the network, and kept for the next run."""
+"""A suite's dependencies: installed from the base through the proxy, and kept for the next run."""
 
+import logging
 import re
 import shlex
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gugabobo.errors import Refusal
+from gugabobo.locales import Catalog
 from gugabobo.sandbox.checks.suites import DEPENDENCIES, INSTALLING, PRELUDE, Suite
 from gugabobo.sandbox.containers import Command, Containers, Output
 from gugabobo.sandbox.files import disarm, hand_over, locked, remove, to_the_end
+from gugabobo.sandbox.relay import destinations, proxy
 from gugabobo.sandbox.remotes import digest
 from gugabobo.sandbox.trees import Checkout, Trees
 
+log = logging.getLogger(__name__)
 MOST_KEPT = 4
 MAYBE_IN_USE_SECONDS = 6 * 3600
 
@@ -87,9 +93,27 @@ class Dependencies:
                 mounts={DEPENDENCIES: installed.mounted},
                 installing=True,
             )
-            if (output := await self.containers.run(command)).code != 0:
+            if (output := await self._run_online(command, mirrors)).code != 0:
                 raise SetupFailed(output)
             await _keep_additions(checkout, installed.left_in_tree)
+
+    async def _run_online(self, command: Command, mirrors: Mapping[str, str]) -> Output:
+        settings = self.containers.engine.settings
+        if settings.runner_setup_network:
+            return await self.containers.run(
+                replace(command, network=settings.runner_setup_network)
+            )
+        if any(re.fullmatch("(https?|all)_proxy", name, re.I) for name in mirrors):
+            raise Refusal("sandbox.proxy_needs_network")
+        with closing(proxy.Proxy(destinations.indexes(mirrors.values()))) as way_out:
+            env = {**command.env, **proxy.ENVIRONMENT}
+            proxied = replace(command, env=env, port=proxy.PORT, serve=way_out.serve)
+            output = await self.containers.run(proxied)
+        if refused := sorted(way_out.refused):
+            log.warning("A set-up was not let through to %r", refused)
+            text = Catalog(settings.language)
+            output.out.add("\n" + text("sandbox.setup_refused", places=", ".join(refused)))
+        return output
 
 
 async def _keep_additions(checkout: Checkout, kept: Path) -> None:
