@@ -20,6 +20,7 @@ from gugabobo.jobs.worker import Handler, Worker
 from gugabobo.messaging import delivery, expiry, outbox
 from gugabobo.ops import troubles
 from gugabobo.ops.wiring import WIRING as OPERATIONS
+from gugabobo.policy.wiring import WIRING as POLICY
 from gugabobo.releases.wiring import WIRING as RELEASES
 from gugabobo.reports.wiring import WIRING as REPORTS
 from gugabobo.services import Services
@@ -29,7 +30,7 @@ from gugabobo.tasks.review.wiring import WIRING as REVIEWS
 
 WIRINGS = (
     *(CHAT, MEMORY, REMINDERS, DRAFTS),
-    *(REVIEWS, FIXES, PROJECTS, RELEASES),
+    *(POLICY, REVIEWS, FIXES, PROJECTS, RELEASES),
     *(REPORTS, OPERATIONS),
 )
 CAPACITY = {"control": 16, "chat": 128, "memory": 2, "github": 16, "sandbox": 2}

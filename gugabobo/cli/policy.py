@@ -6,8 +6,8 @@ from gugabobo.cli.support import AsJson, command, say, show_list
 from gugabobo.config.policy import DEFAULT
 from gugabobo.config.policy.grants import names
 from gugabobo.people.roles import OPERATOR
+from gugabobo.policy import sync as syncing
 from gugabobo.services import Services
-from gugabobo.tasks.projects import sync as syncing
 
 agents, skills, repos = typer.Typer(), typer.Typer(), typer.Typer()
 

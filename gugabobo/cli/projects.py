@@ -11,11 +11,13 @@ from gugabobo.config.policy import Policy
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.people.roles import OPERATOR
-from gugabobo.policy import current
+from gugabobo.policy import current, sync
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.projects import assignments, briefs, control, picker, sync, ticks, watching
-from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects import assignments, control, ticks
+from gugabobo.tasks.projects.picking import jobs, picker
+from gugabobo.tasks.projects.picking.search import Search
+from gugabobo.tasks.projects.running import briefs, watching
 from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.tables import OPEN, TaskStatus
 
@@ -114,19 +116,19 @@ async def _dry_run(services: Services, target: str, agent: str | None, as_json: 
     policy, text = await sync.preview(services), services.text
     if "/" in target:
         plans = [await control.plan_item(services, policy, OPERATOR, target, agent)]
-        look = Look(services, policy, plans[0].repo.lower())
+        search = Search(services, policy, plans[0].repo.lower())
     else:
         project = control.project_named(policy, target)
-        look = Look(services, policy, project.repo, project)
+        search = Search(services, policy, project.repo, project)
         if not project.enabled:
-            look.refused(Refusal("projects.disabled", name=project.id))
-        if obstacle := await services.db.read(ticks.obstacle, services, project):
-            look.notes.append(obstacle[1])
-        plans = [plan for plan in await picker.pick(look, project) if plan.trusted]
-    shown = await briefs.preview(look, plans[0]) if plans else {}
+            search.refused(Refusal("projects.disabled", name=project.id))
+        if obstacle := await services.db.read(jobs.obstacle, services, project):
+            search.notes.append(obstacle[1])
+        plans = [plan for plan in await picker.pick(search, project) if plan.trusted]
+    shown = await briefs.preview(search, plans[0]) if plans else {}
     if as_json:
-        return print_json({"notes": look.notes, **shown})
-    for note in look.notes:
+        return print_json({"notes": search.notes, **shown})
+    for note in search.notes:
         say(ticks.explain(text, note))
     if shown:
         for part in ("task", "config"):

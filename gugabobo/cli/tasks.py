@@ -2,8 +2,7 @@ import typer
 
 from gugabobo.cli.support import AsJson, Limit, command, say, show, show_list
 from gugabobo.services import Services
-from gugabobo.tasks import records
-from gugabobo.tasks.projects import transcripts
+from gugabobo.tasks import records, transcripts
 
 app = typer.Typer()
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gugabobo.tasks import records
-from gugabobo.tasks.projects import cards
+from gugabobo.tasks.projects.picking import cards
 from gugabobo.tasks.projects.tables import Assignment, ProjectTick, Stage
 from gugabobo.tasks.tables import TaskKind
 from tests.scenarios.reviewing import Script

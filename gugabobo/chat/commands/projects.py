@@ -17,7 +17,8 @@ ITEM = r"(?P<item>(?:https?://[^/\s]+/)?[a-z0-9_-]+/[a-z0-9_.-]+(?:\s*#\s*|/issu
 
 async def fix(exchange: Exchange, item: str, agent: str | None = None) -> None:
     from gugabobo.policy import current
-    from gugabobo.tasks.projects import cards, control
+    from gugabobo.tasks.projects import control
+    from gugabobo.tasks.projects.picking import cards
 
     addressing.require_private(exchange)
     policy = current(services := exchange.services)

@@ -50,7 +50,7 @@ async def runner(services: Services) -> AsyncIterator[Finding]:
 
 
 async def written_policy(services: Services) -> Policy:
-    from gugabobo.tasks.projects.sync import as_written
+    from gugabobo.policy.sync import as_written
 
     return await as_written(services)
 

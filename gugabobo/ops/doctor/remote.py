@@ -54,6 +54,6 @@ async def channel(name: str, services: Services) -> AsyncIterator[Finding]:
 
 async def grafana(services: Services) -> AsyncIterator[Finding]:
     if services.settings.grafana_url:
-        from gugabobo.tasks.projects.grafana import alerts
+        from gugabobo.tasks.projects.sources.grafana_api import alerts
 
         yield Finding(True, services.text("doctor.grafana", count=len(await alerts(services))))

@@ -4,12 +4,13 @@ import secrets
 from collections import Counter
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from gugabobo import approvals, maintenance
 from gugabobo.approvals import ApprovalStatus
 from gugabobo.config.policy import Policy
 from gugabobo.db import Json, Tx
+from gugabobo.errors import Refusal
 from gugabobo.jobs import enqueue
 from gugabobo.services import Services
 from gugabobo.tasks import records
@@ -59,6 +60,23 @@ def unsettled(tx: Tx) -> list[tuple[Assignment, Task]]:
     retried = rows.where(Task.status.in_(OPEN), Assignment.stage == Stage.SETTLED)
     found = [(a, task) for query in (held, retried) for a, task in tx.execute(query)]
     return sorted(found, key=lambda pair: pair[1].id)
+
+
+def open_task(tx: Tx, subject: str) -> int | None:
+    """The unfinished task on a subject, whichever part of the bot started it."""
+    assigned = select(Assignment.task_id).where(
+        Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)), Assignment.subject == subject
+    )
+    repo, _, number = subject.partition("#")
+    if (task_id := tx.scalar(assigned.limit(1))) or not number:
+        return task_id
+    others = select(Task.id).where(Task.status.in_(OPEN), Task.kind == TaskKind.CODE)
+    return tx.scalar(others.where(func.lower(Task.repo) == repo, Task.number == int(number)))
+
+
+def require_free(tx: Tx, plan: Plan) -> None:
+    if task_id := open_task(tx, plan.subject):
+        raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
 
 
 def _is_working(assignment: Assignment, task: Task) -> bool:

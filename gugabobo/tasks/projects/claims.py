@@ -10,8 +10,8 @@ from enum import StrEnum
 
 from gugabobo.github.models import Comment, Identity, IssueEvent
 from gugabobo.github.text import marker, read_marker
-from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.scope import Scope
 
 LAPSES = timedelta(hours=24)
 """An install that died must not hold an issue for ever."""
@@ -35,19 +35,19 @@ def _parts(me: Identity, comment: Comment) -> list[str]:
     return parts if len(parts := (value or "").split(".")) == 3 else ["", "", ""]
 
 
-async def own(look: Look, number: int, token: str) -> list[Comment]:
-    me = await look.services.github.identity()
-    return [c for c in await look.repo.comments(number) if _parts(me, c)[0] == token]
+async def own(scope: Scope, number: int, token: str) -> list[Comment]:
+    me = await scope.services.github.identity()
+    return [c for c in await scope.repo.comments(number) if _parts(me, c)[0] == token]
 
 
 def _lapsed(since: datetime) -> bool:
     return datetime.now(UTC) - since >= LAPSES
 
 
-async def _holds(look: Look, number: int) -> tuple[list[IssueEvent], IssueEvent | None]:
+async def _holds(scope: Scope, number: int) -> tuple[list[IssueEvent], IssueEvent | None]:
     """Each time that the `running` label went on, and the one that still stands."""
-    label, holds, standing = look.policy.rules.labels.running.casefold(), [], None
-    for event in sorted(await look.repo.events(number), key=lambda event: event.id):
+    label, holds, standing = scope.policy.rules.labels.running.casefold(), [], None
+    for event in sorted(await scope.repo.events(number), key=lambda event: event.id):
         if (event.label_name or "").casefold() != label:
             continue
         if event.event == "unlabeled":
@@ -57,22 +57,22 @@ async def _holds(look: Look, number: int) -> tuple[list[IssueEvent], IssueEvent 
     return holds, standing
 
 
-async def abandoned(look: Look, number: int) -> bool:
+async def abandoned(scope: Scope, number: int) -> bool:
     """The `running` label is old, and the account that put it on has shown no sign of life."""
-    _, standing = await _holds(look, number)
+    _, standing = await _holds(scope, number)
     if not standing or not _lapsed(standing.created_at):
         return False
     return all(
         _lapsed(comment.updated_at)
-        for comment in await look.repo.comments(number)
+        for comment in await scope.repo.comments(number)
         if comment.author == standing.actor_login and read_marker(comment.body, "alive")
     )
 
 
-async def _taken(look: Look, number: int, since: datetime) -> bool:
+async def _taken(scope: Scope, number: int, since: datetime) -> bool:
     """Another account holds the label, or has held it since this work was asked for."""
     since = max(since, datetime.now(UTC) - LAPSES)
-    me, (holds, standing) = await look.services.github.identity(), await _holds(look, number)
+    me, (holds, standing) = await scope.services.github.identity(), await _holds(scope, number)
     return any(
         not me.is_me(hold.actor_login) and (hold == standing or hold.created_at >= since)
         for hold in holds
@@ -90,26 +90,26 @@ def _first(me: Identity, comments: Sequence[Comment], plan: Plan, token: str) ->
     return None
 
 
-async def win(look: Look, plan: Plan, token: str, body: str, picked: datetime) -> Comment | None:
+async def win(scope: Scope, plan: Plan, token: str, body: str, picked: datetime) -> Comment | None:
     """Our claim, if it stands; then the label is on. A retry finds the one that it made before."""
-    me, number = await look.services.github.identity(), plan.number or 0
-    label, since = look.policy.rules.labels.running, plan.asked_at or picked
-    if await abandoned(look, number):
-        await look.repo.remove_label(number, label)
-    comments = await look.repo.comments(number)
-    if not _first(me, comments, plan, token) and not await _taken(look, number, since):
-        made = await look.repo.comment(number, body)
-        comments = [*await look.repo.comments(number), made]
+    me, number = await scope.services.github.identity(), plan.number or 0
+    label, since = scope.policy.rules.labels.running, plan.asked_at or picked
+    if await abandoned(scope, number):
+        await scope.repo.remove_label(number, label)
+    comments = await scope.repo.comments(number)
+    if not _first(me, comments, plan, token) and not await _taken(scope, number, since):
+        made = await scope.repo.comment(number, body)
+        comments = [*await scope.repo.comments(number), made]
     first = _first(me, comments, plan, token)
     ours = {comment.id for comment in comments if _parts(me, comment)[0] == token}
     winner = first if first and first.id in ours else None
     if winner:
-        await look.repo.ensure_label(label, "fbca04")
-        await look.repo.add_labels(number, label)
-        if await _taken(look, number, since):
-            winner, (_, standing) = None, await _holds(look, number)
+        await scope.repo.ensure_label(label, "fbca04")
+        await scope.repo.add_labels(number, label)
+        if await _taken(scope, number, since):
+            winner, (_, standing) = None, await _holds(scope, number)
             if standing and me.is_me(standing.actor_login):
-                await look.repo.remove_label(number, label)
+                await scope.repo.remove_label(number, label)
     for comment_id in ours - {winner.id if winner else 0}:
-        await look.repo.delete_comment(comment_id)
+        await scope.repo.delete_comment(comment_id)
     return winner

@@ -14,9 +14,11 @@ from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
-from gugabobo.tasks.projects import assignments, ending, items, kinds
-from gugabobo.tasks.projects.look import Look, require_free
+from gugabobo.tasks.projects import assignments, kinds
+from gugabobo.tasks.projects.picking import items
+from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.running import ending
 from gugabobo.tasks.projects.tables import Assignment, Stage
 
 _ITEM = re.compile(
@@ -56,18 +58,18 @@ async def plan_item(
     repo, number = item_named(words)
     choices = Choices.model_construct(agent=agent.lower() if agent else None)
     terms(policy, services.settings, repo, choices)
-    look = Look(services, policy, repo, source="owner")
-    if not (issue := await look.repo.issue(number)).is_open:
+    search = Search(services, policy, repo, source="owner")
+    if not (issue := await search.repo.issue(number)).is_open:
         raise Refusal("projects.note_closed", number=number)
     waits = actor == OPERATOR
     return await items.plan(
-        look, issue, user=actor.label, choices=choices, by_hand=waits, announce=not waits
+        search, issue, user=actor.label, choices=choices, by_hand=waits, announce=not waits
     )
 
 
 def check_free(tx: Tx, services: Services, plan: Plan) -> None:
     maintenance.require_running(tx, services.settings)
-    require_free(tx, plan)
+    assignments.require_free(tx, plan)
 
 
 def hand_over(

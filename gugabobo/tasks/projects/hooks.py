@@ -12,9 +12,9 @@ from gugabobo.jobs import Schedule
 from gugabobo.jobs.queue import ensure
 from gugabobo.plumbing import pick
 from gugabobo.policy import current
+from gugabobo.policy.sync import config_repository
 from gugabobo.services import Services
 from gugabobo.tasks.projects import kinds
-from gugabobo.tasks.projects.sync import config_repository
 
 SCANS = {
     "issues": ("handovers:{repo}", "assignments", "issues"),

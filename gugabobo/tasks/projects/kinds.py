@@ -4,7 +4,6 @@ from gugabobo.jobs import JobKind
 
 CARD = "handover"
 """The kind of approval that starts a task."""
-SYNC = JobKind("policy.sync", max_attempts=2)
 TICK = JobKind("project.tick", "github", max_attempts=2)
 SCAN = JobKind("handovers.scan", "github", max_attempts=2)
 DECLINE = JobKind("handover.decline", "github")

@@ -41,7 +41,7 @@ class TickOutcome(StrEnum):
 
 
 class ProjectTick(Stamped):
-    """One look for work, with the reason for each choice and skip."""
+    """One search for work, with the reason for each choice and skip."""
 
     __tablename__ = "project_ticks"
     __table_args__ = (Index(None, "project", "id"), Index(None, "created_at"))

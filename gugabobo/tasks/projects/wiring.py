@@ -1,7 +1,6 @@
 """Handlers load when their first job runs, so a bot with no policy imports none of this."""
 
 from collections.abc import Iterator
-from importlib import import_module
 
 from sqlalchemy import select
 
@@ -26,7 +25,6 @@ def schedules(services: Services) -> Iterator[Schedule]:
         return
     from gugabobo.policy import current
 
-    yield Schedule("policy", kinds.SYNC, settings.policy_poll_seconds)
     try:
         policy = current(services)
     except Refusal:
@@ -47,26 +45,19 @@ def schedules(services: Services) -> Iterator[Schedule]:
             )
 
 
-async def _introduce(services: Services) -> None:
-    if services.settings.policy:
-        await import_module(f"{__package__}.sync").introduce(services)
-
-
 WIRING = Wiring(
     handlers={
-        kinds.SYNC: lazily(f"{__package__}.sync:follow"),
-        kinds.TICK: lazily(f"{__package__}.ticks:tick"),
-        kinds.SCAN: lazily(f"{__package__}.ticks:scan"),
-        kinds.DECLINE: lazily(f"{__package__}.declining:answer"),
-        kinds.CLAIM: lazily(f"{__package__}.starting:claim"),
-        kinds.CLAIM_FAILED: lazily(f"{__package__}.starting:give_up"),
-        kinds.SWEEP: lazily(f"{__package__}.watching:sweep"),
-        kinds.WATCH: lazily(f"{__package__}.watching:watch"),
-        kinds.ENDED: lazily(f"{__package__}.ending:ended"),
-        kinds.REPORT: lazily(f"{__package__}.ending:report"),
-        kinds.REPORT_FAILED: lazily(f"{__package__}.ending:give_up"),
-        decided_job(kinds.CARD): lazily(f"{__package__}.cards:decided"),
+        kinds.TICK: lazily(f"{__package__}.picking.jobs:tick"),
+        kinds.SCAN: lazily(f"{__package__}.picking.jobs:scan"),
+        kinds.DECLINE: lazily(f"{__package__}.picking.replies:answer"),
+        kinds.CLAIM: lazily(f"{__package__}.running.starting:claim"),
+        kinds.CLAIM_FAILED: lazily(f"{__package__}.running.starting:give_up"),
+        kinds.SWEEP: lazily(f"{__package__}.running.watching:sweep"),
+        kinds.WATCH: lazily(f"{__package__}.running.watching:watch"),
+        kinds.ENDED: lazily(f"{__package__}.running.ending:ended"),
+        kinds.REPORT: lazily(f"{__package__}.running.ending:report"),
+        kinds.REPORT_FAILED: lazily(f"{__package__}.running.ending:give_up"),
+        decided_job(kinds.CARD): lazily(f"{__package__}.picking.cards:decided"),
     },
     schedules=schedules,
-    background=[_introduce],
 )

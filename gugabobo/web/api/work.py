@@ -7,10 +7,10 @@ from pydantic import BaseModel
 
 from gugabobo.db import Json, Tx
 from gugabobo.policy import current
-from gugabobo.tasks import records
+from gugabobo.tasks import records, transcripts
 from gugabobo.tasks.fix import issues
 from gugabobo.tasks.fix.tables import IssueRun
-from gugabobo.tasks.projects import assignments, control, transcripts
+from gugabobo.tasks.projects import assignments, control
 from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.review import runs
 from gugabobo.tasks.review.tables import CodeReviewRun

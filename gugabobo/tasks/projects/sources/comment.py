@@ -5,8 +5,10 @@ from datetime import timedelta
 from gugabobo.db import Tx
 from gugabobo.github import Missing
 from gugabobo.github.models import Comment
-from gugabobo.tasks.projects import items, phrases
-from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.posts import by_a_writer
+from gugabobo.tasks.projects import phrases
+from gugabobo.tasks.projects.picking import items
+from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.sources import Plans, Source
 from gugabobo.tasks.projects.tables import CommentCursor
@@ -20,44 +22,44 @@ def _cursor(tx: Tx, repo: str) -> CommentCursor:
 
 
 class Comments(Source[None]):
-    async def find(self, look: Look, config: None) -> Plans:
-        cursor = await look.services.db.read(_cursor, look.name)
+    async def find(self, search: Search, config: None) -> Plans:
+        cursor = await search.services.db.read(_cursor, search.name)
         # An edit brings an old comment back into the list. It is not a new request.
         new = [
             comment
-            for comment in await look.repo.comments(since=cursor.since)
+            for comment in await search.repo.comments(since=cursor.since)
             if comment.id > cursor.last_id and comment.created_at >= cursor.since
         ]
         for comment in new:
             try:
-                plan = await _plan(look, comment)
+                plan = await _plan(search, comment)
             except Missing:
                 continue
             if plan:
                 yield plan
-        look.cursor = CommentCursor(
-            repo=look.name,
+        search.cursor = CommentCursor(
+            repo=search.name,
             since=max((comment.created_at for comment in new), default=cursor.since),
             last_id=max((comment.id for comment in new), default=cursor.last_id),
         )
 
 
-async def _plan(look: Look, comment: Comment) -> Plan | None:
-    if not (trigger := phrases.trigger(comment.body, look.policy.rules.triggers)):
+async def _plan(search: Search, comment: Comment) -> Plan | None:
+    if not (trigger := phrases.trigger(comment.body, search.policy.rules.triggers)):
         return None
-    key = f"{items.subject(look, comment.number)}:comment:{comment.id}"
-    if await look.handled(key):
+    key = f"{items.subject(search, comment.number)}:comment:{comment.id}"
+    if await search.handled(key):
         return None
-    if not await items.by_a_writer(look, comment):
-        look.note("not_a_writer", number=comment.number, user=comment.author)
+    if not await by_a_writer(search.repo, comment):
+        search.note("not_a_writer", number=comment.number, user=comment.author)
         return None
-    issue = await look.repo.issue(comment.number)
+    issue = await search.repo.issue(comment.number)
     review = trigger.action == "review_pr"
     if not issue.is_open or (review and not issue.is_pull):
-        look.note("not_a_pull" if issue.is_open else "closed", number=issue.number)
+        search.note("not_a_pull" if issue.is_open else "closed", number=issue.number)
         return None
     return await items.plan(
-        look,
+        search,
         issue,
         request=comment,
         key=key,
@@ -65,8 +67,8 @@ async def _plan(look: Look, comment: Comment) -> Plan | None:
         user=comment.author,
         trigger_url=comment.html_url,
         review=review,
-        trusted=review or await items.trusted(look, issue, comment.created_at),
-        choices=look.choices(trigger),
+        trusted=review or await items.trusted(search, issue, comment.created_at),
+        choices=search.choices(trigger),
     )
 
 

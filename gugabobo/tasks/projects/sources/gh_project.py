@@ -2,16 +2,17 @@
 
 from gugabobo.config.policy.sources import BoardSource
 from gugabobo.github.projects import Project
-from gugabobo.tasks.projects import items
-from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.picking import items
+from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan
+from gugabobo.tasks.projects.scope import Scope
 from gugabobo.tasks.projects.sources import Plans, Source
 from gugabobo.tasks.tables import TaskStatus
 
 
-def _board(look: Look, config: BoardSource) -> Project:
-    owner = config.owner or look.name.partition("/")[0]
-    return look.services.github.project(owner, config.number, config.field)
+def _board(scope: Scope, config: BoardSource) -> Project:
+    owner = config.owner or scope.name.partition("/")[0]
+    return scope.services.github.project(owner, config.number, config.field)
 
 
 def _config(plan: Plan) -> BoardSource:
@@ -19,42 +20,42 @@ def _config(plan: Plan) -> BoardSource:
 
 
 class Board(Source[BoardSource]):
-    async def find(self, look: Look, config: BoardSource) -> Plans:
-        for item in await _board(look, config).items(config.status):
-            if item.repository.lower() != look.name or not item.is_open:
+    async def find(self, search: Search, config: BoardSource) -> Plans:
+        for item in await _board(search, config).items(config.status):
+            if item.repository.lower() != search.name or not item.is_open:
                 continue
-            key = f"{items.subject(look, item.number)}:board:{item.updated_at.timestamp():.0f}"
-            if await look.handled(key):
-                look.note("handled", number=item.number)
+            key = f"{items.subject(search, item.number)}:board:{item.updated_at.timestamp():.0f}"
+            if await search.handled(key):
+                search.note("handled", number=item.number)
                 continue
-            issue = await look.repo.issue(item.number)
-            if await items.is_free(look, issue):
+            issue = await search.repo.issue(item.number)
+            if await items.is_free(search, issue):
                 yield await items.plan(
-                    look,
+                    search,
                     issue,
                     key=key,
                     # A board can add strangers' issues by itself, so being on it vouches for none.
-                    trusted=await items.trusted(look, issue, None),
-                    choices=look.choices(config),
+                    trusted=await items.trusted(search, issue, None),
+                    choices=search.choices(config),
                     detail={"item": item.id, "config": config.model_dump_json()},
                 )
 
-    async def prepare(self, look: Look, plan: Plan, token: str) -> Plan | None:
+    async def prepare(self, scope: Scope, plan: Plan, token: str) -> Plan | None:
         config = _config(plan)
         wanted = (config.status.casefold(), config.running_status.casefold())
-        for item in await _board(look, config).items():
+        for item in await _board(scope, config).items():
             if item.id == plan.detail["item"] and (item.status or "").casefold() in wanted:
                 return plan
         return None
 
-    async def claimed(self, look: Look, plan: Plan) -> None:
+    async def claimed(self, scope: Scope, plan: Plan) -> None:
         config = _config(plan)
-        await _board(look, config).move(plan.detail["item"], config.running_status)
+        await _board(scope, config).move(plan.detail["item"], config.running_status)
 
-    async def finished(self, look: Look, plan: Plan, status: TaskStatus) -> None:
+    async def finished(self, scope: Scope, plan: Plan, status: TaskStatus) -> None:
         config = _config(plan)
         if column := config.done_status if status == TaskStatus.DONE else config.failed_status:
-            await _board(look, config).move(plan.detail["item"], column)
+            await _board(scope, config).move(plan.detail["item"], column)
 
 
 SOURCE = Board()

@@ -7,12 +7,13 @@ from gugabobo.config.policy.sources import AlertSource
 from gugabobo.fetching import Unreachable
 from gugabobo.github.models import Issue
 from gugabobo.github.text import defuse, fit, marker, read_marker
-from gugabobo.tasks.projects import grafana, items
-from gugabobo.tasks.projects.grafana import Alert
-from gugabobo.tasks.projects.look import Look
-from gugabobo.tasks.projects.mirror import fenced
+from gugabobo.tasks.projects.picking import items
+from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan, digest
-from gugabobo.tasks.projects.sources import Plans, Source
+from gugabobo.tasks.projects.running.wording import fenced
+from gugabobo.tasks.projects.scope import Scope
+from gugabobo.tasks.projects.sources import Plans, Source, grafana_api
+from gugabobo.tasks.projects.sources.grafana_api import Alert
 
 LONGEST_LABEL = 50
 MOST_INSTANCES = 20
@@ -24,9 +25,9 @@ GOAL = (
 )
 
 
-def label_of(look: Look, rule: str) -> str:
+def label_of(search: Search, rule: str) -> str:
     """GitHub takes 50 characters, and a comma would split the label in a query."""
-    label = look.policy.rules.labels.alert + rule
+    label = search.policy.rules.labels.alert + rule
     if len(label) <= LONGEST_LABEL and "," not in label:
         return label
     return f"{label.replace(',', ' ')[: LONGEST_LABEL - 9]}-{digest(rule)[:8]}"
@@ -50,64 +51,67 @@ def _describe(instances: Sequence[Alert]) -> str:
 
 
 class Alerts(Source[AlertSource]):
-    async def find(self, look: Look, config: AlertSource) -> Plans:
+    async def find(self, search: Search, config: AlertSource) -> Plans:
         firing = [
             alert
-            for alert in await grafana.alerts(look.services)
+            for alert in await grafana_api.alerts(search.services)
             if alert.state == "active" and config.match.items() <= alert.labels.items()
         ]
         rules: dict[str, list[Alert]] = {}
         for alert in sorted(firing, key=lambda a: (_rank(config, a), a.starts_at, a.rule)):
             rules.setdefault(alert.rule, []).append(alert)
         for rule, instances in rules.items():
-            label, subject = label_of(look, rule), f"{look.name}:alert:{digest(rule)}"
-            if tracking := await look.repo.issues(labels=[label]):
-                look.note("already_tracking", number=tracking[0].number)
-            elif not await look.under_way(subject):
-                yield await _plan(look, config, instances, label, subject)
+            label, subject = label_of(search, rule), f"{search.name}:alert:{digest(rule)}"
+            if tracking := await search.repo.issues(labels=[label]):
+                search.note("already_tracking", number=tracking[0].number)
+            elif not await search.under_way(subject):
+                yield await _plan(search, config, instances, label, subject)
 
-    async def prepare(self, look: Look, plan: Plan, token: str) -> Plan | None:
+    async def prepare(self, scope: Scope, plan: Plan, token: str) -> Plan | None:
         """The issue comes first, so that an agent which keeps failing is not run on every tick."""
         label = plan.detail["label"]
-        tracking = await look.repo.issues(labels=[label])
+        tracking = await scope.repo.issues(labels=[label])
         if not tracking:
-            await look.repo.ensure_label(label, "d93f0b")
+            await scope.repo.ensure_label(label, "d93f0b")
             facts = fenced(plan.material["The alert"])
-            body = f"{look.services.text('projects.alert_body')}\n\n{facts}"
-            made = await look.repo.create_issue(
+            body = f"{scope.services.text('projects.alert_body')}\n\n{facts}"
+            made = await scope.repo.create_issue(
                 defuse(plan.title, markdown=False), fit(body, marker("alert", token)), [label]
             )
-            tracking = [*await look.repo.issues(labels=[label]), made]
+            tracking = [*await scope.repo.issues(labels=[label]), made]
         first = min(tracking, key=lambda issue: issue.number)
         ours = {issue.number for issue in tracking if read_marker(issue.body, "alert") == token}
         for number in ours - {first.number}:
-            await look.repo.update_issue(number, state="closed", reason="not_planned")
+            await scope.repo.update_issue(number, state="closed", reason="not_planned")
         if first.number not in ours:
             return None
         return plan.model_copy(update={"number": first.number, "url": first.html_url})
 
-    async def tend(self, look: Look, config: AlertSource) -> None:
-        me, prefix = await look.services.github.identity(), look.policy.rules.labels.alert
-        opened = await look.repo.issues(creator=me.login)
+    async def tend(self, search: Search, config: AlertSource) -> None:
+        me, prefix = await search.services.github.identity(), search.policy.rules.labels.alert
+        opened = await search.repo.issues(creator=me.login)
         tracking = [issue for issue in opened if read_marker(issue.body, "alert")]
         if not tracking:
             return
         # With no answer from Grafana, nothing is known to have cleared.
         with suppress(Unreachable):
-            live = {label_of(look, a.rule).casefold() for a in await grafana.alerts(look.services)}
+            live = {
+                label_of(search, a.rule).casefold()
+                for a in await grafana_api.alerts(search.services)
+            }
             for issue in tracking:
                 labels = {label.casefold() for label in issue.labels}
                 if any(name.startswith(prefix.casefold()) for name in labels) and not labels & live:
-                    await _say_cleared(look, issue)
+                    await _say_cleared(search, issue)
 
 
 async def _plan(
-    look: Look, config: AlertSource, instances: list[Alert], label: str, subject: str
+    search: Search, config: AlertSource, instances: list[Alert], label: str, subject: str
 ) -> Plan:
-    choices, services = look.choices(config), look.services
-    commits = await look.repo.history(limit=RECENT_COMMITS)
+    choices, services = search.choices(config), search.services
+    commits = await search.repo.history(limit=RECENT_COMMITS)
     history = (f"{c.sha[:10]} {c.date} {c.message.partition(chr(10))[0]}" for c in commits)
-    return await look.plan(
+    return await search.plan(
         title=services.redact(services.text("projects.alert_title", name=instances[0].name[:200])),
         subject=subject,
         choices=choices,
@@ -120,14 +124,14 @@ async def _plan(
     )
 
 
-async def _say_cleared(look: Look, issue: Issue) -> None:
-    me = await look.services.github.identity()
-    for comment in await look.repo.comments(issue.number):
+async def _say_cleared(search: Search, issue: Issue) -> None:
+    me = await search.services.github.identity()
+    for comment in await search.repo.comments(issue.number):
         if me.is_me(comment.author) and read_marker(comment.body, "alert-cleared"):
             return
-    words = look.services.text("projects.alert_cleared")
-    await look.repo.comment(issue.number, fit(words, marker("alert-cleared", str(issue.number))))
-    look.note("cleared", number=issue.number)
+    words = search.services.text("projects.alert_cleared")
+    await search.repo.comment(issue.number, fit(words, marker("alert-cleared", str(issue.number))))
+    search.note("cleared", number=issue.number)
 
 
 SOURCE = Alerts()

@@ -8,10 +8,9 @@ from gugabobo.config.policy import DEFAULT, Grant
 from gugabobo.config.policy.sources import ProactiveSource
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
-from gugabobo.tasks.projects import material
-from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import WRITES_CODE
-from gugabobo.tasks.projects.sources import Plans, Source
+from gugabobo.tasks.projects.sources import Plans, Source, proactive_material
 from gugabobo.tasks.tables import Task
 
 TARGETS = {
@@ -36,26 +35,26 @@ def _earlier_runs(tx: Tx, project: str, source: str) -> int:
 
 
 class Proactive(Source[ProactiveSource]):
-    async def find(self, look: Look, config: ProactiveSource) -> Plans:
-        label = look.policy.rules.labels.suggestion
-        suggestions = await look.repo.issues(labels=[label])
+    async def find(self, search: Search, config: ProactiveSource) -> Plans:
+        label = search.policy.rules.labels.suggestion
+        suggestions = await search.repo.issues(labels=[label])
         if len(suggestions) >= config.max_open_suggestions:
-            look.note(
+            search.note(
                 "enough_suggestions", count=len(suggestions), most=config.max_open_suggestions
             )
             return
-        targets, gathered = await _targets(look, config)
+        targets, gathered = await _targets(search, config)
         if not targets:
             return
-        choices = look.choices(config)
+        choices = search.choices(config)
         grant = (DEFAULT if choices.grant is None else choices.grant) | {Grant.OPEN_ISSUE}
         if config.output == "gh-issue":
             grant -= WRITES_CODE
         if suggestions:
             gathered["Suggestions already open"] = "\n".join(issue.title for issue in suggestions)
-        yield await look.plan(
-            title=look.services.text("projects.proactive_title", targets=", ".join(targets)),
-            subject=f"{look.name}:suggestion",
+        yield await search.plan(
+            title=search.services.text("projects.proactive_title", targets=", ".join(targets)),
+            subject=f"{search.name}:suggestion",
             choices=choices.model_copy(update={"grant": grant}),
             goal=_goal(targets),
             material=gathered,
@@ -64,21 +63,21 @@ class Proactive(Source[ProactiveSource]):
         )
 
 
-async def _targets(look: Look, config: ProactiveSource) -> tuple[list[str], dict[str, str]]:
+async def _targets(search: Search, config: ProactiveSource) -> tuple[list[str], dict[str, str]]:
     """Those whose material could be had, and the material."""
     order = list(dict.fromkeys(config.targets))
     if only_one := config.strategy == "harness-random":
         # Seeded, so that a dry run shows the target that the next run takes.
-        project = look.project.id if look.project else ""
-        runs = await look.services.db.read(_earlier_runs, project, look.source)
+        project = search.project.id if search.project else ""
+        runs = await search.services.db.read(_earlier_runs, project, search.source)
         random.Random(f"{project}:{runs}").shuffle(order)
     targets: list[str] = []
     gathered: dict[str, str] = {}
     for target in order:
         try:
-            gathered |= await material.gather(look.services, config, target)
+            gathered |= await proactive_material.gather(search.services, config, target)
         except Refusal as refusal:
-            look.refused(refusal)
+            search.refused(refusal)
             continue
         targets.append(target)
         if only_one:

@@ -7,8 +7,8 @@ from html.parser import HTMLParser
 from gugabobo.config.policy.sources import MATERIAL, ProactiveSource, Query
 from gugabobo.fetching import fetch
 from gugabobo.services import Services
-from gugabobo.tasks.projects import grafana
-from gugabobo.tasks.projects.items import clip
+from gugabobo.tasks.projects.picking.items import clip
+from gugabobo.tasks.projects.sources import grafana_api
 
 MOST_CHARS = 40_000
 """For one target, shared among its queries or pages."""
@@ -40,7 +40,7 @@ def _time(seconds: float) -> str:
 
 
 async def _logs(services: Services, query: Query, hours: float) -> str:
-    streams = await grafana.logs(services, query, hours)
+    streams = await grafana_api.logs(services, query, hours)
     entries = [(value, stream) for stream in streams for value in stream.values]
     lines = (
         # A LogQL query that counts gives a matrix, which is timed in seconds.
@@ -54,7 +54,7 @@ async def _metrics(services: Services, query: Query, hours: float) -> str:
     return "\n".join(
         f"{series.metric} from {_time(series.values[0][0])} to {_time(series.values[-1][0])}: "
         + " ".join(f"{float(value[1]):.5g}" for value in series.values)
-        for series in await grafana.metrics(services, query, hours)
+        for series in await grafana_api.metrics(services, query, hours)
         if series.values
     )
 

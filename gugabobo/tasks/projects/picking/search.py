@@ -1,57 +1,29 @@
-"""One look for work in one repository: what a source may read, and where it gives its reasons."""
+"""One search for work: what a source may ask, and where it gives its reasons."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import func, select
-
-from gugabobo.config.policy import DEFAULT, Policy, Project
+from gugabobo.config.policy import DEFAULT, Project
 from gugabobo.config.policy.choices import Choices, layered
-from gugabobo.db import Json, Tx
+from gugabobo.db import Json
 from gugabobo.errors import Refusal
-from gugabobo.github import Repo
-from gugabobo.services import Services
+from gugabobo.tasks.projects.assignments import open_task
 from gugabobo.tasks.projects.plan import Plan
-from gugabobo.tasks.projects.tables import Assignment, CommentCursor, HandledTrigger, Stage
-from gugabobo.tasks.tables import OPEN, Task, TaskKind
+from gugabobo.tasks.projects.scope import Scope
+from gugabobo.tasks.projects.tables import CommentCursor, HandledTrigger
 
 MOST_NOTES = 50
 
 
-def open_task(tx: Tx, subject: str) -> int | None:
-    """The unfinished task on a subject, whichever part of the bot started it."""
-    assigned = select(Assignment.task_id).where(
-        Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)), Assignment.subject == subject
-    )
-    repo, _, number = subject.partition("#")
-    if (task_id := tx.scalar(assigned.limit(1))) or not number:
-        return task_id
-    others = select(Task.id).where(Task.status.in_(OPEN), Task.kind == TaskKind.CODE)
-    return tx.scalar(others.where(func.lower(Task.repo) == repo, Task.number == int(number)))
-
-
-def require_free(tx: Tx, plan: Plan) -> None:
-    if task_id := open_task(tx, plan.subject):
-        raise Refusal("projects.note_under_way", subject=plan.name, task=task_id)
-
-
 @dataclass
-class Look:
-    services: Services
-    policy: Policy
-    name: str
-    """The repository, in lower case."""
+class Search(Scope):
     project: Project | None = None
     source: str = ""
     notes: list[Json] = field(default_factory=list)
     declined: list[tuple[Plan, str]] = field(default_factory=list)
     """Comments that start nothing, with what their writers are told."""
     cursor: CommentCursor | None = None
-    """Stored together with what the look found."""
-
-    @property
-    def repo(self) -> Repo:
-        return self.services.github.repo(self.name)
+    """Stored together with what the search found."""
 
     def note(self, reason: str, **values: str | int) -> None:
         if len(self.notes) < MOST_NOTES or reason == "chosen":

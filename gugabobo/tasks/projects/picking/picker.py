@@ -7,14 +7,14 @@ from gugabobo.config.policy import Project
 from gugabobo.config.policy.sources import ProactiveSource
 from gugabobo.errors import Refusal
 from gugabobo.tasks.projects import sources
-from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan, terms
 
 MOST_PLANS = 50
 MOST_CARDS = 5
 
 
-async def pick(look: Look, project: Project, *, early: bool = False) -> list[Plan]:
+async def pick(search: Search, project: Project, *, early: bool = False) -> list[Plan]:
     """From the first source that has work. What needs an owner's approval holds up nothing.
 
     A tick that was brought forward is `early`, and leaves suggestions to the schedule.
@@ -25,11 +25,11 @@ async def pick(look: Look, project: Project, *, early: bool = False) -> list[Pla
         if proactive and early:
             continue
         take = 1 if isinstance(config, ProactiveSource) or config.take == "first" else MOST_PLANS
-        async with aclosing(_admitted(look, config.type, config)) as found:
+        async with aclosing(_admitted(search, config.type, config)) as found:
             async for plan in found:
                 waiting = [other for other in plans if not other.trusted]
                 if plan.trusted or len(waiting) < MOST_CARDS:
-                    plans.append(_noted(look, plan))
+                    plans.append(_noted(search, plan))
                 if sum(other.trusted for other in plans) == take:
                     break
         if any(plan.trusted for plan in plans):
@@ -37,19 +37,19 @@ async def pick(look: Look, project: Project, *, early: bool = False) -> list[Pla
     return plans
 
 
-async def handed_over(look: Look) -> list[Plan]:
+async def handed_over(search: Search) -> list[Plan]:
     """All that people have asked for in a repository."""
     plans: list[Plan] = []
     for name in sources.HANDED_OVER:
-        plans += [_noted(look, plan) async for plan in _admitted(look, name, None)]
-    return _joined(look, plans)
+        plans += [_noted(search, plan) async for plan in _admitted(search, name, None)]
+    return _joined(search, plans)
 
 
-def _joined(look: Look, plans: list[Plan]) -> list[Plan]:
+def _joined(search: Search, plans: list[Plan]) -> list[Plan]:
     """A label and a comment that ask one agent for one item are one request."""
 
     def work(plan: Plan) -> tuple[str, str]:
-        agent = terms(look.policy, look.services.settings, plan.repo, plan.choices).agent
+        agent = terms(search.policy, search.services.settings, plan.repo, plan.choices).agent
         return plan.subject, agent.id if agent else ""
 
     labels = {work(plan): plan.label for plan in plans if plan.label}
@@ -63,24 +63,24 @@ def _joined(look: Look, plans: list[Plan]) -> list[Plan]:
     return joined
 
 
-def _noted(look: Look, plan: Plan) -> Plan:
-    look.note("chosen" if plan.trusted else "needs_approval", name=plan.name, title=plan.title)
+def _noted(search: Search, plan: Plan) -> Plan:
+    search.note("chosen" if plan.trusted else "needs_approval", name=plan.name, title=plan.title)
     return plan
 
 
-async def _admitted(look: Look, name: str, config: object) -> AsyncGenerator[Plan, None]:
+async def _admitted(search: Search, name: str, config: object) -> AsyncGenerator[Plan, None]:
     """A source's plans that the allowlists admit. One source's fault does not stop the next."""
-    look.source, notes = name, len(look.notes)
+    search.source, notes = name, len(search.notes)
     try:
-        async with aclosing(sources.source(name).find(look, config)) as found:
+        async with aclosing(sources.source(name).find(search, config)) as found:
             async for plan in found:
                 try:
-                    terms(look.policy, look.services.settings, plan.repo, plan.choices)
+                    terms(search.policy, search.services.settings, plan.repo, plan.choices)
                 except Refusal as refusal:
-                    look.decline(plan, refusal)
+                    search.decline(plan, refusal)
                 else:
                     yield plan
     except Refusal as refusal:
-        look.refused(refusal)
-    if look.project and len(look.notes) == notes:
-        look.note("nothing")
+        search.refused(refusal)
+    if search.project and len(search.notes) == notes:
+        search.note("nothing")

@@ -12,9 +12,9 @@ from gugabobo.jobs import Job
 from gugabobo.messaging import Document, Outbound, outbox
 from gugabobo.policy import current
 from gugabobo.services import Services
-from gugabobo.tasks.projects import assignments, ending, kinds
-from gugabobo.tasks.projects.look import Look, require_free
+from gugabobo.tasks.projects import assignments, kinds, labels
 from gugabobo.tasks.projects.plan import Plan, digest, terms
+from gugabobo.tasks.projects.scope import Scope
 
 SHOWN_CHARS = 1500
 MOST_OPEN = 10
@@ -69,7 +69,7 @@ async def decided(services: Services, job: Job) -> None:
     card = await services.db.read(Tx.require, Approval, job.args["approval_id"])
     if card.status == ApprovalStatus.REJECTED:
         refused = Plan.model_validate(card.payload)
-        await ending.take_back(Look(services, policy, refused.repo.lower()), refused)
+        await labels.take_back(Scope(services, policy, refused.repo.lower()), refused)
 
     def start(tx: Tx) -> None:
         approval = tx.require(Approval, job.args["approval_id"])
@@ -77,7 +77,7 @@ async def decided(services: Services, job: Job) -> None:
             return
         approval.status, plan = ApprovalStatus.USED, Plan.model_validate(approval.payload)
         try:
-            require_free(tx, plan)
+            assignments.require_free(tx, plan)
             assignments.accept(tx, services, policy, plan)
             assignments.dispatch(tx, services, policy)
         except Refusal as refusal:

@@ -7,12 +7,12 @@ from gugabobo.sandbox import AgentRequest, default_runtime
 from gugabobo.sandbox.attempt import skills_note
 from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import producing, prompt
-from gugabobo.tasks.projects.look import Look
 from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.scope import Scope
 
 
-def build(look: Look, plan: Plan) -> Brief:
-    allowed = terms(look.policy, look.services.settings, plan.repo, plan.choices)
+def build(scope: Scope, plan: Plan) -> Brief:
+    allowed = terms(scope.policy, scope.services.settings, plan.repo, plan.choices)
     agent, choices = allowed.agent, plan.choices
     words = (agent.instructions.strip() if agent else "", plan.goal, choices.instructions)
     return Brief(
@@ -42,18 +42,18 @@ def build(look: Look, plan: Plan) -> Brief:
     )
 
 
-async def preview(look: Look, plan: Plan) -> Json:
+async def preview(scope: Scope, plan: Plan) -> Json:
     """For a dry run: the task, the config with its defaults filled in, and the whole prompt."""
-    services, brief = look.services, build(look, plan)
+    services, brief = scope.services, build(scope, plan)
     settings, me = services.settings, await services.github.identity()
     model = producing.chain_for(settings, brief)[0]
     lessons = await services.db.read(outcomes.lessons, plan.repository_id)
     told = prompt.instructions(brief, brief.grant, me.login, settings.language)
-    told += skills_note([look.policy.skills[name] for name in brief.skills])
+    told += skills_note([scope.policy.skills[name] for name in brief.skills])
     return {
         "task": plan.model_dump(include={"source", "project", "repo", "number", "title", "url"}),
         "config": {
-            "policy": look.policy.revision,
+            "policy": scope.policy.revision,
             "agent": brief.agent,
             "runtime": brief.runtime or default_runtime(model),
             "model": model.model,

@@ -1,17 +1,18 @@
 """The ways in which people on GitHub call a task off."""
 
 from gugabobo.github import Missing
-from gugabobo.tasks.projects import items, phrases
-from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.posts import by_a_writer
+from gugabobo.tasks.projects import phrases
 from gugabobo.tasks.projects.plan import Plan
+from gugabobo.tasks.projects.scope import Scope
 
 
-async def to_stop(look: Look, plan: Plan, *, claimed: bool) -> str | None:
+async def find(scope: Scope, plan: Plan, *, claimed: bool) -> str | None:
     """The reason, in words."""
-    rules, text = look.policy.rules, look.services.text
+    rules, text = scope.policy.rules, scope.services.text
     try:
-        issue = await look.repo.issue(plan.number or 0)
-        comments = await look.repo.comments(issue.number)
+        issue = await scope.repo.issue(plan.number or 0)
+        comments = await scope.repo.comments(issue.number)
     except Missing:
         return text("projects.stop_gone")
     if not issue.is_open and (rules.cancel_on_close or not claimed):
@@ -28,6 +29,6 @@ async def to_stop(look: Look, plan: Plan, *, claimed: bool) -> str | None:
         later = comment.id > plan.last_comment_id or (
             plan.asked_at and comment.created_at > plan.asked_at
         )
-        if later and phrases.cancels(comment.body) and await items.by_a_writer(look, comment):
+        if later and phrases.cancels(comment.body) and await by_a_writer(scope.repo, comment):
             return text("projects.stop_comment", user=comment.author)
     return None

@@ -8,14 +8,14 @@ from gugabobo.jobs import Job, enqueue
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import kinds
-from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects.picking.search import Search
 
 MARKER = "declined"
 
 
-def queue(tx: Tx, look: Look) -> None:
-    for plan, cause in look.declined:
-        args = {"repo": look.name, "number": plan.number, "comment_id": plan.comment_id}
+def queue(tx: Tx, search: Search) -> None:
+    for plan, cause in search.declined:
+        args = {"repo": search.name, "number": plan.number, "comment_id": plan.comment_id}
         enqueue(tx, kinds.DECLINE, args | {"cause": cause}, key=f"declined:{plan.key}")
 
 

@@ -11,56 +11,49 @@ from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements
-from gugabobo.tasks.projects import assignments, briefs, claims, mirror, reviews, signals
-from gugabobo.tasks.projects.look import Look
+from gugabobo.tasks.projects import assignments, claims, labels, reviews
 from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.running import briefs, snapshot, stop_signals, wording
+from gugabobo.tasks.projects.scope import Scope
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import HandledTrigger
 from gugabobo.tasks.tables import OPEN, TaskStatus
 
 
 async def claim(services: Services, job: Job) -> None:
-    run = await services.db.read(mirror.read, task_id := job.args["task_id"])
-    look, token = Look(services, current(services), run.plan.repo.lower()), run.assignment.token
+    run = await services.db.read(snapshot.read, task_id := job.args["task_id"])
+    scope, token = Scope(services, current(services), run.plan.repo.lower()), run.assignment.token
     if not run.is_open:
         return None
-    project = look.policy.projects.get(run.plan.project)
+    project = scope.policy.projects.get(run.plan.project)
     if run.plan.project and not (project and project.enabled):
         raise Refusal("projects.disabled", name=run.plan.project)
     # A refusal by the allowlists, which may have changed since the pick, comes before any write.
-    briefs.build(look, run.plan)
-    if not (plan := await source(run.plan.source).prepare(look, run.plan, token)):
+    briefs.build(scope, run.plan)
+    if not (plan := await source(run.plan.source).prepare(scope, run.plan, token)):
         return await job.commit(_drop, task_id, "withdrawn", services.text("projects.stop_moved"))
     if plan != run.plan:
         run = await job.save(_opened, task_id, plan)
     if plan.number:
-        if cause := await signals.to_stop(look, plan, claimed=False):
+        if cause := await stop_signals.find(scope, plan, claimed=False):
             return await job.commit(_drop, task_id, "withdrawn", cause)
-        body = mirror.claim(look, run)
-        comment = await claims.win(look, plan, token, body, run.task.created_at)
+        body = wording.claim(scope, run)
+        comment = await claims.win(scope, plan, token, body, run.task.created_at)
         if not comment:
             cause = services.text("projects.stop_elsewhere")
             return await job.commit(_drop, task_id, "claimed_elsewhere", cause)
         await job.save(_won, task_id, comment.id, digest(body))
-        await _clear_endings(look, plan)
-    await source(plan.source).claimed(look, plan)
-    return await job.commit(_start, look, task_id)
+        await labels.clear_endings(scope, plan)
+    await source(plan.source).claimed(scope, plan)
+    return await job.commit(_start, scope, task_id)
 
 
-async def _clear_endings(look: Look, plan: Plan) -> None:
-    labels, issue = look.policy.rules.labels, await look.repo.issue(plan.number or 0)
-    earlier = set() if plan.review else {labels.done, labels.failed}
-    earlier |= {labels.cancel} if plan.had_cancel_label else set()
-    for label in sorted(filter(issue.has_label, earlier - {plan.label})):
-        await look.repo.remove_label(issue.number, label)
-
-
-def _opened(tx: Tx, task_id: int, plan: Plan) -> mirror.Run:
+def _opened(tx: Tx, task_id: int, plan: Plan) -> snapshot.Run:
     """The source has opened the issue that the task is about."""
     assignment, task, _ = assignments.load(tx, task_id)
     assignment.plan, task.number = plan.model_dump(mode="json"), plan.number
     records.acted(tx, task_id, "open-issue", number=plan.number, url=plan.url)
-    return mirror.read(tx, task_id)
+    return snapshot.read(tx, task_id)
 
 
 def _won(tx: Tx, task_id: int, comment_id: int, shown: str) -> None:
@@ -68,14 +61,14 @@ def _won(tx: Tx, task_id: int, comment_id: int, shown: str) -> None:
     assignment.comment_id, assignment.shown = comment_id, shown
 
 
-def _start(tx: Tx, look: Look, task_id: int) -> None:
+def _start(tx: Tx, scope: Scope, task_id: int) -> None:
     _, task, plan = assignments.load(tx, task_id)
     if task.status not in OPEN:
         return
-    brief = briefs.build(look, plan)
+    brief = briefs.build(scope, plan)
     records.note(tx, task_id, "claimed", grant=",".join(names(brief.grant)))
     if plan.review:
-        reviews.start(tx, look.policy, look.services.settings, plan, task_id)
+        reviews.start(tx, scope.policy, scope.services.settings, plan, task_id)
     else:
         improvements.start(tx, task, brief)
 

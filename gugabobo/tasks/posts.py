@@ -1,0 +1,30 @@
+"""Reading an issue or a comment for orders: whose word counts, and which lines are their own."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from gugabobo.github import Repo
+from gugabobo.github.models import Comment, Issue
+
+_OUR_MARKER = re.compile("^<!-- gugabobo-", re.M)
+
+
+async def by_a_writer(repo: Repo, post: Comment | Issue) -> bool:
+    """An install may share its account with a person. What any install posted never counts."""
+    return not _OUR_MARKER.search(post.body) and await repo.can_write(post.author)
+
+
+def plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def own_lines(body: str) -> Iterator[str]:
+    """Each made `plain`. Not those in quotations, code blocks or HTML."""
+    from markdown_it import MarkdownIt
+
+    quoted = 0
+    for token in MarkdownIt().parse(body.lstrip("\ufeff")):
+        quoted += token.nesting if token.tag == "blockquote" else 0
+        if token.type == "inline" and not quoted:
+            yield from map(plain, token.content.splitlines())

@@ -1,0 +1,121 @@
+"""The two jobs that search for work and take what they find.
+
+A `tick` searches one project's sources. A `scan` searches one repository for work handed over.
+"""
+
+from collections.abc import Sequence
+
+from gugabobo import maintenance
+from gugabobo.config.policy import Project
+from gugabobo.db import Json, Tx
+from gugabobo.errors import Refusal
+from gugabobo.jobs import Job
+from gugabobo.messaging import outbox
+from gugabobo.policy import current
+from gugabobo.services import Services
+from gugabobo.tasks.projects import assignments, sources, ticks
+from gugabobo.tasks.projects.picking import cards, picker, replies
+from gugabobo.tasks.projects.picking.search import Search
+from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.tables import HandledTrigger, ProjectTick, TickOutcome
+
+
+async def tick(services: Services, job: Job) -> None:
+    policy = current(services)
+    project = policy.projects.get(job.args["project"])
+    if not project or not project.enabled:
+        return None
+    search = Search(services, policy, project.repo, project)
+    plans: list[Plan] = []
+    held = await services.db.read(obstacle, services, project)
+    if not held or held[0] != TickOutcome.PAUSED:
+        await _tend(search, project)
+    if not held:
+        plans = await picker.pick(search, project, early=job.args.get("early", False))
+        plans = [p.model_copy(update={"by_hand": job.args.get("by_hand", False)}) for p in plans]
+
+    def finish(tx: Tx) -> None:
+        row: ProjectTick | None
+        if skip := held or obstacle(tx, services, project):
+            upkeep = [note for note in search.notes if note["reason"] == "cleared"]
+            row = ticks.record(tx, project.id, skip[0], [*upkeep, skip[1]])
+        else:
+            row = _take(tx, search, project.id, plans, always=True)
+        job.result = {"tick_id": row and row.id}
+
+    return await job.commit(finish)
+
+
+async def scan(services: Services, job: Job) -> None:
+    search = Search(services, current(services), job.args["repo"])
+    paused = await services.db.read(maintenance.paused, services.settings)
+    plans = (
+        []
+        if paused or not search.policy.agents_for(search.name)
+        else await picker.handed_over(search)
+    )
+    await job.commit(_take, search, search.name, plans, always=False)
+
+
+def obstacle(tx: Tx, services: Services, project: Project) -> tuple[TickOutcome, Json] | None:
+    if maintenance.paused(tx, services.settings):
+        return TickOutcome.PAUSED, {"source": "", "reason": "paused"}
+    if task_id := assignments.busy_with(tx, project.id):
+        return TickOutcome.BUSY, {"source": "", "reason": "busy", "task": task_id}
+    return None
+
+
+async def _tend(search: Search, project: Project) -> None:
+    for config in project.sources:
+        search.source = config.type
+        try:
+            await sources.source(config.type).tend(search, config)
+        except Refusal as refusal:
+            search.refused(refusal)
+
+
+def _take(
+    tx: Tx, search: Search, name: str, plans: Sequence[Plan], *, always: bool
+) -> ProjectTick | None:
+    """A scan comes every minute, so it leaves a record only when it has something new to say."""
+    services, taken = search.services, []
+    for plan in plans:
+        search.source = plan.source
+        # Anyone can open an issue that a template labels. It is found again when there is room.
+        if not plan.trusted and not plan.comment_id and cards.too_many(tx, search.name):
+            search.note("too_many_cards", name=plan.name)
+            continue
+        if plan.key:
+            if tx.get(HandledTrigger, plan.key):
+                continue
+            tx.insert(HandledTrigger(key=plan.key))
+        try:
+            if plan.trusted:
+                taken.append((plan.source, assignments.accept(tx, services, search.policy, plan)))
+            else:
+                cards.ask_owners(tx, services, search.policy, plan)
+        except Refusal as refusal:
+            search.decline(plan, refusal)
+    replies.queue(tx, search)
+    if search.cursor:
+        tx.merge(search.cursor)
+    if taken:
+        assignments.dispatch(tx, services, search.policy)
+    _tell_faults(tx, services, name, search.notes)
+    if not always and not taken:
+        earlier = ticks.recent(tx, 1, name) if search.notes else []
+        if not search.notes or (earlier and earlier[0].notes == search.notes):
+            return None
+    row = ticks.record(tx, name, TickOutcome.PICKED if taken else TickOutcome.IDLE, search.notes)
+    if taken:
+        row.source, row.task_id = taken[0]
+    return row
+
+
+def _tell_faults(tx: Tx, services: Services, name: str, notes: list[Json]) -> None:
+    """Each cause once a day, however many projects it stops."""
+    for note in notes:
+        if note["reason"] == "refused":
+            words = services.text("projects.source_failed", project=name, **note)
+            topic = f"source:{tx.now.date()}:{digest(note['cause'])}"
+            outbox.notify_owners_once(tx, services.settings, words, topic=topic)
