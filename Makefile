@@ -42,9 +42,10 @@ bench: install
 soak: install
 	$(BIN)/python -m benchmarks.soak
 
-# .env.example, docs/settings.md and the policy's JSON Schemas, from the code.
+# .env.example, docs/settings.md, docs/commands.md and the policy's JSON Schemas, from the code.
 reference: install
 	$(BIN)/python -m scripts.reference
+	$(BIN)/python -m scripts.commands
 	$(BIN)/python -m gugabobo.config.policy.schema docs/schema
 
 lock: install

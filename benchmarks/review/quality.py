@@ -14,7 +14,8 @@ import typer
 
 from benchmarks.review import cases, checkouts
 from gugabobo import llm
-from gugabobo.cli.support import command, say
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import say
 from gugabobo.errors import Refusal
 from gugabobo.services import Services
 from gugabobo.spend import Charge, Spending

@@ -7,7 +7,8 @@ import typer
 
 from gugabobo import app, llm
 from gugabobo.chat import local
-from gugabobo.cli.support import command, interruptible, say
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import interruptible, say
 from gugabobo.errors import Refusal
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
@@ -17,7 +18,6 @@ LEAVE = ("/exit", "/quit", "exit", "quit")
 
 @command
 async def chat(services: Services, message: Annotated[str | None, typer.Argument()] = None) -> None:
-    """Talk to the bot from the terminal, as an owner. With no message, keep talking."""
     if message is None:
         await _converse(services)
     elif not message.strip():

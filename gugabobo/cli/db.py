@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import command, confirm, say, without_database
+from gugabobo.cli.support import command, without_database
+from gugabobo.cli.terminal import confirm, say
 from gugabobo.db.dialects import SQLite
 from gugabobo.ops import backups
 from gugabobo.people.roles import OPERATOR
@@ -15,7 +16,6 @@ app = typer.Typer()
 @app.command()
 @without_database
 async def path(services: Services) -> None:
-    """Print the database's file, or its address without the password."""
     dialect = services.db.dialect
     if isinstance(dialect, SQLite):
         return say(str(dialect.path.absolute()))
@@ -26,9 +26,8 @@ async def path(services: Services) -> None:
 @without_database
 async def backup(
     services: Services,
-    file: Annotated[Path | None, typer.Argument(help="Default: in the data folder.")] = None,
+    file: Annotated[Path | None, typer.Argument()] = None,
 ) -> None:
-    """Write the whole database to one file, and print its name. The bot may be running."""
     say(str(backups.back_up(services, file)))
 
 
@@ -37,9 +36,8 @@ async def backup(
 async def restore(
     services: Services,
     file: Path,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    yes: Annotated[bool, typer.Option("--yes")] = False,
 ) -> None:
-    """Replace the database with a backup. The bot must be stopped."""
     if not yes:
         confirm(services.text("db.confirm_restore", path=file))
     aside = backups.restore(services, OPERATOR, file)
@@ -52,7 +50,6 @@ async def restore(
 @command
 async def copy(
     services: Services,
-    url: Annotated[str, typer.Argument(help="An empty database: postgresql://user@host/name")],
+    url: str,
 ) -> None:
-    """Copy everything to another database. The bot must be stopped."""
     say(services.text("db.copied", rows=backups.copy_to(services, url)))

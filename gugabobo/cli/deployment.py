@@ -4,16 +4,8 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import (
-    AsJson,
-    Limit,
-    command,
-    refusals,
-    say,
-    show,
-    show_list,
-    without_database,
-)
+from gugabobo.cli.support import command, refusals, without_database
+from gugabobo.cli.terminal import AsJson, Limit, say, show, show_list
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.ops import backups
@@ -23,12 +15,12 @@ from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 
 app = typer.Typer()
+FIELDS = ("id", "status", "environment", "target_revision", "deployed_revision", "detail")
 
 
 @app.command("list")
 @command
 async def list_records(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
-    """The latest deployments, and those that are waiting."""
     columns = ("id", "status", "target_revision", "pull_request_id", "updated_at", "detail")
     show_list(services, await services.db.read(records.recent, limit), columns, as_json)
 
@@ -36,8 +28,7 @@ async def list_records(services: Services, limit: Limit = 20, as_json: AsJson = 
 @app.command("record-current")
 @command
 async def record_current(services: Services, as_json: AsJson = False) -> None:
-    """Record the revision that is installed here as deployed."""
-    show(services, await records.record_current(services, OPERATOR), as_json)
+    show(services, await records.record_current(services, OPERATOR), FIELDS, as_json)
 
 
 @app.command()
@@ -49,16 +40,15 @@ async def report(
     detail: str = "",
     as_json: AsJson = False,
 ) -> None:
-    """Record how a deployment went. Owners hear of `deployed` and `failed`."""
-    show(services, await records.report(services, OPERATOR, status, revision, detail), as_json)
+    record = await records.report(services, OPERATOR, status, revision, detail)
+    show(services, record, FIELDS, as_json)
 
 
 @app.command()
 def run(
-    root: Annotated[Path, typer.Option(help="Holds deploy.toml.")] = Path("/opt/gugabobo"),
-    retry: Annotated[bool, typer.Option("--retry", help="Even if it failed before.")] = False,
+    root: Path = Path("/opt/gugabobo"),
+    retry: Annotated[bool, typer.Option("--retry")] = False,
 ) -> None:
-    """Deploy the branch's newest commit, if there is one. The timer runs this as root."""
     with refusals(Catalog("en")):
         if sys.platform == "win32":
             raise Refusal("deployment.needs_root")

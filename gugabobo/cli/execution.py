@@ -2,14 +2,14 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import AsJson, Limit, command, say, show_list
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import AsJson, Limit, say, show_list
 from gugabobo.jobs.tables import Status
 from gugabobo.ops import executions
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 
 app = typer.Typer()
-Kind = Annotated[str, typer.Argument(help="job, improvement, review, issue or task.")]
 
 
 @app.command("list")
@@ -17,11 +17,10 @@ Kind = Annotated[str, typer.Argument(help="job, improvement, review, issue or ta
 async def list_(
     services: Services,
     status: Status | None = None,
-    routine: Annotated[bool, typer.Option("--all", help="Replies, polls and sends too.")] = False,
+    routine: Annotated[bool, typer.Option("--all")] = False,
     limit: Limit = 20,
     as_json: AsJson = False,
 ) -> None:
-    """The latest work, and any job that has failed or is stuck."""
     rows = await services.db.read(executions.recent, limit, status, routine=routine)
     columns = ("id", "kind", "subject", "status", "attempts", "created_at", "error")
     show_list(services, rows, columns, as_json)
@@ -29,15 +28,13 @@ async def list_(
 
 @app.command()
 @command
-async def cancel(services: Services, kind: Kind, number: int) -> None:
-    """Stop a job, and its container if it has one."""
+async def cancel(services: Services, kind: str, number: int) -> None:
     row = await services.db.write(executions.cancel, OPERATOR, kind, number)
     say(services.text("jobs.cancelled", id=row.id))
 
 
 @app.command()
 @command
-async def retry(services: Services, kind: Kind, number: int) -> None:
-    """Queue a failed, cancelled or stale job again."""
+async def retry(services: Services, kind: str, number: int) -> None:
     row = await services.db.write(executions.retry, OPERATOR, kind, number)
     say(services.text("jobs.retried", id=row.id))

@@ -1,9 +1,8 @@
-from typing import Annotated
-
 import typer
 
 from gugabobo import app as bot
-from gugabobo.cli.support import AsJson, Limit, command, say, show, show_list
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show_list
 from gugabobo.db import Tx
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases.tables import PullRequest
@@ -19,10 +18,9 @@ app = typer.Typer()
 async def create(
     services: Services,
     feedback_id: int,
-    scope: Annotated[str, typer.Option(help="The part of the bot to change, like chat.")] = "",
-    risk: Annotated[str, typer.Option(help="low, medium or high.")] = "low",
+    scope: str = "",
+    risk: str = "low",
 ) -> None:
-    """Plan a change to the bot's own repository from a piece of feedback."""
     made = await services.db.write(
         improvements.from_feedback, services.settings, OPERATOR, feedback_id, scope, risk
     )
@@ -39,14 +37,12 @@ async def _answer(services: Services, improvement_id: int, *, approve: bool) -> 
 @app.command()
 @command
 async def approve(services: Services, improvement_id: int) -> None:
-    """Allow it to run."""
     await _answer(services, improvement_id, approve=True)
 
 
 @app.command()
 @command
 async def reject(services: Services, improvement_id: int) -> None:
-    """Drop it."""
     await _answer(services, improvement_id, approve=False)
 
 
@@ -74,21 +70,18 @@ async def _run(services: Services, improvement_id: int, *, ship: bool) -> None:
 @app.command()
 @command
 async def run(services: Services, improvement_id: int) -> None:
-    """Have the agent make the change, and show the diff. Nothing is pushed."""
     await _run(services, improvement_id, ship=False)
 
 
 @app.command()
 @command
 async def ship(services: Services, improvement_id: int) -> None:
-    """Check the change, push it and open a pull request. After `run`, it is that very diff."""
     await _run(services, improvement_id, ship=True)
 
 
 @app.command()
 @command
 async def pr(services: Services, improvement_id: int) -> None:
-    """Open a pull request that states the intent and changes no code."""
     job_id = await services.db.write(
         improvements.propose, services.settings, OPERATOR, improvement_id
     )
@@ -99,18 +92,16 @@ async def pr(services: Services, improvement_id: int) -> None:
 @app.command("list")
 @command
 async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
-    """The latest coding tasks."""
     rows = await services.db.read(improvements.recent, limit)
-    columns = ("id", "repo", "approval_status", "runner_status", "pr_number", "title")
+    columns = ("id", "task_id", "repo", "approval_status", "runner_status", "pr_number", "title")
     show_list(services, rows, columns, as_json)
 
 
 @app.command("show")
 @command
 async def show_(services: Services, improvement_id: int, as_json: AsJson = False) -> None:
-    """Its state, and its latest diff."""
     if not as_json:
         return await _report(services, improvement_id, diff=True)
     row = await services.db.read(Tx.require, Improvement, improvement_id)
     fields = await services.db.read(improvements.describe, row)
-    return show(services, fields | {"patch": services.redact(row.patch or "")}, as_json)
+    return print_json(fields | {"patch": services.redact(row.patch or "")})

@@ -2,7 +2,8 @@ import typer
 
 from gugabobo import app as bot
 from gugabobo.cli.projects import claim
-from gugabobo.cli.support import AsJson, Limit, command, say, show_list
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import AsJson, Limit, say, show_list
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.fix import issues
@@ -24,7 +25,6 @@ COLUMNS = (
 @app.command()
 @command
 async def scan(services: Services, as_json: AsJson = False) -> None:
-    """Evaluate new and changed issues, and fix the worthwhile ones where that is allowed."""
     job = await bot.run_here(services, await services.db.write(issues.request_scan, OPERATOR))
     result = job.result or {}
     if not as_json:
@@ -40,5 +40,4 @@ async def scan(services: Services, as_json: AsJson = False) -> None:
 @app.command("list")
 @command
 async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
-    """The latest evaluations."""
     show_list(services, await services.db.read(issues.recent, limit), COLUMNS, as_json)

@@ -2,7 +2,8 @@
 
 import typer
 
-from gugabobo.cli.support import AsJson, command, say, show_list
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import AsJson, say, show_list
 from gugabobo.config.policy import DEFAULT
 from gugabobo.config.policy.grants import names
 from gugabobo.people.roles import OPERATOR
@@ -14,7 +15,6 @@ agents, skills, repos = typer.Typer(), typer.Typer(), typer.Typer()
 
 @command
 async def sync(services: Services) -> None:
-    """Read and check the policy, and put it in force."""
     policy = await syncing.sync(services, OPERATOR)
     say(
         services.text(
@@ -32,7 +32,6 @@ async def sync(services: Services) -> None:
 @agents.command("list")
 @command
 async def list_agents(services: Services, as_json: AsJson = False) -> None:
-    """Each profile, with where it may work and what it may publish."""
     policy = await syncing.preview(services)
     rows = [
         agent.model_dump(mode="json")
@@ -50,7 +49,6 @@ async def list_agents(services: Services, as_json: AsJson = False) -> None:
 @skills.command("list")
 @command
 async def list_skills(services: Services, as_json: AsJson = False) -> None:
-    """Each skill, with the profiles that carry it."""
     policy = await syncing.preview(services)
     rows = [
         {
@@ -67,7 +65,6 @@ async def list_skills(services: Services, as_json: AsJson = False) -> None:
 @repos.command("list")
 @command
 async def list_repos(services: Services, as_json: AsJson = False) -> None:
-    """The repository allowlist, with each one's agents and projects."""
     policy = await syncing.preview(services)
     rows = [
         {"name": name}

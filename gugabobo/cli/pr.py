@@ -1,11 +1,11 @@
 from dataclasses import replace
-from typing import Annotated
 
 import typer
 
 from gugabobo import app as bot
 from gugabobo.approvals import Approval
-from gugabobo.cli.support import AsJson, Limit, command, confirm, say, show, show_list
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import AsJson, Limit, confirm, say, show, show_list
 from gugabobo.db import Tx
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases import answers, cards, pulls, references
@@ -15,9 +15,12 @@ from gugabobo.releases.wiring import follow_everything
 from gugabobo.services import Services
 
 app = typer.Typer()
-Record = Annotated[str, typer.Argument(help="The id in `pr list`, or owner/repo#N.")]
-Named = Annotated[str, typer.Argument(help="The number on GitHub, or owner/repo#N.")]
 COLUMNS = ("id", "repo", "number", "status", "checks_status", "head_sha", "title")
+FIELDS = (
+    *("id", "repo", "number", "title", "url", "author", "status", "checks_status", "head_sha"),
+    *("head_branch", "base_branch", "merged_sha", "files", "additions", "deletions"),
+    *("improvement_id", "why", "changes", "proof", "review_verdict", "cost_usd"),
+)
 
 
 async def _record_id(services: Services, words: str) -> int:
@@ -45,29 +48,25 @@ async def _act_and_report(services: Services, pull_id: int, reply: str) -> None:
 @app.command("list")
 @command
 async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
-    """The pull requests that the bot opened or was asked about."""
     show_list(services, await services.db.read(pulls.recent, limit), COLUMNS, as_json)
 
 
 @app.command("show")
 @command
-async def show_(services: Services, pull: Record, as_json: AsJson = False) -> None:
-    """One pull request, as it was last seen."""
+async def show_(services: Services, pull: str, as_json: AsJson = False) -> None:
     row = await services.db.read(Tx.require, PullRequest, await _record_id(services, pull))
-    show(services, row, as_json)
+    show(services, row, FIELDS, as_json)
 
 
 @app.command()
 @command
-async def sync(services: Services, pull: Record, as_json: AsJson = False) -> None:
-    """Read its state and checks from GitHub, and merge it if it is approved and green."""
-    show(services, await _follow(services, await _record_id(services, pull)), as_json)
+async def sync(services: Services, pull: str, as_json: AsJson = False) -> None:
+    show(services, await _follow(services, await _record_id(services, pull)), FIELDS, as_json)
 
 
 @app.command("sync-all")
 @command
 async def sync_all(services: Services, as_json: AsJson = False) -> None:
-    """Do the same for every open one."""
     before = await services.db.read(pulls.still_open)
     await bot.run_here(services, await services.db.write(follow_everything), ["control"])
     after = [await services.db.read(Tx.require, PullRequest, pull.id) for pull in before]
@@ -78,10 +77,9 @@ async def sync_all(services: Services, as_json: AsJson = False) -> None:
 @command
 async def approve_merge(
     services: Services,
-    pull: Named,
-    sha: Annotated[str | None, typer.Option(help="Approve this commit, with no card.")] = None,
+    pull: str,
+    sha: str | None = None,
 ) -> None:
-    """Approve the commit on its latest card. One that nobody has had is shown first."""
     settings, reference = services.settings, Reference.parse(pull)
     reference = replace(reference, sha=sha or reference.sha)
     row = await references.resolve(services, reference)
@@ -102,10 +100,9 @@ async def approve_merge(
 @command
 async def reject_merge(
     services: Services,
-    pull: Named,
-    reason: Annotated[str, typer.Option(help="Later tasks in the repository are told.")] = "",
+    pull: str,
+    reason: str = "",
 ) -> None:
-    """Say no. A pull request that the bot opened is closed."""
     row = await references.resolve(services, Reference.parse(pull))
     reply = await services.db.write(
         answers.reject_pull, services.settings, OPERATOR, row.id, services.redact(reason)

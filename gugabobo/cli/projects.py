@@ -6,10 +6,13 @@ from typing import Annotated
 import typer
 
 from gugabobo import app
-from gugabobo.cli.support import AsJson, command, print_json, say, show, show_list
+from gugabobo.cli.support import command
+from gugabobo.cli.tasks import print_task
+from gugabobo.cli.terminal import AsJson, print_json, say, show, show_list
 from gugabobo.config.policy import Policy
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
+from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
 from gugabobo.policy import current, sync
 from gugabobo.services import Services
@@ -22,22 +25,17 @@ from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.tables import OPEN, TaskStatus
 
 locks = typer.Typer()
-Agent = Annotated[str | None, typer.Option(help="A profile. Unset, the repository's first.")]
 QUEUES = ("control", *app.MAINTENANCE_QUEUES)
-SHOWN = ("id", "repo", "number", "title", "status", "outcome", "summary", "turns", "cost_usd")
 
 
 @command
 async def run(
     services: Services,
-    target: Annotated[str, typer.Argument(help="A project, or owner/repo#N.")],
-    agent: Agent = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print the task, config and prompt; change nothing.")
-    ] = False,
+    target: str,
+    agent: str | None = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run a project's next task, or an agent on one issue or pull request, and wait for it."""
     is_item = "/" in target
     if agent and not is_item:
         raise Refusal("projects.agent_needs_item")
@@ -59,12 +57,11 @@ async def run(
 @command
 async def claim(
     services: Services,
-    item: Annotated[str, typer.Argument(help="owner/repo#N")],
-    agent: Agent = None,
-    wait: Annotated[bool, typer.Option(help="Run it here, or leave it to the server.")] = True,
+    item: str,
+    agent: str | None = None,
+    wait: bool = True,
     as_json: AsJson = False,
 ) -> None:
-    """Claim an issue on GitHub for an agent, and run it."""
     await _run_item(services, item, agent, QUEUES if wait else ("control", "github"), as_json)
 
 
@@ -103,13 +100,15 @@ async def _follow(services: Services, job_id: int, queues: tuple[str, ...]) -> d
 
 async def _show_task(services: Services, task_id: int, as_json: bool) -> None:
     task = await services.db.read(records.detail, task_id)
-    show(services, task if as_json else {name: task[name] for name in SHOWN}, as_json)
-    if not as_json and task["actions"]:
-        show_list(services, task["actions"], ("action", "number", "refusal", "url"), as_json)
+    if as_json:
+        print_json(task)
+    else:
+        print_task(services, task)
     if task["status"] not in (*OPEN, TaskStatus.DONE):
         raise typer.Exit(1)
     if task["status"] in OPEN and not as_json:
-        say(services.text("projects.run_open", id=task_id, status=task["status"]))
+        status = terms.word(services.text, task["status"])
+        say(services.text("projects.run_open", id=task_id, status=status))
 
 
 async def _dry_run(services: Services, target: str, agent: str | None, as_json: bool) -> None:
@@ -133,7 +132,7 @@ async def _dry_run(services: Services, target: str, agent: str | None, as_json: 
     if shown:
         for part in ("task", "config"):
             say(text(f"projects.dry_{part}"))
-            show(services, shown[part], as_json)
+            show(services, shown[part], list(shown[part]), as_json)
         say(f"{text('projects.dry_prompt')}\n{shown['prompt']}")
     return None
 
@@ -141,7 +140,6 @@ async def _dry_run(services: Services, target: str, agent: str | None, as_json: 
 @locks.command("list")
 @command
 async def list_locks(services: Services, as_json: AsJson = False) -> None:
-    """Each project that is running a task."""
     held = await services.db.read(assignments.locks)
     show_list(services, held, ("project", "task_id", "agent", "since", "title"), as_json)
 
@@ -149,7 +147,6 @@ async def list_locks(services: Services, as_json: AsJson = False) -> None:
 @locks.command("release")
 @command
 async def release(services: Services, project: str) -> None:
-    """Cancel the task that holds a project."""
     task_id = await services.db.write(control.release, services, OPERATOR, project)
     say(services.text("projects.released", name=project, id=task_id))
 

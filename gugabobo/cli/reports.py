@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import AsJson, command, print_json, say, show_list
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import AsJson, print_json, say, show_list, warn
 from gugabobo.db import Json
 from gugabobo.people.roles import OPERATOR
 from gugabobo.reports import costs as ledger
@@ -17,9 +18,9 @@ from gugabobo.services import Services
 report = typer.Typer()
 Groups = Annotated[
     list[ledger.By] | None,
-    typer.Option(case_sensitive=False, help="Repeat it to combine. The default is day."),
+    typer.Option(case_sensitive=False),
 ]
-Days = Annotated[int, typer.Option(min=0, max=MOST_DAYS, help="Up to today. 0 is all time.")]
+Days = Annotated[int, typer.Option(min=0, max=MOST_DAYS)]
 COLUMNS = ("runs", "time", "calls", "input_tokens", "output_tokens", "usd", "accepted", "usd_each")
 
 
@@ -27,7 +28,6 @@ COLUMNS = ("runs", "time", "calls", "input_tokens", "output_tokens", "usd", "acc
 async def costs(
     services: Services, by: Groups = None, days: Days = 30, as_json: AsJson = False
 ) -> None:
-    """Tokens, money and time, by day, week, project, agent or model."""
     by = list(dict.fromkeys(by or [ledger.By.DAY]))
     found = await services.db.read(ledger.costs, services.settings, by, days)
     if as_json:
@@ -50,10 +50,9 @@ def _cells(cost: ledger.Cost) -> Json:
 @command
 async def digest(
     services: Services,
-    send: Annotated[bool, typer.Option("--send", help="Also to the owners and Slack.")] = False,
+    send: Annotated[bool, typer.Option("--send")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Read the latest outcomes from GitHub, and print a digest of the last 24 hours."""
     made = await daily.fresh(services)
     if as_json:
         print_json(made.model_dump())
@@ -61,7 +60,7 @@ async def digest(
         say(made.as_text())
     if send:
         await daily.send_now(services, OPERATOR, made)
-        typer.echo(services.text("reports.sent"), err=True)
+        warn(services.text("reports.sent"))
 
 
 @report.command("export")
@@ -69,10 +68,9 @@ async def digest(
 async def export_site(
     services: Services,
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
-    names: Annotated[bool, typer.Option("--names", help="Name the repositories.")] = False,
-    titles: Annotated[bool, typer.Option("--titles", help="Give each run's title.")] = False,
+    names: Annotated[bool, typer.Option("--names")] = False,
+    titles: Annotated[bool, typer.Option("--titles")] = False,
 ) -> None:
-    """Write a static, read-only site. By default it holds no text from a repository."""
     data, aliases = await services.db.read(export.snapshot, services, names=names, titles=titles)
     index = export.write(services, folder, data)
     say(services.text("reports.exported", n=len(data["runs"]), url=index.absolute().as_uri()))

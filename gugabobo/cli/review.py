@@ -10,11 +10,13 @@ import typer
 from sqlalchemy import select
 
 from gugabobo import llm
-from gugabobo.cli.support import AsJson, Limit, command, print_json, say, show, show_list
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show, show_list, warn
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs.tables import JobRow
+from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.spend import Charge, Spending
@@ -28,6 +30,10 @@ from gugabobo.tasks.review.wording import Wording
 
 app = typer.Typer()
 QUEUES = ("github", "control")
+FIELDS = (
+    *("id", "task_id", "repo", "pr_number", "head_sha", "status", "verdict", "last_error", "url"),
+    *("model", "cost_usd", "created_at", "finished_at", "findings_count"),
+)
 
 
 @contextmanager
@@ -87,7 +93,6 @@ async def _print_review(
 @app.command()
 @command
 async def scan(services: Services, as_json: AsJson = False) -> None:
-    """Review every open pull request whose latest commit has no review."""
     from gugabobo.app import run_here
 
     job_id = await services.db.write(runs.request_scan, OPERATOR)
@@ -107,33 +112,32 @@ async def scan(services: Services, as_json: AsJson = False) -> None:
 @app.command("list")
 @command
 async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
-    """The latest review runs."""
     _show_runs(services, await services.db.read(runs.recent, limit), as_json)
 
 
 @app.command("show")
 @command
 async def show_(services: Services, run_id: int, as_json: AsJson = False) -> None:
-    """One run, and what became of its findings."""
     detail = await services.db.read(runs.detail, run_id)
-    if not as_json:
-        rows = (
-            f"\n  {f['state']} {f['path']}:{f['line']} {f['title']}" for f in detail["findings"]
-        )
-        detail["findings"] = "".join(rows)
-    show(services, detail, as_json)
+    if as_json:
+        return print_json(detail)
+    repo = "{github_owner}/{github_repo}".format_map(detail)
+    show(services, detail | {"repo": repo}, FIELDS, as_json)
+    for finding in detail["findings"]:
+        state = terms.word(services.text, finding["state"])
+        say(f"  {state} {finding['path']}:{finding['line']} {finding['title']}")
+    return None
 
 
 @app.command()
 @command
 async def pr(
     services: Services,
-    name: Annotated[str, typer.Argument(metavar="OWNER/REPO#N", help="Or its address.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print it; post nothing.")] = False,
-    again: Annotated[bool, typer.Option("--again", help="Even if it has a review.")] = False,
+    name: Annotated[str, typer.Argument(metavar="OWNER/REPO#N")],
+    dry_run: Annotated[bool, typer.Option("--dry-run")] = False,
+    again: Annotated[bool, typer.Option("--again")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Review one pull request, draft or not."""
     from gugabobo.app import run_here
     from gugabobo.github import Unavailable
     from gugabobo.releases.references import Reference
@@ -157,7 +161,7 @@ async def pr(
         raise Refusal("review.closed", name=name)
     run = await services.db.write(runs.request_by_hand, OPERATOR, pull, again=again)
     if run.status in REVIEWED:
-        typer.echo(services.text("review.already"), err=True)
+        warn(services.text("review.already"))
     else:
         await run_here(services, run.job_id, QUEUES)
     return _show_runs(services, await services.db.read(_runs_from, run.job_id), as_json)
@@ -167,10 +171,9 @@ async def pr(
 @command
 async def local(
     services: Services,
-    base: Annotated[str | None, typer.Argument(help="Unset, the default branch.")] = None,
+    base: Annotated[str | None, typer.Argument()] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Review this checkout, uncommitted edits included, against where it left BASE."""
     settings = services.settings
     source = LocalSource(Path.cwd(), base)
     # A branch under review could otherwise name the server that gets the reviewer's key.

@@ -1,11 +1,10 @@
 """What agents have done, and why each tick chose or skipped."""
 
-from typing import Annotated
-
 import typer
 
-from gugabobo.cli.support import AsJson, Limit, command, say, show_list
+from gugabobo.cli.support import command
 from gugabobo.cli.tasks import show_task
+from gugabobo.cli.terminal import AsJson, Limit, cells, say, show_list
 from gugabobo.config.policy.base import unknown
 from gugabobo.services import Services
 from gugabobo.tasks import records
@@ -15,8 +14,6 @@ from gugabobo.tasks.review.tables import RunStatus
 from gugabobo.tasks.tables import TaskKind, TaskStatus
 
 app = typer.Typer()
-Project = Annotated[str | None, typer.Option(help="A project, or owner/repo.")]
-Outcome = Annotated[str | None, typer.Option(help="Like done, failed, cancelled or skipped.")]
 OUTCOMES = {
     *(*TaskStatus, *RunnerStatus, *RunStatus),
     *("skipped", "reviewed", "withdrawn", "claimed_elsewhere"),
@@ -29,11 +26,10 @@ COLUMNS = ("id", "created_at", "project", "source", "outcome", "turns", "cost_us
 async def list_runs(
     services: Services,
     limit: Limit = 20,
-    project: Project = None,
-    outcome: Outcome = None,
+    project: str | None = None,
+    outcome: str | None = None,
     as_json: AsJson = False,
 ) -> None:
-    """The latest coding runs and reviews."""
     outcome = outcome and outcome.lower()
     if outcome == "skipped":
         return await _show_ticks(services, limit, project, as_json, skips=True)
@@ -52,9 +48,8 @@ app.command("show")(show_task)
 @app.command("ticks")
 @command
 async def list_ticks(
-    services: Services, limit: Limit = 20, project: Project = None, as_json: AsJson = False
+    services: Services, limit: Limit = 20, project: str | None = None, as_json: AsJson = False
 ) -> None:
-    """Why each tick chose or skipped."""
     await _show_ticks(services, limit, project, as_json, skips=False)
 
 
@@ -65,8 +60,7 @@ async def _show_ticks(
     if as_json or not rows:
         return show_list(services, rows, (), as_json)
     for row in rows:
-        at = row.created_at.astimezone(services.settings.timezone)
-        say(f"{at:%Y-%m-%d %H:%M}  {row.project}  {row.outcome}")
+        say("  ".join(cells(services, row, ("created_at", "project", "outcome"))))
         for note in row.notes:
             say(f"  {ticks.explain(services.text, note)}")
     return None

@@ -7,13 +7,11 @@ import signal
 from collections.abc import Collection
 from contextlib import AsyncExitStack
 from functools import partial
-from typing import Annotated
-
-import typer
 
 from gugabobo import app, llm
 from gugabobo.chat import outages
-from gugabobo.cli.support import long_lived, say
+from gugabobo.cli.support import long_lived
+from gugabobo.cli.terminal import say
 from gugabobo.jobs.worker import Worker
 from gugabobo.messaging import Channel
 from gugabobo.ops import banner, claim, logs, release, troubles
@@ -21,7 +19,6 @@ from gugabobo.ops.health import Health
 from gugabobo.services import Services
 
 log = logging.getLogger(__name__)
-Queues = Annotated[str, typer.Option(help="Comma-separated queues to take jobs from.")]
 ALL_QUEUES = ",".join(app.CAPACITY)
 HOLD_POLL_SECONDS = 0.1
 CHAT_QUEUES = ("control", "chat", "memory")
@@ -32,13 +29,13 @@ def _names(queues: str) -> list[str]:
 
 
 @long_lived
-async def serve(services: Services, queues: Queues = ALL_QUEUES) -> None:
+async def serve(services: Services, queues: str = ALL_QUEUES) -> None:
     channels = services.channels.values()
     await run(services, _names(queues), app.CAPACITY, channels=channels, http=True)
 
 
 @long_lived
-async def api(services: Services, queues: Queues = "control,chat,memory,github") -> None:
+async def api(services: Services, queues: str = "control,chat,memory,github") -> None:
     channels = services.channels.values()
     await run(services, _names(queues), CHAT_QUEUES, channels=channels, http=True)
 
@@ -46,9 +43,7 @@ async def api(services: Services, queues: Queues = "control,chat,memory,github")
 @long_lived
 async def daemon(
     services: Services,
-    org: Annotated[
-        str | None, typer.Option(help="Instead of GUGABOBO_GITHUB_ORGANIZATION.")
-    ] = None,
+    org: str | None = None,
 ) -> None:
     if org:
         services.source.override(github_organization=org)
@@ -57,7 +52,7 @@ async def daemon(
 
 
 @long_lived
-async def worker(services: Services, queues: Queues = ALL_QUEUES) -> None:
+async def worker(services: Services, queues: str = ALL_QUEUES) -> None:
     await run(services, _names(queues), ())
 
 

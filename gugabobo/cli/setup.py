@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import AsJson, interruptible, print_json, say, without_database
+from gugabobo.cli.support import without_database
+from gugabobo.cli.terminal import AsJson, interruptible, print_json, say
 from gugabobo.config.descriptions import descriptions
 from gugabobo.config.environment import variable
 from gugabobo.config.platforms import platforms
@@ -96,12 +97,8 @@ class _Interview:
 @without_database
 async def init(
     services: Services,
-    pairs: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="May be repeated.")
-    ] = None,
-    no_input: Annotated[
-        bool, typer.Option("--no-input", help="Ask nothing: use --set and the environment.")
-    ] = False,
+    pairs: Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE")] = None,
+    no_input: Annotated[bool, typer.Option("--no-input")] = False,
 ) -> None:
     run = FirstRun(services)
     if any("=" not in pair for pair in pairs or ()):

@@ -1,35 +1,26 @@
-"""What commands share: the services, refusals as errors, and output for people or programs."""
+"""From a coroutine to a command: it gets the services, and a refusal becomes an error."""
 
 import asyncio
 import inspect
-import json
 import logging
-import signal
-from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, contextmanager
-from datetime import datetime
 from functools import wraps
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
+from gugabobo.cli.terminal import warn
 from gugabobo.config.environment import SettingsSource
-from gugabobo.db import Base
 from gugabobo.errors import Later, Outage, Refusal
 from gugabobo.locales import Catalog
 from gugabobo.ops import backups, logs, release
 from gugabobo.services import Services
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Limit = Annotated[int, typer.Option(min=1, max=100_000, help="The most rows to show.")]
-Record = Base | Mapping[str, Any]
 Function = Callable[..., Coroutine[Any, Any, None]]
-LONGEST_CELL = 80
 THREADS = 24
 """Each model call passes through one, so there are more than maintenance jobs can occupy."""
-# Text from outside must not be able to move the cursor or retitle the window.
-_CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10}, "\ufffd") | {13: ""}
 
 
 @contextmanager
@@ -42,10 +33,10 @@ def refusals(text: Catalog, *others: Catalog) -> Iterator[None]:
             words = [
                 line for line in refusal.render(other).split("\n") if line not in words
             ] + words
-        typer.echo("\n".join(words).translate(_CONTROLS), err=True)
+        warn("\n".join(words))
         raise typer.Exit(1) from None
     except (Later, Outage) as fault:
-        typer.echo(text("cli.try_later", cause=fault).translate(_CONTROLS), err=True)
+        warn(text("cli.try_later", cause=fault))
         raise typer.Exit(1) from None
 
 
@@ -92,72 +83,3 @@ def _command(function: Function, prepare: Callable[[Services], None]) -> Callabl
     visible = list(signature.parameters.values())[1:]
     start.__signature__ = signature.replace(parameters=visible)  # type: ignore[attr-defined]
     return start
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """For a prompt, which blocks the loop: the loop's own handler would swallow Ctrl-C."""
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-def confirm(question: str) -> None:
-    with interruptible():
-        typer.confirm(question.translate(_CONTROLS), abort=True)
-
-
-def say(text: str) -> None:
-    typer.echo(text.translate(_CONTROLS))
-
-
-def print_json(value: object) -> None:
-    def plain(item: object) -> object:
-        if isinstance(item, Base):
-            return item.as_dict()
-        return item.isoformat() if isinstance(item, datetime) else str(item)
-
-    typer.echo(json.dumps(value, default=plain, ensure_ascii=False, indent=2))
-
-
-def _cell(services: Services, value: object) -> str:
-    if isinstance(value, datetime):
-        return f"{value.astimezone(services.settings.timezone):%Y-%m-%d %H:%M}"
-    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
-
-
-def _fields(record: Record) -> Mapping[str, Any]:
-    return record.as_dict() if isinstance(record, Base) else record
-
-
-def show(services: Services, record: Record, as_json: bool) -> None:
-    if as_json:
-        return print_json(record)
-    return say("\n".join(f"{k}: {_cell(services, v)}" for k, v in _fields(record).items()))
-
-
-def show_list(
-    services: Services, records: Sequence[Record], columns: Sequence[str], as_json: bool
-) -> None:
-    """JSON has every field; the table has `columns`."""
-    if as_json:
-        return print_json(records)
-    if not records:
-        return say(services.text("cli.nothing"))
-    from rich.cells import cell_len, set_cell_size
-
-    rows = [list(columns)]
-    for fields in map(_fields, records):
-        rows.append([" ".join(_cell(services, fields[name]).split()) for name in columns])
-    widths = [min(max(map(cell_len, cells)), LONGEST_CELL) for cells in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (
-            set_cell_size(cell, width)
-            if cell_len(cell) <= width
-            else set_cell_size(cell, width - 1) + "…"
-            for cell, width in zip(row, widths, strict=True)
-        )
-        say("  ".join(cells).rstrip())
-    return None

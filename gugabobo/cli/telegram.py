@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from gugabobo.cli import serve
-from gugabobo.cli.support import command, say
+from gugabobo.cli.support import command
+from gugabobo.cli.terminal import say
 from gugabobo.errors import Refusal
 from gugabobo.services import Services
 
@@ -14,9 +15,8 @@ app = typer.Typer()
 @command
 async def poll(
     services: Services,
-    send: Annotated[bool, typer.Option("--send", help="Send the replies.")] = False,
+    send: Annotated[bool, typer.Option("--send")] = False,
 ) -> None:
-    """Fetch messages from Telegram and answer them, with no public address or HTTP server."""
     sending = send or getattr(services.settings, "telegram_reply_enabled", None) is True
     services.source.override(telegram_reply_enabled=str(sending), telegram_webhook_secret="")
     if (channel := services.channels.get("telegram")) is None:

@@ -129,7 +129,7 @@ async def test_a_label_runs_once_and_a_failure_waits_until_someone_clears_it(sho
     assert await listed("--project", "other") == []
     assert "done" in (await world.cli("runs", "list", "--outcome", "success", ok=False)).stderr
     assert "Wrong price" in (await world.cli("runs", "list", "--project", "web")).stdout
-    assert "push" in (await world.cli("runs", "show", 2)).stdout
+    assert "\nPush " in (await world.cli("runs", "show", 2)).stdout
 
 
 async def test_an_alert_gets_one_issue_and_one_comment_when_it_really_clears(shop):
