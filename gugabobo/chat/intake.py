@@ -3,10 +3,9 @@
 import asyncio
 from collections import deque
 from datetime import timedelta
-from functools import partial
 from weakref import WeakValueDictionary
 
-from gugabobo.chat import commands, guards, holding, moves
+from gugabobo.chat import commands, guards, holding, masking, moves
 from gugabobo.chat.conversations import conversation_of, lane_of
 from gugabobo.chat.linking import codes, links
 from gugabobo.chat.phrases import after_wake_word
@@ -16,13 +15,10 @@ from gugabobo.jobs.queue import key_taken
 from gugabobo.messaging import Address, Event, Inbound, outbox
 from gugabobo.people import Actor, Role, access
 from gugabobo.people.accounts import meet
-from gugabobo.plumbing import encodable
 from gugabobo.releases.holds import OBJECTION
 from gugabobo.services import Services
 
 TURN = JobKind("chat.turn", "chat", max_attempts=8, on_failure=JobKind("chat.failed"))
-LONGEST_NAME = 64
-LONGEST_QUOTE = 4000
 REST_OF_ALBUM = timedelta(seconds=1)
 """Nothing says how many items an album has, so its turn gives them this long to arrive."""
 
@@ -66,26 +62,6 @@ async def _is_for_us(services: Services, message: Inbound) -> bool:
     )
 
 
-def without_secrets(services: Services, text: str) -> str:
-    return services.redact(codes.take_out(encodable(text))[0])
-
-
-def short_name(name: str) -> str:
-    return " ".join(encodable(name).split())[:LONGEST_NAME]
-
-
-def _fit_to_keep(services: Services, message: Inbound) -> Inbound:
-    """One character past the limit is left on, so that the turn can tell and refuse."""
-    mask = partial(without_secrets, services)
-    text = mask(message.text)[: services.settings.chat_max_chars + 1]
-    if quote := message.quote:
-        quoted = quote.text and mask(quote.text)[:LONGEST_QUOTE]
-        quote = quote.model_copy(update={"text": quoted, "author": mask(quote.author)})
-    files = tuple(each.model_copy(update={"name": mask(each.name)}) for each in message.attachments)
-    changes = {"text": text, "quote": quote, "attachments": files}
-    return message.model_copy(update=changes | {"user_name": short_name(mask(message.user_name))})
-
-
 def is_blocked(tx: Tx, actor: Actor, message: Inbound) -> bool:
     where = message.address
     return actor.role == Role.BLOCKED or (
@@ -95,7 +71,7 @@ def is_blocked(tx: Tx, actor: Actor, message: Inbound) -> bool:
 
 def store(tx: Tx, services: Services, received: Inbound) -> int | None:
     """The job that will answer; None for a repeat, someone blocked, or a message past a limit."""
-    settings, message = services.settings, _fit_to_keep(services, received)
+    settings, message = services.settings, masking.fit_to_keep(services, received)
     platform = message.address.platform
     if key_taken(tx, key := f"event:{platform}:{message.event_id}"):
         return None

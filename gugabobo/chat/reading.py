@@ -6,18 +6,17 @@ import logging
 from dataclasses import dataclass, field
 
 from gugabobo import llm
-from gugabobo.chat import intake, pdf
+from gugabobo.chat import masking
+from gugabobo.chat.documents import text as documents
 from gugabobo.chat.exchange import Exchange
 from gugabobo.errors import Refusal
 from gugabobo.llm.endpoints import transcription_endpoint
 from gugabobo.messaging import Attachment, Inbound, Quote
 from gugabobo.people import Role
-from gugabobo.services import Services
 
 log = logging.getLogger(__name__)
 MEGABYTE = 1 << 20
-LARGEST_IMAGE = LARGEST_VOICE = LARGEST_PDF = 10 * MEGABYTE
-LARGEST_DOCUMENT = MEGABYTE
+LARGEST_IMAGE = LARGEST_VOICE = 10 * MEGABYTE
 PICTURES = ("image/jpeg", "image/png", "image/webp", "image/gif")
 """What vision models take."""
 MOST_ATTACHMENTS = 10
@@ -70,11 +69,11 @@ class Reading:
         if not (quote.text or quote.attachments):
             return services.text("prompt.quote_unread")
         carried = [(await self._attachment(each)).shown for each in quote.attachments]
-        typed = intake.without_secrets(services, quote.text or "")[: intake.LONGEST_QUOTE]
+        typed = masking.without_secrets(services, quote.text or "")[: masking.LONGEST_QUOTE]
         words = "\n".join(filter(None, [*carried, typed]))
         if quote.from_bot:
             return services.text("prompt.quote_of_bot", text=_quoted(words))
-        author = _quoted(intake.short_name(quote.author))
+        author = _quoted(masking.short_name(quote.author))
         return services.text("prompt.quote", author=author, text=_quoted(words))
 
     async def _attachment(self, attachment: Attachment) -> Heard:
@@ -130,44 +129,22 @@ class Reading:
             spoken = ""
         if not spoken.strip():
             raise Refusal("chat.not_transcribed")
-        words = intake.without_secrets(services, spoken)[: services.settings.chat_max_chars]
+        words = masking.without_secrets(services, spoken)[: services.settings.chat_max_chars]
         return Heard(words, services.text("prompt.voice", text=words))
 
     async def _document(self, attachment: Attachment) -> Heard:
         services = self.exchange.services
-        name = intake.short_name(intake.without_secrets(services, attachment.name))
+        name = masking.short_name(masking.without_secrets(services, attachment.name))
         room = max(services.settings.chat_document_max_chars - self.document_chars, 0)
-        largest = LARGEST_PDF if attachment.media_type == "application/pdf" else LARGEST_DOCUMENT
-        if (data := await self._fetch(attachment, largest)).startswith(b"%PDF-"):
-            async with services.shared(_pdf_turn):
-                content = await asyncio.to_thread(pdf.text_of, data, room)
-            if not content:
-                raise Refusal("chat.no_text_in_pdf", name=name)
-        elif not (content := await asyncio.to_thread(_decoded, data)) or "\0" in content:
-            raise Refusal("chat.not_text", name=name)
-        content = await asyncio.to_thread(intake.without_secrets, services, content)
+        data = await self._fetch(attachment, documents.most_bytes(attachment))
+        content = await documents.read(services, attachment, data, name, room)
+        content = await asyncio.to_thread(masking.without_secrets, services, content)
         self.document_chars += len(content)
         if len(content) > room:
             self.problems.append(services.text("chat.document_cut", name=name, most=room))
         key = "prompt.document_cut" if len(content) > room else "prompt.document"
         shown = services.text(key, name=_quoted(name), text=_quoted(content[:room]))
         return Heard(services.text("prompt.file", name=name), shown)
-
-
-def _pdf_turn(_services: Services) -> asyncio.Lock:
-    """A small server has the memory for one reader at a time."""
-    return asyncio.Lock()
-
-
-def _decoded(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    try:
-        # Left to guess, the library takes some short UTF-8 files for GB18030.
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(from_bytes(data, cp_isolation=["utf_16", "gb18030"]).best() or "")
-    return text.replace("\r\n", "\n")
 
 
 def _quoted(text: str) -> str:

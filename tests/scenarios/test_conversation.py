@@ -95,7 +95,7 @@ async def test_in_a_group_one_quotes_a_picture_or_a_file_to_ask_about_it(world, 
     await ask_about(document=("plan.PDF", pdf_of("first page", "second page")))
     assert re.search("first page.*second page", calls[-1].prompt)
     scan = await ask_about(document=("scan.pdf", pdf_of("")))
-    assert text("chat.no_text_in_pdf", name="scan.pdf") in scan
+    assert text("chat.no_text_in_file", name="scan.pdf") in scan
 
 
 async def test_an_album_gets_one_answer_that_has_seen_all_of_it(world):

@@ -1,0 +1,108 @@
+"""The words of a Word, PowerPoint or Excel file, each of which is a zip of XML parts."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import IO
+from xml.etree.ElementTree import Element, fromstring
+from zipfile import ZipFile
+
+MOST_UNPACKED_MEGABYTES = 30
+_ENDINGS = {"p": "\n", "br": "\n", "tab": "\t", "tr": "\n"}
+_UNSEEN = {"pPr", "rPh", "Fallback", "moveFrom", "del"}
+"""Tab stops, phonetic guides, second copies for older programs, and tracked removals."""
+_DATE_FORMATS = {*range(14, 23), *range(27, 37), 45, 47, *range(50, 59)}
+_LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.')
+
+
+class TooLarge(Exception):
+    pass
+
+
+def read(suffix: str, file: IO[bytes]) -> Iterator[str]:
+    """A piece at a time, so that the caller can stop early."""
+    archive = ZipFile(file)
+    parts = (part for part in archive.infolist() if part.filename.endswith((".xml", ".rels")))
+    # `zipfile` gives no more of a part than the size that the file states for it.
+    if sum(part.file_size for part in parts) > MOST_UNPACKED_MEGABYTES << 20:
+        raise TooLarge
+    return READERS[suffix](archive)
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _text(element: Element) -> str:
+    """The three kinds name their text, paragraphs and tables alike."""
+    if (name := _name(element)) in _UNSEEN:
+        return ""
+    inside = (element.text or "") if name == "t" else "".join(map(_text, element))
+    return " ".join(inside.split()) + "\t" if name == "tc" else inside + _ENDINGS.get(name, "")
+
+
+def _all(archive: ZipFile, part: str, path: str) -> list[Element]:
+    """Nothing, for a part that the file does without."""
+    return fromstring(archive.read(part)).findall(path) if part in archive.namelist() else []
+
+
+def _listed(archive: ZipFile, index: str, path: str) -> Iterator[tuple[Element, Element]]:
+    """Each slide or sheet with its entry in the index, which alone knows their order."""
+    folder, name = posixpath.split(index)
+    links = _all(archive, f"{folder}/_rels/{name}.rels", "*")
+    targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}
+    for entry in _all(archive, index, path):
+        link = next(value for key, value in entry.items() if key.endswith("}id"))
+        if (part := posixpath.join(folder, targets[link]).lstrip("/")).endswith(".xml"):
+            yield entry, fromstring(archive.read(part))
+
+
+def _document(archive: ZipFile) -> Iterator[str]:
+    yield _text(fromstring(archive.read("word/document.xml")))
+
+
+def _slides(archive: ZipFile) -> Iterator[str]:
+    slides = _listed(archive, "ppt/presentation.xml", "{*}sldIdLst/*")
+    for number, (_, slide) in enumerate(slides, 1):
+        if words := _text(slide).strip():
+            yield f"# {number}\n{words}\n"
+
+
+def _date_styles(archive: ZipFile) -> set[str]:
+    """A date is a count of days, and only its cell's style says so."""
+    formats = {str(number) for number in _DATE_FORMATS}
+    for own in _all(archive, "xl/styles.xml", "{*}numFmts/*"):
+        if re.search("[ymdh]", _LITERAL.sub("", own.attrib["formatCode"]), re.IGNORECASE):
+            formats.add(own.attrib["numFmtId"])
+    styles = _all(archive, "xl/styles.xml", "{*}cellXfs/*")
+    return {str(at) for at, style in enumerate(styles) if style.get("numFmtId") in formats}
+
+
+def _sheets(archive: ZipFile) -> Iterator[str]:
+    strings, dates = _all(archive, "xl/sharedStrings.xml", "{*}si"), _date_styles(archive)
+    options = _all(archive, "xl/workbook.xml", "{*}workbookPr")
+    from_1904 = any(each.get("date1904") in ("1", "true") for each in options)
+    day_zero = datetime.fromisoformat("1904-01-01" if from_1904 else "1899-12-30")
+
+    def shown(cell: Element) -> str:
+        if not (value := cell.findtext("{*}v")):
+            return _text(cell)
+        match cell.get("t", "n"):
+            case "s":
+                return _text(strings[int(value)])
+            case "b":
+                return "TRUE" if value == "1" else "FALSE"
+            case "n" if cell.get("s") in dates and 0 <= float(value) < 1e6:
+                moment = day_zero + timedelta(seconds=round(float(value) * 86400))
+                return str(moment.time() if float(value) < 1 else moment).removesuffix(" 00:00:00")
+        return value
+
+    for entry, sheet in _listed(archive, "xl/workbook.xml", "{*}sheets/*"):
+        yield f"# {entry.get('name')}"
+        for row in sheet.iterfind("{*}sheetData/*"):
+            if cells := [f"{cell.get('r', '')}: {value}" for cell in row if (value := shown(cell))]:
+                yield "\t".join(cells)
+
+
+READERS = {".docx": _document, ".pptx": _slides, ".xlsx": _sheets}

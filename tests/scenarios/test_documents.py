@@ -1,0 +1,80 @@
+"""Office files, as the libraries that most programs use write them."""
+
+import zipfile
+from datetime import date
+from io import BytesIO
+
+import docx
+import pptx
+import xlsxwriter
+
+from tests.world.people import text
+
+
+def saved(document):
+    document.save(file := BytesIO())
+    return file.getvalue()
+
+
+def word_file():
+    document = docx.Document()
+    paragraph = document.add_paragraph("发布")
+    paragraph.add_run("计划").bold = True
+    paragraph.paragraph_format.tab_stops.add_tab_stop(100_000)
+    for cell, words in zip(document.add_table(1, 2).rows[0].cells, ("who", "阿明"), strict=True):
+        cell.text = words
+    return saved(document)
+
+
+def slides_file():
+    deck = pptx.Presentation()
+    for title in ("second", "first"):
+        deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = title
+    order = deck.element.sldIdLst
+    order.append(order[0])
+    return saved(deck)
+
+
+def sheets_file():
+    with xlsxwriter.Workbook(file := BytesIO()) as book:
+        sheet = book.add_worksheet("预算")
+        sheet.write_row(0, 0, ["服务器", None, 42.5, True])
+        sheet.write_datetime("A2", date(2026, 3, 8), book.add_format({"num_format": "m月d日"}))
+        sheet.write_formula("B2", "=C1*2", book.add_format({"num_format": '[Red]0 "days"'}), 85)
+    return file.getvalue()
+
+
+def zipped(xml):
+    with zipfile.ZipFile(file := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", xml)
+    return file.getvalue()
+
+
+async def test_office_files_are_read(world, platform):
+    await world.start()
+    mei = platform.person(301)
+
+    async def shown(name, content):
+        await mei.asks("", document=(name, content))
+        return world.models.calls[-1].prompt.replace("\\n", "\n").replace("\\t", "\t")
+
+    assert '"发布计划\nwho\t阿明"' in await shown("plan.DOCX", word_file())
+    assert "# 1\nfirst\n\n# 2\nsecond" in await shown("talk.pptx", slides_file())
+    cells = "# 预算\nA1: 服务器\tC1: 42.5\tD1: TRUE\nA2: 2026-03-08\tB2: 85"
+    assert cells in await shown("costs.xlsx", sheets_file())
+
+
+async def test_a_damaged_or_swelling_office_file_gets_a_short_answer(world):
+    await world.start()
+    mei = world.qq.person(301)
+
+    async def answer(content):
+        return (await mei.asks("", document=("a.docx", content))).text
+
+    bomb = zipped(f"<t>{'a' * (31 << 20)}</t>")
+    assert await answer(bomb) == text("chat.unpacks_too_large", name="a.docx", megabytes=30)
+    laughs = "".join(f"<!ENTITY e{n + 1} {f'&e{n};' * 10!r}>" for n in range(10))
+    swelling = zipped(f'<!DOCTYPE t [<!ENTITY e0 "ha">{laughs}]><t>&e10;</t>')
+    for content in (swelling, word_file()[:900], zipped("<t>")):
+        assert await answer(content) == text("chat.no_text_in_file", name="a.docx")
+    assert not world.models.calls
