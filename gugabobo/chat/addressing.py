@@ -27,11 +27,6 @@ Meant = Callable[[Tx], Approval | str]
 """Gives the card, or what to say instead."""
 
 
-def require_private(exchange: Exchange) -> None:
-    if exchange.message.address.is_group:
-        raise Refusal("approvals.private_only")
-
-
 async def card_meant(exchange: Exchange, words: str | None, among: Among) -> Meant:
     if words is None:
         return partial(_unnamed, exchange, among)

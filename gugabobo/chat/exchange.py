@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from gugabobo.db import Tx
+from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.messaging import Channel, Inbound, Outbound, outbox
 from gugabobo.people import Actor
@@ -28,6 +29,10 @@ class Exchange:
     def channel(self) -> Channel | None:
         """None for the terminal and the dashboard, which read the answer from the job."""
         return self.services.channels.get(self.message.address.platform)
+
+    def require_private(self) -> None:
+        if self.message.address.is_group:
+            raise Refusal("approvals.private_only")
 
     async def finish(self, work: Callable[[Tx], Reply]) -> None:
         """Do `work`, queue the reply that it returns and end the job, in one transaction."""

@@ -11,14 +11,12 @@ from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Inbound, Outbound, outbox
-from gugabobo.messaging.tables import Delivery
 from gugabobo.spend.ledger import day_of
 
 _table = cast(Table, Allowance.__table__)
 _whose = _table.c.conversation_id == bindparam("whose")
 _USED = select(*_table.c["minute_began", "this_minute", "day", "this_day"]).where(_whose)
 _UPDATE, _INSERT = update(_table).where(_whose), insert(_table)
-_TOLD = select(Delivery.id).where(Delivery.topic == bindparam("topic")).limit(1)
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def admit(
 
 def explain(tx: Tx, settings: Settings, message: Inbound, limit: Limit) -> None:
     topic = f"{limit.key}:{limit.occasion}"
-    if not tx.connection().scalar(_TOLD, {"topic": topic}):
+    if not outbox.has_told(tx, topic):
         reply_to = message.message_id if message.address.is_group else None
         notice = Outbound(text=Catalog(settings.language)(limit.key), reply_to=reply_to)
         outbox.send(tx, message.address, notice, topic=topic)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, insert, select
 
 from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
@@ -17,6 +17,7 @@ CHAT_MOVED = JobKind("chat.moved")
 DELIVER = JobKind("delivery.send", max_attempts=12, on_failure=GIVE_UP)
 EDIT = JobKind("delivery.edit")
 _NEW = insert(Delivery).returning(Delivery.id)
+_ON_TOPIC = select(Delivery.id).where(Delivery.topic == bindparam("topic")).limit(1)
 
 
 def queue_of(platform: str) -> str:
@@ -44,6 +45,11 @@ def send(
     return delivery_id
 
 
+def has_told(tx: Tx, topic: str) -> bool:
+    """Whether a message on this topic was ever queued."""
+    return tx.connection().scalar(_ON_TOPIC, {"topic": topic}) is not None
+
+
 def notify_owners(tx: Tx, settings: Settings, message: Outbound | str, *, topic: str) -> None:
     """Tell every owner, on every platform."""
     outbound = Outbound(text=message) if isinstance(message, str) else message
@@ -53,7 +59,7 @@ def notify_owners(tx: Tx, settings: Settings, message: Outbound | str, *, topic:
 
 def notify_owners_once(tx: Tx, settings: Settings, message: Outbound | str, *, topic: str) -> None:
     """Like `notify_owners`, unless they have had a message on this topic."""
-    if not tx.scalar(select(Delivery.id).where(Delivery.topic == topic).limit(1)):
+    if not has_told(tx, topic):
         notify_owners(tx, settings, message, topic=topic)
 
 

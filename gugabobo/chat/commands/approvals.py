@@ -59,7 +59,7 @@ async def withdraw(exchange: Exchange, pull: str | None = None) -> None:
 
 async def diff(exchange: Exchange, pull: str | None = None) -> None:
     services = exchange.services
-    addressing.require_private(exchange)
+    exchange.require_private()
     row = await addressing.pull_meant(exchange, pull)
     patch, sha = await pulls.diff(services, row), row.head_sha
     document = Document(name=f"{row.number}-{sha[:7]}.diff", text=patch)
@@ -92,7 +92,7 @@ def _quotes_a_request(tx: Tx, message: Inbound) -> bool:
 
 async def pending(exchange: Exchange) -> None:
     text = exchange.services.text
-    addressing.require_private(exchange)
+    exchange.require_private()
 
     def line(tx: Tx, card: Approval) -> str:
         if card.kind != cards.KIND:

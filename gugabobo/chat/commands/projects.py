@@ -3,7 +3,6 @@
 from datetime import timedelta
 from functools import partial
 
-from gugabobo.chat import addressing
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
@@ -20,7 +19,7 @@ async def fix(exchange: Exchange, item: str, agent: str | None = None) -> None:
     from gugabobo.tasks.projects import control
     from gugabobo.tasks.projects.picking import cards
 
-    addressing.require_private(exchange)
+    exchange.require_private()
     policy = current(services := exchange.services)
     plan = await control.plan_item(services, policy, exchange.actor, item, agent)
 

@@ -15,6 +15,7 @@ from gugabobo.people import Actor, Role, audit
 from gugabobo.people.accounts import actor_for
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
+from gugabobo.untrusted import untrusted
 
 SUMMARISE = JobKind("memory.summarise", "memory", max_attempts=3)
 LONGEST = 8000
@@ -66,7 +67,8 @@ def _plan(
         if (room := room - llm.estimate_tokens(lines[-1])) < 0:
             break
     transcript = "\n".join(reversed(lines))
-    prompt = f"Summary so far:\n{state.summary or '(none)'}\n\nNew messages:\n{transcript}"
+    so_far = untrusted("the summary so far", state.summary or "(none)")
+    prompt = f"{so_far}\n\n{untrusted('the new messages', transcript)}"
     asker = next((message for message in messages if message.role == "user"), messages[0])
     guest = not actor_for(tx, settings, asker.source, asker.user_id).may(Role.OWNER)
     return state, end, prompt, Charge("summary", guest=guest)

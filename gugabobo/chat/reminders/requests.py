@@ -5,15 +5,13 @@ from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import select
-
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.reminders import store, times, zones
 from gugabobo.chat.reminders.tables import Reminder
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
-from gugabobo.people.tables import Account
+from gugabobo.people.accounts import account_of
 
 MOST_CHARS = 500
 
@@ -47,8 +45,7 @@ async def ask_for(
 
 def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: Tx) -> None:
     actor, words, settings = exchange.actor, exchange.services.text, exchange.services.settings
-    account = select(Account).filter_by(platform=actor.platform, user_id=actor.user_id)
-    author = tx.scalars(account).one()
+    author = account_of(tx, actor.platform, actor.user_id)
     # The person's turns in other chats may have taken the last places meanwhile.
     if len(store.of_person(tx, author.person_id)) >= (most := settings.reminder_max_per_person):
         return exchange.send(tx, words("reminders.too_many", most=most))

@@ -5,7 +5,6 @@ from datetime import datetime, time, timedelta
 from sqlalchemy import func, select
 
 from gugabobo.approvals import open_cards
-from gugabobo.chat.addressing import require_private
 from gugabobo.chat.tools.tool import ChatTool, Context
 from gugabobo.db import Json, Tx
 from gugabobo.people import Role
@@ -24,7 +23,7 @@ async def recent_work(ctx: Context, days: int = 1) -> str:
 
     `days` is 1 for today, 2 for today and yesterday, and so on.
     """
-    require_private(ctx.deps)
+    ctx.deps.require_private()
     zone = ctx.deps.services.settings.timezone
 
     def gather(tx: Tx) -> Json:
@@ -49,7 +48,7 @@ async def recent_work(ctx: Context, days: int = 1) -> str:
 
 async def explain_task(ctx: Context, task_id: int) -> str:
     """One task from `recent_work` in full: its rationale, its steps, and what it did on GitHub."""
-    require_private(ctx.deps)
+    ctx.deps.require_private()
     detail = await ctx.deps.services.db.read(records.detail, task_id)
     return untrusted("your task records", str(detail), MOST_CHARS)
 
