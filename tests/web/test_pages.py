@@ -27,11 +27,11 @@ PATCH = (
 )
 
 
-async def crawl(api, language):
+async def crawl(api, language, but=()):
     """Every page that links lead to from Home."""
     pages, queue = {}, ["/dashboard"]
     while queue:
-        if (path := queue.pop()) not in pages:
+        if (path := queue.pop()) not in pages and not any(part in path for part in but):
             response = await api.get(path, headers={"Cookie": f"gugabobo_language={language}"})
             assert response.status_code == 200, path
             pages[path] = response.text
