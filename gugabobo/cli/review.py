@@ -141,7 +141,8 @@ async def pr(
     from gugabobo.app import run_here
     from gugabobo.github import Unavailable
     from gugabobo.releases.references import Reference
-    from gugabobo.tasks.review.pull import learn_dismissals, reviewer_for
+    from gugabobo.tasks.review import dismissals
+    from gugabobo.tasks.review.pull import reviewer_for
 
     without_tab = re.sub(r"(/pull/\d+).*", r"\1", unicodedata.normalize("NFKC", name))
     if not (reference := Reference.parse(without_tab)).repo:
@@ -151,7 +152,7 @@ async def pr(
         pull = await repo.pull(reference.number)
         if dry_run:
             reviewer = await reviewer_for(services, repo, pull, Charge("review"))
-            await learn_dismissals(services, repo, pull)
+            await dismissals.learn_around(services, repo, pull)
             past = await services.db.read(history.recall, pull.repository_id, pull.number)
             reviewer.history = History(dismissed=past.dismissed)
             return await _print_review(services, reviewer, as_json)

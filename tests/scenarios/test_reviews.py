@@ -188,6 +188,29 @@ async def test_after_a_push_only_news_is_read_and_said(world, model, repo):
     assert [comment.line for comment in other.review_comments] == [5]
 
 
+async def test_a_finding_in_the_body_is_dismissed_by_the_comment_that_it_shows(world, model, repo):
+    pr = repo.open_pr({"app.py": source(n13="changed")})
+    titles = ("Intended", "Overflows", "Races", "Leaks")
+    model.findings = [finding(60 + 10 * n, title) for n, title in enumerate(titles)]
+    await model.scan()
+    intended, overflows, races, leaks = re.findall(r"`/dismiss (\w+)`", pr.reviews[0].body)
+
+    pr.comment(f"Thanks.\n\n/dismiss {intended} we mean it\n误报：{races.upper()}。")
+    pr.comment(f"/dismiss {overflows}", by="stranger")
+    pr.comment(f"> /dismiss {overflows}\n\nWhy would we?")
+    repo.permissions[world.github.login] = "write"
+    pr.comment(f"/dismiss {leaks}\n\n<!-- gugabobo-action:1 -->", by=world.github.login)
+    pr.push({"other.py": "x\n"})
+    await model.scan()
+    assert [title for title in titles if title in pr.reviews[1].body] == ["Overflows", "Leaks"]
+    shown = (await world.cli("review", "show", 1, "--json")).json["findings"]
+    assert [each["state"] for each in shown] == ["dismissed", "open", "dismissed", "open"]
+
+    other = repo.open_pr({"app.py": source(n20="changed")})
+    await model.scan()
+    assert [title for title in titles if title in other.reviews[0].body] == ["Overflows", "Leaks"]
+
+
 async def test_a_file_put_back_is_news_and_a_new_lock_file_is_not(world, model, repo):
     (policy := world.root / "policy").mkdir()
     rules = "{acme/web: {review_skip: [docs/]}, acme/mute: {allowed_operations: []}}"

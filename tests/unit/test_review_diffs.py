@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.review import cases, checkouts
-from gugabobo.tasks.review import batches, findings, threads
+from gugabobo.tasks.review import batches, dismissals, findings
 from gugabobo.tasks.review.diff import ChangedFile
 from gugabobo.tasks.review.increments import fresh_hunks
 from gugabobo.tasks.review.local import LocalSource
@@ -144,7 +144,7 @@ def test_a_reply_dismisses_with_or_without_a_reason(reply, dismisses):
     thread = SimpleNamespace(
         thumbs_down=(), comments=[None, SimpleNamespace(author="a", body=reply)]
     )
-    assert bool(threads._objectors(thread)) == dismisses
+    assert bool(dismissals._objectors(thread)) == dismisses
 
 
 @pytest.mark.parametrize(

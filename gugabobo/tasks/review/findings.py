@@ -14,6 +14,7 @@ from gugabobo.tasks.review.skips import GAPS, Reason
 Severity = Literal["critical", "major", "minor"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
 Kind = Literal["bug", "security", "concurrency", "performance", "compatibility", "style"]
+NAME_CHARS = 6
 TELLING_QUOTE = 24
 """A shorter line, such as `if err != nil {`, may stand all over a file."""
 
@@ -68,6 +69,11 @@ class Finding(Claim):
     """Hidden in its inline comment."""
     id: int | None = None
     """Its row, once it has been published."""
+
+    @property
+    def name(self) -> str:
+        """What a maintainer writes to dismiss it."""
+        return self.key[:NAME_CHARS]
 
     @property
     def last_line(self) -> int:

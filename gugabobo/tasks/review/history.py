@@ -104,11 +104,12 @@ def publish(tx: Tx, run: CodeReviewRun, outcome: Outcome) -> None:
 
 
 def dismiss(tx: Tx, repository_id: int, number: int, keys: Collection[str]) -> None:
+    """Each of `keys` may also be a finding's name, which is how its key begins."""
     rows = select(PublishedFinding).filter_by(
         repository_id=repository_id, pr_number=number, state=FindingState.OPEN
     )
     for row in tx.scalars(rows):
-        if row.finding["key"] in keys:
+        if row.finding["key"].startswith(tuple(keys)):
             row.state = FindingState.DISMISSED
 
 

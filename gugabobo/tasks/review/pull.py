@@ -11,6 +11,7 @@ from gugabobo.errors import Refusal
 from gugabobo.github import Repo
 from gugabobo.github.models import Pull, Review
 from gugabobo.jobs import Job
+from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.llm.endpoints import endpoint
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
@@ -18,16 +19,13 @@ from gugabobo.releases import cards
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
 from gugabobo.tasks import records
-from gugabobo.tasks.review import history, posting, runs, scan, threads, wording
+from gugabobo.tasks.review import dismissals, history, posting, runs, scan, threads, wording
 from gugabobo.tasks.review.findings import Outcome
 from gugabobo.tasks.review.pull_source import Moved, PullSource
 from gugabobo.tasks.review.questions import Questions
 from gugabobo.tasks.review.reviewer import Reviewer
 from gugabobo.tasks.review.tables import REVIEWED, CodeReviewRun, RunStatus
 from gugabobo.tasks.tables import Task
-
-NEIGHBOURS = 5
-"""How many other pull requests are asked for dismissals before a review."""
 
 
 async def reviewer_for(
@@ -97,11 +95,11 @@ async def _read(
 ) -> Outcome:
     me = await services.github.identity()
     trusted = (
-        run.asked_for or me.is_me(pull.author) or await threads.is_maintainer(repo, pull.author)
+        run.asked_for or me.is_me(pull.author) or await dismissals.is_maintainer(repo, pull.author)
     )
     if not trusted:
         await job.save(runs.mark_guest, run.id)
-    resolved = await learn_dismissals(services, repo, pull)
+    resolved = await dismissals.learn_around(services, repo, pull)
     past = await services.db.read(history.recall, run.repository_id, run.pr_number)
     charge = Charge("review", guest=not trusted, task_id=run.task_id)
     reviewer = await reviewer_for(services, repo, pull, charge, run.requested_model)
@@ -125,16 +123,6 @@ async def _read(
 
     await job.save(keep)
     return outcome
-
-
-async def learn_dismissals(services: Services, repo: Repo, pull: Pull) -> set[str]:
-    """Gives this pull request's findings whose threads a maintainer has resolved."""
-    numbers = await services.db.read(history.pulls_with_open_findings, pull.repository_id)
-    for number in [number for number in numbers if number != pull.number][:NEIGHBOURS]:
-        await threads.learn(services, repo, pull.repository_id, number)
-    if pull.number not in numbers:
-        return set()
-    return (await threads.learn(services, repo, pull.repository_id, pull.number)).resolved
 
 
 def _tell_card(tx: Tx, settings: Settings, run: CodeReviewRun, verdict: str) -> None:
@@ -194,6 +182,8 @@ async def give_up(services: Services, job: Job) -> None:
     status = RunStatus.CANCELLED if failure["cancelled"] else RunStatus.FAILED
 
     def end(tx: Tx) -> None:
+        if tx.require(JobRow, failure["job_id"]).status in UNFINISHED:
+            return  # It has been retried already.
         if tx.require(CodeReviewRun, job.args["run_id"]).status not in REVIEWED:
             run = runs.end(tx, job.args["run_id"], status, failure["error"])
             if not runs.of_commit(tx, run.repository_id, run.pr_number, run.head_sha):

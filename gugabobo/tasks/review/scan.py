@@ -19,7 +19,7 @@ from gugabobo.jobs import Job
 from gugabobo.services import Services
 from gugabobo.spend.ledger import remaining
 from gugabobo.tasks import organisation
-from gugabobo.tasks.review import history, runs, threads
+from gugabobo.tasks.review import dismissals, history, runs
 from gugabobo.tasks.review.tables import RETARGETED, REVIEWED, CodeReviewRun, RunStatus
 from gugabobo.tasks.tables import Task
 
@@ -131,7 +131,7 @@ async def _forget_closed(services: Services, repository: Repository, pulls: Sequ
     repo = services.github.repo(repository.full_name)
     for number in closed:
         if number in with_findings:
-            await threads.learn(services, repo, repository.id, number)
+            await dismissals.learn(services, repo, repository.id, number)
         await services.db.write(history.forget, repository.id, number)
 
 

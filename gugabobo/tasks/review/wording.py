@@ -80,9 +80,12 @@ class Wording:
 
     def body(self, in_body: Sequence[Finding]) -> str:
         room = min(LONGEST_TEXT, max(ROOM_FOR_FINDINGS // (len(in_body) or 1), 300))
-        return self._around(
-            f"{_place(f)} {self._headline(f)}\n\n{self._prose(f.scenario, room)}" for f in in_body
-        )
+        return self._around(self._without_thread(finding, room) for finding in in_body)
+
+    def _without_thread(self, finding: Finding, room: int) -> str:
+        hint = self.text("review.dismiss", name=finding.name)
+        scenario = self._prose(finding.scenario, room)
+        return f"{_place(finding)} {self._headline(finding)}\n<sub>{hint}</sub>\n\n{scenario}"
 
     def page(self) -> str:
         """The body and the comments together, for a terminal."""
