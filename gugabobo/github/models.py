@@ -101,6 +101,8 @@ class Pull(Topic):
     head_sha: str = _at("head", "sha")
     head_ref: str = _at("head", "ref")
     head_repository: str | None = _at("head", "repo", "full_name", default=None)
+    head_pushed_at: datetime | None = _at("head", "repo", "pushed_at", default=None)
+    """The last push to any branch there, by GitHub's clock. A commit's own date proves nothing."""
     base_sha: str = _at("base", "sha")
     base_ref: str = _at("base", "ref")
     repository: str = _at("base", "repo", "full_name")

@@ -25,6 +25,7 @@ def backdate(issue, **ago):
         event["at"] = then
     for comment in issue.comments:
         comment.created_at = comment.updated_at = then
+    return then
 
 
 def noted(world, reason):
@@ -128,6 +129,61 @@ async def test_a_push_to_a_fork_after_the_pick_is_neither_read_nor_approved(shop
     await shop.run(pull.reference)
     assert pull.head_sha != picked and "later.py" not in seen(shop.runs[0])["files"]
     assert [review.commit_id for review in pull.reviews] == [picked]
+
+
+@pytest.mark.parametrize("act", ["label", "comment", "review request"])
+async def test_a_push_to_a_fork_after_the_trigger_goes_to_the_owner(desk, act):
+    world, repo, owner = desk.world, desk.repo, desk.world.owner()
+    desk.write("gugabobo.yaml", review_requests={"action": "run_issue"})
+    swapped = repo.open_pr(FIXED, by="stranger", fork=True)
+    borrowed = repo.open_pr(FIXED, fork=True, fork_owner="stranger")
+    untouched, own = repo.open_pr(FIXED, by="stranger", fork=True), repo.open_pr(FIXED, fork=True)
+    for pull in (swapped, borrowed, untouched, own):
+        pull.pushed_at = backdate(pull, minutes=5)
+        match act:
+            case "label":
+                pull.label(QUEUED)
+            case "comment":
+                pull.comment("/gugabobo run")
+            case "review request":
+                pull.request_review()
+        backdate(pull, seconds=20)
+    for pull in (swapped, borrowed, own):
+        pull.push({"setup.py": "UNSEEN = 1\n"})
+
+    await world.start()
+    await until(lambda: desk.tasks)
+    assert [task.number for task in desk.tasks] == [untouched.number, own.number]
+    for pull in (swapped, borrowed):
+        card = await owner.next_message()
+        assert pull.reference in card and "+UNSEEN = 1" in card
+
+
+async def test_the_diff_of_a_later_push_is_not_given_out_as_that_of_the_picked_commit(desk):
+    pull = desk.repo.open_pr(FIXED, by="stranger", fork=True)
+    reads = "GET .*/pulls/1$"
+    push = lambda: pull.push({"setup.py": "UNSEEN = 1\n"})  # noqa: E731
+    desk.world.github.before(reads, lambda: desk.world.github.before(reads, push))
+    shown = await desk.run(pull.reference, "--dry-run")
+    assert "setup.py" in pull.changed_paths and "UNSEEN" not in shown.stdout
+
+
+async def test_a_writer_hears_once_why_a_trigger_does_not_fit_the_item(desk):
+    world, repo = desk.world, desk.repo
+    desk.write("routing/all.yaml", triggers=[{"pattern": "@reviewer", "action": "review_pr"}])
+    closed, plain, ignored = repo.open_issue(), repo.open_issue(), repo.open_issue()
+    closed.close(), ignored.close()
+    ignored.comment("/gugabobo run", by="stranger")
+    closed.comment("/gugabobo run")
+    plain.comment("@reviewer")
+    world.github.fail("POST .*/issues/1/comments", drop="after")
+
+    await world.start()
+    await until(lambda: closed.bot_comments and plain.bot_comments, seconds=20)
+    await world.settle()
+    (reopen,), (only_pulls,) = closed.bot_comments, plain.bot_comments
+    assert "Reopen it" in reopen.body and "Only a pull request" in only_pulls.body
+    assert not (ignored.bot_comments or desk.tasks or world.owner().unread)
 
 
 async def test_requested_reviews_take_turns_follow_the_head_and_can_be_cancelled(desk):

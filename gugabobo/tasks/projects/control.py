@@ -63,7 +63,13 @@ async def plan_item(
         raise Refusal("projects.note_closed", number=number)
     waits = actor == OPERATOR
     return await items.plan(
-        search, issue, user=actor.label, choices=choices, by_hand=waits, announce=not waits
+        search,
+        issue,
+        by_owner=True,
+        user=actor.label,
+        choices=choices,
+        by_hand=waits,
+        announce=not waits,
     )
 
 

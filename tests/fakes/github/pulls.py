@@ -81,6 +81,9 @@ class Pull(Issue):
     base_sha: str = ""
     draft: bool = False
     fork: bool = False
+    fork_owner: str | None = None
+    """Unset, the author."""
+    pushed_at: str = field(default_factory=now)
     stack_base: str | None = None
     computing: int = 0
     """For this many more reads, `mergeable` is null."""
@@ -139,7 +142,8 @@ class Pull(Issue):
         return sha
 
     def follow(self, sha):
-        self.head_sha, self.updated_at = sha, now()
+        self.head_sha = sha
+        self.updated_at = self.pushed_at = now()
         self.queued = False
         self.repo.git.set_ref(f"refs/pull/{self.number}/head", sha)
         for name, conclusion in self.repo.ci.items():

@@ -126,7 +126,8 @@ def issue(topic):
 
 def pull(pr):
     repo = repository(pr.repo)
-    fork = repo | {"id": 1, "fork": True, "full_name": f"{pr.author}/{pr.repo.name}"}
+    name = f"{pr.fork_owner or pr.author}/{pr.repo.name}"
+    fork = repo | {"id": 1, "fork": True, "full_name": name, "pushed_at": pr.pushed_at}
 
     def end(ref, sha, repo):
         label = f"{repo['full_name'].partition('/')[0]}:{ref}"

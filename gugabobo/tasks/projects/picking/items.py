@@ -1,12 +1,13 @@
-"""Plans for issues and pull requests: whose word counts, and which text the agent gets."""
+"""What sources of issues and pull requests share: whether an item is free, and its plan."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from gugabobo.github.models import Comment, Issue, IssueEvent
+from gugabobo.github.models import Comment, Issue, IssueEvent, Pull
 from gugabobo.tasks.posts import by_a_writer
 from gugabobo.tasks.projects import claims
+from gugabobo.tasks.projects.picking import trust
 from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan
 
@@ -18,6 +19,7 @@ ISSUE_GOAL = (
     " Otherwise investigate, and report what you found."
 )
 PULL_GOAL = "Examine the pull request, and report what you found."
+REQUEST_GOAL = " A maintainer's request, among the material, may narrow the task."
 
 
 def subject(search: Search, number: int) -> str:
@@ -34,56 +36,66 @@ def last(events: Sequence[IssueEvent], kind: str, *labels: str) -> IssueEvent | 
     return max(fitting, key=lambda event: event.id, default=None)
 
 
-async def _vouches(search: Search, given: IssueEvent) -> bool:
-    """A label that ends one task may start another, but then nobody has read the text again."""
-    me = await search.services.github.identity()
-    if me.is_me(given.actor_login) and search.policy.marks_state(given.label_name or ""):
-        return False
-    return await search.repo.can_write(given.actor_login)
-
-
-async def trusted(search: Search, issue: Issue, vouched_at: datetime | None) -> bool:
-    """A writer wrote it, or gave the trigger and the text has not changed since."""
-    if await by_a_writer(search.repo, issue):
-        return True
-    if vouched_at is None:
-        return False
-    edited = await search.repo.last_edited(issue.number)
-    # GitHub counts whole seconds, so an edit in the trigger's own second may have come after it.
-    return edited is None or edited < vouched_at
-
-
 async def plan(
-    search: Search, issue: Issue, *, request: Comment | None = None, **fields: Any
+    search: Search,
+    issue: Issue,
+    *,
+    request: Comment | None = None,
+    vouched_at: datetime | None = None,
+    listed: str = "",
+    by_owner: bool = False,
+    review: bool = False,
+    **fields: Any,
 ) -> Plan:
-    kind = "Pull request" if issue.is_pull else "Issue"
-    material = {f"{kind} #{issue.number} by {issue.author}": f"{issue.title}\n\n{issue.body}"}
+    """Freezes the item's text and commit, and decides whether they are trusted.
+
+    `vouched_at` is when a writer asked for it, and `listed` an author that the policy names.
+    An owner's own word needs no other, and nor does a review, which runs nothing.
+    """
     comments = await search.repo.comments(issue.number) if issue.comments or request else []
-    for comment in comments[-MOST_COMMENTS:]:
-        if not (request and request.id == comment.id) and await by_a_writer(search.repo, comment):
-            material[f"Comment {comment.id} by {comment.author}"] = clip(
-                comment.body, COMMENT_CHARS
-            )
-    goal = PULL_GOAL if issue.is_pull else ISSUE_GOAL
-    if request:
-        material[f"The request, by {request.author}"] = clip(request.body, COMMENT_CHARS)
-        goal += " A maintainer's request, among the material, may narrow the task."
-    if issue.is_pull:
-        fields["head_sha"] = (await search.repo.pull(issue.number)).head_sha
-        if not fields.get("review"):
-            material["Its diff"] = clip(await search.repo.diff(issue.number), DIFF_CHARS)
+    material = await _material(search, issue, comments, request)
+    pull = await search.repo.pull(issue.number) if issue.is_pull else None
+    if pull and not review:
+        material["Its diff"] = await _diff(search, pull)
+    trusted = by_owner or review
+    if not trusted and await trust.in_text(search, issue, vouched_at, listed):
+        trusted = not pull or await trust.in_code(search, pull, vouched_at, listed)
     return await search.plan(
         number=issue.number,
         title=issue.title,
         url=issue.html_url,
+        head_sha=pull.head_sha if pull else "",
         subject=subject(search, issue.number),
-        goal=goal,
+        goal=(PULL_GOAL if pull else ISSUE_GOAL) + (REQUEST_GOAL if request else ""),
         comment_id=request.id if request else 0,
         last_comment_id=request.id if request else max((c.id for c in comments), default=0),
         had_cancel_label=issue.has_label(search.policy.rules.labels.cancel),
         material=material,
+        review=review,
+        trusted=trusted,
         **fields,
     )
+
+
+async def _material(
+    search: Search, issue: Issue, comments: Sequence[Comment], request: Comment | None
+) -> dict[str, str]:
+    kind = "Pull request" if issue.is_pull else "Issue"
+    material = {f"{kind} #{issue.number} by {issue.author}": f"{issue.title}\n\n{issue.body}"}
+    for each in comments[-MOST_COMMENTS:]:
+        if not (request and request.id == each.id) and await by_a_writer(search.repo, each):
+            material[f"Comment {each.id} by {each.author}"] = clip(each.body, COMMENT_CHARS)
+    if request:
+        material[f"The request, by {request.author}"] = clip(request.body, COMMENT_CHARS)
+    return material
+
+
+async def _diff(search: Search, pull: Pull) -> str:
+    """GitHub gives the diff of whatever the head is by then."""
+    diff, after = await search.repo.diff(pull.number), await search.repo.pull(pull.number)
+    if after.head_sha != pull.head_sha:
+        return f"[Left out: a push came after {pull.head_sha} while it was being read.]"
+    return clip(diff, DIFF_CHARS)
 
 
 async def labelled(
@@ -99,7 +111,7 @@ async def labelled(
     acts = list(filter(None, (given, last(events, "unlabeled", *blockers))))
     if not (key := await fresh_key(search, issue, *acts)):
         return None
-    vouched = given and await _vouches(search, given)
+    vouched = given and await trust.label_vouches(search, given)
     return await plan(
         search,
         issue,
@@ -107,7 +119,7 @@ async def labelled(
         asked_at=max((act.created_at for act in acts), default=None),
         label=label,
         user=given.actor_login if given else "",
-        trusted=await trusted(search, issue, given.created_at if given and vouched else None),
+        vouched_at=given.created_at if given and vouched else None,
         **fields,
     )
 

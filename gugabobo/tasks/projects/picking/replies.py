@@ -1,5 +1,7 @@
 """Telling someone with write access why their comment started nothing."""
 
+from dataclasses import asdict
+
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.github import Missing
@@ -14,9 +16,9 @@ MARKER = "declined"
 
 
 def queue(tx: Tx, search: Search) -> None:
-    for plan, cause in search.declined:
-        args = {"repo": search.name, "number": plan.number, "comment_id": plan.comment_id}
-        enqueue(tx, kinds.DECLINE, args | {"cause": cause}, key=f"declined:{plan.key}")
+    for reply in search.replies:
+        args = {"repo": search.name, **asdict(reply)}
+        enqueue(tx, kinds.DECLINE, args, key=f"declined:{reply.key}")
 
 
 async def answer(services: Services, job: Job) -> None:

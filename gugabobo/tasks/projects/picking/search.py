@@ -15,13 +15,22 @@ from gugabobo.tasks.projects.tables import CommentCursor, HandledTrigger
 MOST_NOTES = 50
 
 
+@dataclass(frozen=True)
+class Reply:
+    """Why a writer's comment starts nothing."""
+
+    key: str
+    number: int
+    comment_id: int
+    cause: str
+
+
 @dataclass
 class Search(Scope):
     project: Project | None = None
     source: str = ""
     notes: list[Json] = field(default_factory=list)
-    declined: list[tuple[Plan, str]] = field(default_factory=list)
-    """Comments that start nothing, with what their writers are told."""
+    replies: list[Reply] = field(default_factory=list)
     cursor: CommentCursor | None = None
     """Stored together with what the search found."""
 
@@ -40,7 +49,8 @@ class Search(Scope):
             # The issue may be public, so it hears nothing of other repositories' agents.
             agents = ", ".join(f"`{agent.id}`" for agent in self.policy.agents_for(self.name))
             refusal = Refusal("projects.no_such_agent_here", name=plan.choices.agent, agents=agents)
-        self.declined.append((plan, self.services.redact(refusal.render(self.services.text))))
+        cause = self.services.redact(refusal.render(self.services.text))
+        self.replies.append(Reply(plan.key, plan.number or 0, plan.comment_id, cause))
 
     def choices(self, *layers: Choices) -> Choices:
         """A project starts from `comment` alone. Work handed over starts from its profile."""

@@ -8,7 +8,7 @@ from gugabobo.github.models import Comment
 from gugabobo.tasks.posts import by_a_writer
 from gugabobo.tasks.projects import phrases
 from gugabobo.tasks.projects.picking import items
-from gugabobo.tasks.projects.picking.search import Search
+from gugabobo.tasks.projects.picking.search import Reply, Search
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.sources import Plans, Source
 from gugabobo.tasks.projects.tables import CommentCursor
@@ -56,7 +56,10 @@ async def _plan(search: Search, comment: Comment) -> Plan | None:
     issue = await search.repo.issue(comment.number)
     review = trigger.action == "review_pr"
     if not issue.is_open or (review and not issue.is_pull):
-        search.note("not_a_pull" if issue.is_open else "closed", number=issue.number)
+        reason = "not_a_pull" if issue.is_open else "closed"
+        search.note(reason, number=issue.number)
+        cause = search.services.text(f"projects.reply_{reason}")
+        search.replies.append(Reply(key, issue.number, comment.id, cause))
         return None
     return await items.plan(
         search,
@@ -67,7 +70,7 @@ async def _plan(search: Search, comment: Comment) -> Plan | None:
         user=comment.author,
         trigger_url=comment.html_url,
         review=review,
-        trusted=review or await items.trusted(search, issue, comment.created_at),
+        vouched_at=comment.created_at,
         choices=search.choices(trigger),
     )
 

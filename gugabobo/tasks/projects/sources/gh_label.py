@@ -59,7 +59,7 @@ async def _plan(search: Search, config: LabelSource, issue: Issue, rule: Rule) -
     cleared = items.last(await search.repo.events(issue.number), "unlabeled", *blockers)
     if not (key := await items.fresh_key(search, issue, cleared)):
         return None
-    return await items.plan(search, issue, key=key, user=issue.author, **fields)
+    return await items.plan(search, issue, key=key, user=issue.author, listed=rule.author, **fields)
 
 
 SOURCE = Labels()

@@ -30,12 +30,11 @@ class Board(Source[BoardSource]):
                 continue
             issue = await search.repo.issue(item.number)
             if await items.is_free(search, issue):
+                # A board can add strangers' issues by itself, so being on it vouches for none.
                 yield await items.plan(
                     search,
                     issue,
                     key=key,
-                    # A board can add strangers' issues by itself, so being on it vouches for none.
-                    trusted=await items.trusted(search, issue, None),
                     choices=search.choices(config),
                     detail={"item": item.id, "config": config.model_dump_json()},
                 )

@@ -27,15 +27,14 @@ class ReviewRequests(Source[None]):
             if not await search.repo.can_write(asked.actor_login):
                 search.note("not_a_writer", number=pull.number, user=asked.actor_login)
                 continue
-            review = rule.action == "review_pr"
             yield await items.plan(
                 search,
                 issue,
                 key=key,
                 asked_at=asked.created_at,
                 user=asked.actor_login,
-                review=review,
-                trusted=review or await items.trusted(search, issue, asked.created_at),
+                review=rule.action == "review_pr",
+                vouched_at=asked.created_at,
                 choices=search.choices(rule),
             )
 
