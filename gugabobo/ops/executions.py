@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, select, union_all
+from sqlalchemy import ColumnElement, func, select, union_all
 
 from gugabobo.db import Json, Tx
+from gugabobo.errors import Refusal
 from gugabobo.jobs import control
 from gugabobo.jobs.tables import HAS_SUBJECT, JobRow, Status
 from gugabobo.people import Actor, Role, audit
+from gugabobo.tasks import records
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.review.tables import CodeReviewRun
 
@@ -65,7 +67,17 @@ def cancel(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
 
 
 def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
+    """Gives the job that is queued: the same one, or one that first takes its task's claim."""
     actor.require(Role.OWNER)
-    control.retry(tx, row := control.find(tx, kind, number))
+    row = control.find(tx, kind, number)
     audit(tx, actor, "execution.retry", f"job:{row.id}", kind=row.kind, subject=row.subject)
+    # A job that ended its task is one whose failure has a handler.
+    ended_a_task = row.on_failure and row.status in (Status.FAILED, Status.CANCELLED)
+    if ended_a_task and (task_id := task_of(tx, row.subject)):
+        same_work = select(func.max(JobRow.id)).filter_by(subject=row.subject, kind=row.kind)
+        if (latest := tx.scalar(same_work)) != row.id:
+            raise Refusal("tasks.run_again_since", id=row.id, latest=latest)
+        if job_id := records.reclaim(tx, task_id):
+            return tx.require(JobRow, job_id)
+    control.retry(tx, row)
     return row

@@ -4,8 +4,11 @@ from sqlalchemy import func, select
 
 from gugabobo.db import Json, Tx
 from gugabobo.jobs import JobKind, enqueue
+from gugabobo.jobs.queue import ensure
 from gugabobo.spend.tables import ModelCall
-from gugabobo.tasks.tables import Task, TaskAction, TaskEvent, TaskKind, TaskStatus
+from gugabobo.tasks.tables import OPEN, Task, TaskAction, TaskEvent, TaskKind, TaskStatus
+
+RECLAIM = JobKind("task.reclaim", "github")
 
 
 def create(
@@ -97,6 +100,17 @@ def give_up(tx: Tx, task_id: int, failure: Json) -> Task:
     """For a job's `on_failure` handler."""
     status = TaskStatus.CANCELLED if failure["cancelled"] else TaskStatus.FAILED
     return finish(tx, task_id, status, summary=failure["error"] or "")
+
+
+def reclaim(tx: Tx, task_id: int) -> int | None:
+    """Ask this before running a task again. Gives the id of a job that will do so, or None.
+
+    A task with `on_finish` works under a claim on GitHub, which it gives up when it ends.
+    """
+    task = tx.require(Task, task_id)
+    if not task.on_finish or (task.status in OPEN and task.started_at):
+        return None
+    return ensure(tx, RECLAIM, {"task_id": task_id}, lane=f"reclaim:{task_id}")
 
 
 def recent(

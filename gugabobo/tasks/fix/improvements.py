@@ -193,7 +193,7 @@ def run(tx: Tx, settings: Settings, actor: Actor, improvement_id: int, *, ship: 
         void_cards(tx, settings, improvement)
     improvement.ship = ship
     audit(tx, actor, "improvement.ship" if ship else "improvement.run", improvement.subject)
-    return go(tx, improvement)
+    return records.reclaim(tx, improvement.task_id) or go(tx, improvement)
 
 
 def propose(tx: Tx, settings: Settings, actor: Actor, improvement_id: int) -> int:

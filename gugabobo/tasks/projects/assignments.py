@@ -16,7 +16,7 @@ from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.projects import kinds, reviews
 from gugabobo.tasks.projects.plan import Plan, terms
-from gugabobo.tasks.projects.tables import Assignment, Stage
+from gugabobo.tasks.projects.tables import HELD, Assignment, Stage
 from gugabobo.tasks.tables import OPEN, Task, TaskKind, TaskStatus
 
 
@@ -46,27 +46,37 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
             project=plan.project,
             subject=plan.subject,
             plan=plan.model_dump(mode="json"),
-            token=secrets.token_hex(8),
+            token=_token(),
         )
     )
     records.note(tx, task.id, "picked", source=plan.source, by=plan.user, policy=policy.revision)
     return task.id
 
 
+def reopen(tx: Tx, task_id: int, plan: Plan) -> None:
+    """Puts an ended task back in line. Its old claim has ended, so it gets a new token."""
+    assignment, task, _ = load(tx, task_id)
+    assignment.plan = plan.model_dump(mode="json") | {"retried": True, "asked_at": f"{tx.now}"}
+    assignment.stage, assignment.token = Stage.PENDING, _token()
+    assignment.comment_id, assignment.shown = None, ""
+    task.status, task.outcome = TaskStatus.QUEUED, ""
+    task.started_at = task.finished_at = None
+    records.note(tx, task_id, "retried")
+
+
+def _token() -> str:
+    return secrets.token_hex(8)
+
+
 def unsettled(tx: Tx) -> list[tuple[Assignment, Task]]:
-    """Oldest first. A settled task that someone has retried is among them again."""
-    rows = select(Assignment, Task).join(Task)
-    held = rows.where(Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)))
-    retried = rows.where(Task.status.in_(OPEN), Assignment.stage == Stage.SETTLED)
-    found = [(a, task) for query in (held, retried) for a, task in tx.execute(query)]
-    return sorted(found, key=lambda pair: pair[1].id)
+    """Oldest first."""
+    held = select(Assignment, Task).join(Task).where(HELD).order_by(Task.id)
+    return list(tx.execute(held).tuples())
 
 
 def open_task(tx: Tx, subject: str) -> int | None:
     """The unfinished task on a subject, whichever part of the bot started it."""
-    assigned = select(Assignment.task_id).where(
-        Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)), Assignment.subject == subject
-    )
+    assigned = select(Assignment.task_id).where(HELD, Assignment.subject == subject)
     repo, _, number = subject.partition("#")
     if (task_id := tx.scalar(assigned.limit(1))) or not number:
         return task_id

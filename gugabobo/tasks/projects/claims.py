@@ -40,6 +40,14 @@ async def own(scope: Scope, number: int, token: str) -> list[Comment]:
     return [c for c in await scope.repo.comments(number) if _parts(me, c)[0] == token]
 
 
+async def withdraw(scope: Scope, number: int, token: str) -> None:
+    """Deletes a claim that still reads as running, because GitHub would not take its result."""
+    me = await scope.services.github.identity()
+    for comment in await own(scope, number, token):
+        if _parts(me, comment)[2] == State.RUNNING:
+            await scope.repo.delete_comment(comment.id)
+
+
 def _lapsed(since: datetime) -> bool:
     return datetime.now(UTC) - since >= LAPSES
 
@@ -85,7 +93,7 @@ def _first(me: Identity, comments: Sequence[Comment], plan: Plan, token: str) ->
         owner, trigger, state = _parts(me, comment)
         running = state == State.RUNNING and not _lapsed(comment.updated_at)
         answered = state == State.ENDED and trigger == digest(plan.key or token)
-        if owner == token or running or answered:
+        if owner == token or running or (answered and not plan.retried):
             return comment
     return None
 

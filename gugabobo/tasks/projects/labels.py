@@ -6,8 +6,9 @@ from gugabobo.tasks.tables import TaskStatus
 
 
 async def clear_endings(scope: Scope, plan: Plan) -> None:
+    """Those of an earlier task, once this one has the claim."""
     labels, issue = scope.policy.rules.labels, await scope.repo.issue(plan.number or 0)
-    earlier = set() if plan.review else {labels.done, labels.failed}
+    earlier = set() if plan.review else {labels.done, labels.failed, plan.failed_label}
     earlier |= {labels.cancel} if plan.had_cancel_label else set()
     for label in sorted(filter(issue.has_label, earlier - {plan.label})):
         await scope.repo.remove_label(issue.number, label)

@@ -48,6 +48,8 @@ class Plan(BaseModel):
     """It goes to the reviewer, not to the runner."""
     trusted: bool = True
     """If not, it waits for an owner's approval."""
+    retried: bool = False
+    """An owner has asked for it again, so an earlier answer to its key does not count."""
     by_hand: bool = False
     """Someone is waiting for it at a terminal."""
     announce: bool = False

@@ -30,6 +30,9 @@ def orders(policy: Policy, settings: Settings, plan: Plan) -> tuple[str, str]:
 
 def start(tx: Tx, policy: Policy, settings: Settings, plan: Plan, task_id: int) -> None:
     instructions, model = orders(policy, settings, plan)
+    if run := _run_of(tx, task_id):  # It is being retried.
+        runs.queue(tx, run)
+        return
     runs.request_review(
         tx,
         *(plan.repository_id, plan.repo, plan.number or 0, plan.head_sha, plan.title),

@@ -33,6 +33,10 @@ class Assignment(Base):
     """A hash of what that comment says."""
 
 
+HELD = Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE))
+"""It waits for its turn, or has it."""
+
+
 class TickOutcome(StrEnum):
     PICKED = "picked"
     IDLE = "idle"

@@ -10,12 +10,12 @@ from gugabobo.errors import Refusal
 from gugabobo.jobs import Schedule
 from gugabobo.services import Services, Wiring, lazily
 from gugabobo.tasks.projects import kinds
-from gugabobo.tasks.projects.tables import Assignment, Stage
+from gugabobo.tasks.projects.tables import HELD, Assignment
+from gugabobo.tasks.records import RECLAIM
 
 
 def _any_unsettled(tx: Tx) -> bool:
-    rows = select(Assignment.task_id).where(Assignment.stage.in_((Stage.PENDING, Stage.ACTIVE)))
-    return tx.scalar(rows.limit(1)) is not None
+    return tx.scalar(select(Assignment.task_id).where(HELD).limit(1)) is not None
 
 
 def schedules(services: Services) -> Iterator[Schedule]:
@@ -57,6 +57,7 @@ WIRING = Wiring(
         kinds.ENDED: lazily(f"{__package__}.running.ending:ended"),
         kinds.REPORT: lazily(f"{__package__}.running.ending:report"),
         kinds.REPORT_FAILED: lazily(f"{__package__}.running.ending:give_up"),
+        RECLAIM: lazily(f"{__package__}.running.retrying:reclaim"),
         decided_job(kinds.CARD): lazily(f"{__package__}.picking.cards:decided"),
     },
     schedules=schedules,

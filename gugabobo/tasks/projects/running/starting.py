@@ -25,26 +25,30 @@ async def claim(services: Services, job: Job) -> None:
     scope, token = Scope(services, current(services), run.plan.repo.lower()), run.assignment.token
     if not run.is_open:
         return None
+
+    async def drop(outcome: str, cause: str) -> None:
+        await job.commit(_drop, services, task_id, outcome, cause)
+
     project = scope.policy.projects.get(run.plan.project)
     if run.plan.project and not (project and project.enabled):
         raise Refusal("projects.disabled", name=run.plan.project)
     # A refusal by the allowlists, which may have changed since the pick, comes before any write.
     briefs.build(scope, run.plan)
-    if not (plan := await source(run.plan.source).prepare(scope, run.plan, token)):
-        return await job.commit(_drop, task_id, "withdrawn", services.text("projects.stop_moved"))
+    origin = source(run.plan.source)
+    if not (plan := run.plan if run.plan.retried else await origin.prepare(scope, run.plan, token)):
+        return await drop("withdrawn", services.text("projects.stop_moved"))
     if plan != run.plan:
         run = await job.save(_opened, task_id, plan)
     if plan.number:
         if cause := await stop_signals.find(scope, plan, claimed=False):
-            return await job.commit(_drop, task_id, "withdrawn", cause)
+            return await drop("withdrawn", cause)
         body = wording.claim(scope, run)
         comment = await claims.win(scope, plan, token, body, run.task.created_at)
         if not comment:
-            cause = services.text("projects.stop_elsewhere")
-            return await job.commit(_drop, task_id, "claimed_elsewhere", cause)
+            return await drop("claimed_elsewhere", services.text("projects.stop_elsewhere"))
         await job.save(_won, task_id, comment.id, digest(body))
         await labels.clear_endings(scope, plan)
-    await source(plan.source).claimed(scope, plan)
+    await origin.claimed(scope, plan)
     return await job.commit(_start, scope, task_id)
 
 
@@ -73,11 +77,14 @@ def _start(tx: Tx, scope: Scope, task_id: int) -> None:
         improvements.start(tx, task, brief)
 
 
-def _drop(tx: Tx, task_id: int, outcome: str, cause: str) -> None:
-    _, task, _ = assignments.load(tx, task_id)
+def _drop(tx: Tx, services: Services, task_id: int, outcome: str, cause: str) -> None:
+    assignment, task, plan = assignments.load(tx, task_id)
     if task.status in OPEN:
         records.note(tx, task_id, "stopping", cause=cause)
         records.finish(tx, task_id, TaskStatus.CANCELLED, outcome=outcome, summary=cause)
+        if plan.retried:  # Nothing on GitHub shows it, and an owner is waiting.
+            words = services.text("projects.not_started", name=plan.name, cause=cause)
+            outbox.notify_owners(tx, services.settings, words, topic=f"claim:{assignment.token}")
 
 
 async def give_up(services: Services, job: Job) -> None:
@@ -89,7 +96,7 @@ async def give_up(services: Services, job: Job) -> None:
             records.give_up(tx, task.id, job.args["failure"])
         if task.status == TaskStatus.FAILED:
             # With no claim there will be no label to clear, so a later tick may take it again.
-            if plan.project and not assignment.comment_id:
+            if plan.project and not (assignment.comment_id or plan.retried):
                 tx.execute(delete(HandledTrigger).filter_by(key=plan.key))
             words = services.text("projects.not_started", name=plan.name, cause=task.summary)
             topic = f"claim:{tx.now.date()}:{digest(words)}"

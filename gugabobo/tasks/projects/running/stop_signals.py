@@ -32,3 +32,16 @@ async def find(scope: Scope, plan: Plan, *, claimed: bool) -> str | None:
         if later and phrases.cancels(comment.body) and await by_a_writer(scope.repo, comment):
             return text("projects.stop_comment", user=comment.author)
     return None
+
+
+async def from_now_on(scope: Scope, plan: Plan) -> Plan:
+    """The plan for a retry, which no signal that is already there will stop."""
+    issue = await scope.repo.issue(plan.number or 0)
+    comments = {comment.id for comment in await scope.repo.comments(issue.number)}
+    now = {
+        "label": plan.label if issue.has_label(plan.label) else "",
+        "comment_id": plan.comment_id if plan.comment_id in comments else 0,
+        "last_comment_id": max(comments, default=0),
+        "had_cancel_label": issue.has_label(scope.policy.rules.labels.cancel),
+    }
+    return plan.model_copy(update=now)

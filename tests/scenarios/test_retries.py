@@ -1,0 +1,71 @@
+"""A task that an owner tries again waits its turn and takes the claim, like a new one."""
+
+import pytest
+
+from gugabobo.tasks.projects.tables import Assignment, Stage
+from gugabobo.tasks.review import prompts
+from tests.fakes.models import Reply
+from tests.scenarios.reviewing import Script
+from tests.waiting import until
+
+QUEUED, RUNNING, DONE, FAILED, CANCEL = (
+    f"gugabobo:{state}" for state in ("queued", "running", "done", "failed", "cancel")
+)
+FIXED = {"app.py": "PRICE = 2\n"}
+RETRY = ("execution", "retry", "improvement", 1)
+
+
+@pytest.mark.parametrize("again", [RETRY, ("improve", "ship", 1)], ids=["retry", "ship"])
+async def test_a_retry_leaves_an_item_to_the_install_that_holds_it(shop, again):
+    world, issue = shop.world, shop.repo.open_issue("Wrong price")
+    shop.does(success=False)
+    await shop.run(issue.reference, ok=False)
+    issue.label(RUNNING, by="another-install")
+    shop.does(files=FIXED)
+
+    await world.start()
+    await (await world.spawn(*again)).ended()
+    await until(lambda: shop.tasks[0].outcome in ("claimed_elsewhere", "pr_open"))
+    assert (len(shop.runs), shop.repo.pulls, issue.labels) == (1, [], [FAILED, RUNNING])
+    await world.owner().message_with("Another install claimed it first")
+
+    issue.unlabel(RUNNING, by="another-install")
+    await world.cli(*RETRY)
+    await until(lambda: issue.labels == [DONE], seconds=120)
+    assert len(shop.repo.pulls) == 1
+
+
+async def test_a_retry_shows_its_claim_and_heeds_only_a_new_signal_to_stop(shop):
+    world, issue = shop.world, shop.repo.open_issue("Wrong price", labels=[QUEUED])
+    shop.does(hold=True)
+    await world.start()
+    await until(lambda: shop.runs)
+    issue.comment("/cancel")
+    await until(lambda: issue.labels == [CANCEL])
+
+    await world.cli(*RETRY)
+    await until(lambda: len(shop.runs) == 2)
+    assert issue.labels == [RUNNING]
+    await until(lambda: "**Running**" in issue.bot_comments[2].body)
+    stale = (await world.cli("execution", "list", "--status", "cancelled", "--json")).json[0]
+    assert "run again since" in (await world.cli(*RETRY[:2], "job", stale["id"], ok=False)).stderr
+
+    issue.comment("/cancel")
+    await shop.settled(1)
+    assert (issue.labels, len(issue.bot_comments)) == ([CANCEL], 4)
+
+
+async def test_a_requested_review_that_is_retried_is_claimed_again(desk):
+    world, pull, _ = desk.world, desk.repo.open_pr(FIXED), Script(desk.world)
+    refusals, labels = [Reply(status=400)], []
+    world.models.on(lambda call: refusals and prompts.READ in call.system, lambda _: refusals.pop())
+    world.github.before("POST .*/reviews", lambda: labels.extend(pull.labels))
+    pull.request_review()
+    await world.spawn("daemon")
+    assert (await desk.settled(1))[0].status == "failed"
+
+    await world.cli("execution", "retry", "review", 1)
+    await until(lambda: pull.reviews)
+    assert labels == [RUNNING]
+    await until(lambda: world.rows(Assignment)[0].stage == Stage.SETTLED)
+    assert (pull.labels, len(desk.tasks)) == ([], 1) and "has finished" in pull.comments[-1].body
