@@ -37,7 +37,7 @@ _MISTAKES = {
 
 def owners_text() -> Catalog:
     """Reads one setting alone, so that help works when the others are wrong."""
-    from gugabobo.config import envfile
+    from gugabobo import envfile
 
     name, path = f"{envfile.PREFIX}LANGUAGE", Path(".env")
     saved: dict[str, str] = {}

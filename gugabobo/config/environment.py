@@ -5,14 +5,17 @@ import os
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal, get_origin
+from typing import Literal, cast, get_origin
 from unicodedata import normalize
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
-from gugabobo.config import catalogue, envfile
+from gugabobo import envfile
+from gugabobo.config import catalogue
 from gugabobo.config.settings import Settings
 from gugabobo.errors import Refusal
+from gugabobo.locales import Catalog, terms
 
 PREFIX = envfile.PREFIX
 log = logging.getLogger(__name__)
@@ -41,6 +44,15 @@ def _as_meant(field: str, value: str) -> str:
     return normalize("NFKC", value).lower() if plain else value
 
 
+class _Invalid(Refusal):
+    def render(self, text: Catalog) -> str:
+        lines = [text(self.key)]
+        for error in cast(list[ErrorDetails], self.values["errors"]):
+            name = f"{variable(str(error['loc'][0]))}: " if error["loc"] else ""
+            lines.append(name + terms.fault(text, error))
+        return "\n".join(lines)
+
+
 def parse(variables: Mapping[str, str | None]) -> Settings:
     given = {
         name[len(PREFIX) :].lower(): (value or "").strip()
@@ -56,11 +68,7 @@ def parse(variables: Mapping[str, str | None]) -> Settings:
     try:
         return catalogue.model().model_validate(values)
     except ValidationError as error:
-        problems = "\n".join(
-            f"{PREFIX}{str(item['loc'][0]).upper()}: {item['msg']}" if item["loc"] else item["msg"]
-            for item in error.errors()
-        )
-        raise Refusal("config.invalid", problems=problems) from None
+        raise _Invalid("config.invalid", errors=error.errors()) from None
 
 
 class SettingsSource:

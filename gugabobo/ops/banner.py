@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from gugabobo.config import admin_token, envfile
+from gugabobo import envfile
+from gugabobo.config import admin_token
 from gugabobo.config.catalogue import fields_of
 from gugabobo.config.environment import variable
 from gugabobo.config.platforms import platforms

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from contextlib import aclosing, suppress
 
-from gugabobo import llm
-from gugabobo.config import catalogue, envfile
+from gugabobo import envfile, llm
+from gugabobo.config import catalogue
 from gugabobo.config.environment import PREFIX, field_of, parse
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal

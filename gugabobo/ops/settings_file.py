@@ -8,7 +8,8 @@ from typing import Literal, get_args
 
 from pydantic import SecretStr
 
-from gugabobo.config import catalogue, envfile
+from gugabobo import envfile
+from gugabobo.config import catalogue
 from gugabobo.config.environment import SettingsSource, field_of, parse, suggestion, variable
 from gugabobo.config.redaction import MASK
 from gugabobo.config.settings import Settings

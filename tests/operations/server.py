@@ -11,7 +11,7 @@ import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from gugabobo.config import envfile
+from gugabobo import envfile
 from tests.operations.shell import run
 from tests.waiting import until
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from gugabobo.config import envfile
+from gugabobo import envfile
 from tests.needs import need
 from tests.operations.shell import CHECKOUT, run, source_files
 from tests.scenarios.reviewing import Script, finding, source

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select
 
-from gugabobo.config import envfile
+from gugabobo import envfile
 from gugabobo.config.environment import SettingsSource
 from gugabobo.db.schema import migrate
 from gugabobo.errors import Forbidden, Refusal

@@ -4,6 +4,7 @@ import re
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr
+from pydantic_core import PydanticCustomError
 
 
 class Area(BaseModel):
@@ -16,13 +17,13 @@ def _split(value: object) -> object:
     return value
 
 
-def _base_url(value: str) -> str:
+def web_address(value: str) -> str:
     if value and not value.startswith(("http://", "https://")):
-        raise ValueError("the address must start with http:// or https://")
+        raise PydanticCustomError("web_address", "not a web address")
     return value.rstrip("/")
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_split)]
-Url = Annotated[str, AfterValidator(_base_url)]
+Url = Annotated[str, AfterValidator(web_address)]
 UNSET = SecretStr("")
 WAKE_WORDS = ("gugabobo", "咕嘎BoBo")

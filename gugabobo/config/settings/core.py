@@ -3,6 +3,7 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 from pydantic import PositiveFloat, SecretStr, model_validator
+from pydantic_core import PydanticCustomError
 
 from gugabobo.config.settings.base import UNSET, Area
 from gugabobo.locales import Language
@@ -31,5 +32,5 @@ class CoreSettings(Area):
     @model_validator(mode="after")
     def _heartbeat_renews_in_time(self) -> Self:
         if self.execution_heartbeat_seconds >= self.execution_lease_seconds:
-            raise ValueError("EXECUTION_HEARTBEAT_SECONDS must be below EXECUTION_LEASE_SECONDS")
+            raise PydanticCustomError("slow_heartbeat", "the lease would run out")
         return self

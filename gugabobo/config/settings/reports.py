@@ -3,7 +3,7 @@ from unicodedata import normalize
 
 from pydantic import SecretStr, field_validator
 
-from gugabobo.config.settings.base import UNSET, Area
+from gugabobo.config.settings.base import UNSET, Area, web_address
 
 
 class ReportSettings(Area):
@@ -27,6 +27,5 @@ class ReportSettings(Area):
     @field_validator("slack_webhook_url")
     @classmethod
     def _is_an_address(cls, value: SecretStr) -> SecretStr:
-        if value and not value.get_secret_value().startswith(("http://", "https://")):
-            raise ValueError("the address must start with http:// or https://")
+        web_address(value.get_secret_value())
         return value
