@@ -15,6 +15,10 @@ FLAGS = {
     "rebase": "allow_rebase_merge",
 }
 POLL_SECONDS = (0, 0.5, 1, 2, 4)
+IN_QUEUE = """
+query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { closed isInMergeQueue } }
+}"""
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,12 @@ class MergeVerbs(Verbs):
                 raise
             pull = await self._one(Pull, path)
             return _without_asking(pull, sha, base) or _refusal(pull, error.message)
+
+    async def dropped_from_queue(self, number: int) -> bool:
+        """Of a pull request that was `Queued`: it is still open, and in the queue no longer."""
+        data = await self._api.graphql(IN_QUEUE, owner=self.owner, name=self.name, number=number)
+        pull = data["repository"]["pullRequest"]
+        return not (pull["closed"] or pull["isInMergeQueue"])
 
     async def _merge_directly(self, path: str, body: dict[str, str]) -> MergeOutcome:
         try:

@@ -13,7 +13,7 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.policy import current
 from gugabobo.releases import cards, holds, outcomes, pulls
-from gugabobo.releases.decision import Merge, Wait, decide
+from gugabobo.releases.decision import Merge, Shown, Wait, decide
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 
@@ -42,6 +42,9 @@ async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
             await repo.close_pull(pull.number)
         status = PullStatus.CLOSED if pull.improvement_id else PullStatus.REJECTED
         return await job.commit(_end, services.settings, pull.id, status)
+    queued = await services.db.read(_queued_approval, pull, Shown.of(seen.pull))
+    if queued and seen.pull.is_open and await repo.dropped_from_queue(pull.number):
+        await job.save(_void_dropped, services.settings, queued.id)
     if (going := await job.save(_take_stock, services.settings, seen, pull.built_sha)) is None:
         return None
     merge, card_id = going
@@ -52,6 +55,20 @@ async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
 
 def _end(tx: Tx, settings: Settings, pull_id: int, status: PullStatus) -> None:
     outcomes.conclude(tx, settings, tx.require(PullRequest, pull_id), status)
+
+
+def _queued_approval(tx: Tx, pull: PullRequest, now: Shown) -> Approval | None:
+    """A push also takes it out of the queue, but the card that follows a push explains itself."""
+    card = cards.live(tx, pull)
+    return card if card and card.payload.get("queued") and cards.shown_on(card) == now else None
+
+
+def _void_dropped(tx: Tx, settings: Settings, card_id: int) -> None:
+    """A person may have taken it out, so it does not go back in without a new approval."""
+    if (card := tx.require(Approval, card_id)).status == ApprovalStatus.APPROVED:
+        text = Catalog(settings.language)
+        approvals.settle(tx, card, ApprovalStatus.VOID, text("releases.card_dropped"))
+        _tell_once(tx, settings, card, "dropped", text("releases.dropped"))
 
 
 def _take_stock(

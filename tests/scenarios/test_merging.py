@@ -218,6 +218,26 @@ async def test_a_queue_is_entered_once_and_a_stack_is_not_merged_from_above(worl
     assert above.is_open
 
 
+async def test_a_pull_request_that_the_queue_drops_needs_a_new_approval(world, repo):
+    repo.ci, repo.merge_queue = {"test": "success"}, True
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    await world.start(owner_qq_ids=None)
+    await owner.says(f"/merge acme/web#1@{pr.head_sha}")
+    await owner.message_with("in GitHub's merge queue")
+
+    pr.queued = False
+    assert "left GitHub's merge queue" in await owner.next_message()
+    card = await owner.next_message()
+    await world.cli("pr", "sync-all")
+    assert not pr.queued and not owner.unread
+
+    await owner.says("同意合并", quote=card)
+    await until(lambda: pr.queued)
+    pr.merge()
+    await owner.message_with("Merged acme/web#1")
+    assert [card.status for card in world.rows(Approval)] == ["void", "used"]
+
+
 async def test_a_change_of_mind_counts_while_a_merge_request_is_out(world, repo):
     pr, owner = repo.open_pr({"a": "1"}), world.owner()
     pr.check("test")

@@ -35,7 +35,7 @@ type Issue {
 type DraftIssue { title: String }
 type PullRequest {
   number: Int! title: String! closed: Boolean! repository: Repository! lastEditedAt: String
-  reviewThreads(first: Int!, after: String): Threads!
+  isInMergeQueue: Boolean! reviewThreads(first: Int!, after: String): Threads!
 }
 type Threads { pageInfo: PageInfo! nodes: [Thread] }
 type Thread {
@@ -157,6 +157,7 @@ def _topic(topic):
         "title": topic.title,
         "lastEditedAt": topic.edited_at,
         "closed": not topic.is_open,
+        "isInMergeQueue": is_pull and topic.queued,
         "repository": {"nameWithOwner": topic.repo.full_name},
         "reviewThreads": _connection(openings, _thread),
     }
