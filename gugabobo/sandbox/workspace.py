@@ -1,23 +1,31 @@
 """One piece of work on one repository."""
 
+import logging
 import re
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gugabobo.config.redaction import Redactor
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import replace_file
 from gugabobo.sandbox import changes
 from gugabobo.sandbox.changes import Change
 from gugabobo.sandbox.checks import CheckConfig, Verdict
+from gugabobo.sandbox.engine import EngineError
 from gugabobo.sandbox.files import preserve, to_the_end
+from gugabobo.sandbox.git import GitError
 from gugabobo.sandbox.remotes import Origin
 from gugabobo.sandbox.runtimes import AgentRequest, AgentResult
-from gugabobo.sandbox.trees import Trees
+from gugabobo.sandbox.trees import Checkout, Trees
 
 if TYPE_CHECKING:
     from gugabobo.sandbox.checks.running import Checker
     from gugabobo.sandbox.containers import Containers
 
+log = logging.getLogger(__name__)
+UNFINISHED = "unfinished.patch"
 _MARKER = re.compile("^(<{7}|>{7}) ", re.M)
 
 
@@ -73,17 +81,35 @@ class Workspace:
         self._content = self._start
 
     async def run_agent(self, request: AgentRequest) -> AgentResult:
-        """An attempt that raises, as one past its deadline does, leaves no edit behind."""
+        """An attempt that raises, as one past its deadline does, leaves the content as it was.
+
+        What it had edited is kept beside its transcript, for a person.
+        """
         from gugabobo.sandbox.attempt import attempt
 
         async with self._trees.checkout(self._content) as checkout:
             try:
                 result = await attempt(self._containers, checkout.folder, request)
                 self._content = await checkout.snapshot()
+            except EngineError:
+                raise  # the container may still be writing, so git must not read its folder
+            except Exception:
+                if request.transcript:
+                    await self._keep_unfinished(checkout, request.transcript / UNFINISHED)
+                raise
             finally:
                 if request.transcript and self._containers.engine.settings.runner_keep_files:
                     await to_the_end(preserve, checkout.folder, request.transcript / "files")
         return result
+
+    async def _keep_unfinished(self, checkout: Checkout, place: Path) -> None:
+        """Failing to must not hide why the attempt ended."""
+        try:
+            if change := await changes.between(self._git, self._start, await checkout.snapshot()):
+                patch = Redactor(self._containers.engine.settings)(change.patch)
+                await to_the_end(replace_file, place, patch)
+        except (OSError, Refusal, GitError) as error:
+            log.warning("Cannot keep the unfinished edits in %s: %s", place, error)
 
     async def check(self, config: CheckConfig | None = None) -> Verdict:
         """Runs the checks on the content, and the new tests against `base`."""
