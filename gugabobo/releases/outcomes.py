@@ -53,6 +53,23 @@ def conclude(
         enqueue(tx, OWN_MERGE, {"pull_id": pull.id})
 
 
+def replace(tx: Tx, settings: Settings, pull_id: int, by: int) -> bool:
+    """Another takes its place. Nobody turned it down, so it leaves no reflection.
+
+    False if an owner has approved it, as it may be merging.
+    """
+    if (pull := tx.require(PullRequest, pull_id)).status != PullStatus.OPEN:
+        return pull.status == PullStatus.CLOSED
+    if card := cards.live(tx, pull):
+        if card.status == ApprovalStatus.APPROVED:
+            return False
+        detail = Catalog(settings.language)("releases.replaced_by", number=by)
+        approvals.settle(tx, card, ApprovalStatus.VOID, detail)
+    pull.status = PullStatus.CLOSED
+    audit(tx, BOT, "pull.closed", pull.name, replaced_by=by)
+    return True
+
+
 def _lessons(pull: PullRequest) -> str:
     """Only facts and maintainers' own words, so that a model cannot write to its future prompts."""
     verb = "merged" if pull.status == PullStatus.MERGED else "turned down"

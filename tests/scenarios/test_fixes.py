@@ -1,11 +1,15 @@
 """Issues and feedback on their way to a pull request, through the real runner."""
 
+import re
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from sqlalchemy import update
 
+from gugabobo.approvals import Approval
 from gugabobo.jobs.tables import JobRow
+from gugabobo.releases.tables import PullRequest, Reflection
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.tables import Feedback, Task
 from tests.fakes.models import Reply
@@ -137,6 +141,41 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     assert (await world.cli("tasks", "show", 1, "--json")).json["outcome"] == "proposed"
     await world.cli("pr", "reject-merge", "１")
     assert not pr.is_open
+
+
+async def test_shipping_closes_the_proposal_and_learns_nothing_from_that(world, repo):
+    world.configure(github_review_enabled=False)
+    await approved_improvement(world)
+    await world.cli("improve", "pr", 1)
+    world.github.fail("PATCH /repos/acme/stats/pulls/1$", drop="after")
+    await world.cli("improve", "ship", 1)
+    proposal, shipped = repo.pulls
+    assert not proposal.is_open and proposal.body.count(f"Replaced by #{shipped.number}") == 1
+
+    await world.cli("pr", "sync-all")
+    assert [row.status for row in world.rows(PullRequest)] == ["closed", "open"]
+    assert [card.status for card in world.rows(Approval)] == ["void", "pending"]
+    assert not world.rows(Reflection)
+
+
+async def test_shipping_leaves_an_approved_proposal_to_merge(world, repo):
+    await approved_improvement(world)
+    await world.cli("improve", "pr", 1)
+    (proposal,) = repo.pulls
+    await world.cli("pr", "approve-merge", 1, "--sha", proposal.head_sha)
+    await world.cli("improve", "ship", 1)
+    proposal.check("test")
+    await world.cli("pr", "sync", 1)
+    assert proposal.merged and repo.pulls[1].is_open
+
+
+async def test_edits_made_before_a_provider_fails_are_kept_as_a_patch(world, repo):
+    world.models.codes(files=fixing.FIX, says=Reply("out of credit", status=402))
+    await approved_improvement(world)
+    assert "out of credit" in (await world.cli("improve", "run", 1, ok=False)).stderr
+    shown = (await world.cli("tasks", "show", 1)).stdout
+    patch = Path(re.search(r"/\S+/unfinished\.patch", shown)[0]).read_text()
+    assert "+    return sum(numbers) / len(numbers)" in patch and "+++ b/tests/means.py" in patch
 
 
 @pytest.mark.slow

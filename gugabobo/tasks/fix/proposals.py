@@ -1,10 +1,13 @@
 """A pull request that changes no code: it holds a statement of what an improvement is to do."""
 
+from sqlalchemy import select
+
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
-from gugabobo.releases import pulls
+from gugabobo.releases import outcomes, pulls
+from gugabobo.releases.tables import PullRequest
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import publishing
@@ -12,6 +15,7 @@ from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import TaskStatus
 
+SUFFIX = "-proposal"
 UNDER_WAY = (RunnerStatus.QUEUED, RunnerStatus.RUNNING, RunnerStatus.AWAITING_APPROVAL)
 
 
@@ -20,7 +24,7 @@ async def propose(services: Services, job: Job) -> None:
     work, text = await Work.open(services, job, state), services.text
     if Grant.OPEN_PR not in work.grant:
         raise Refusal("fixes.not_granted")
-    branch, path = f"{state.branch_name}-proposal", f"improvements/{state.id}.md"
+    branch, path = f"{state.branch_name}{SUFFIX}", f"improvements/{state.id}.md"
     title = publishing.headline(work, text("fixes.proposal_title", title=work.brief.title))
     about = {"id": state.id, "scope": state.scope or "-", "risk": state.risk or "-"}
     document = publishing.public(work, text("fixes.proposal", **about, why=work.brief.why))
@@ -44,3 +48,16 @@ async def propose(services: Services, job: Job) -> None:
 
     job.result = {"url": pull.html_url, "number": pull.number}
     await job.commit(record)
+
+
+async def withdraw(work: Work, shipped: int) -> None:
+    """Closes the proposal, if there is one, for the pull request with the code. Safe to repeat."""
+    services, settings = work.services, work.services.settings
+    made = select(PullRequest).filter_by(improvement_id=work.state.id)
+    made = made.where(PullRequest.head_branch.endswith(SUFFIX))
+    for row in await services.db.read(lambda tx: tx.scalars(made).all()):
+        pull = await work.repo.pull(row.number)
+        # Our record first, or the close could be seen and taken for a maintainer's no.
+        if pull.is_open and await work.job.save(outcomes.replace, settings, row.id, shipped):
+            note = services.text("releases.replaced_by", number=shipped)
+            await work.repo.update_pull(row.number, body=f"{note}\n\n{pull.body}", state="closed")

@@ -17,7 +17,15 @@ from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent
 from gugabobo.spend.ledger import day_of
 from gugabobo.tasks import records
-from gugabobo.tasks.fix import actions, gates, improvements, issues, producing, publishing
+from gugabobo.tasks.fix import (
+    actions,
+    gates,
+    improvements,
+    issues,
+    producing,
+    proposals,
+    publishing,
+)
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import Task, TaskStatus
@@ -99,9 +107,10 @@ async def _work_in(work: Work, workspace: Workspace) -> None:
             published = await publishing.publish(work, workspace)
             if work.brief.revises:
                 await actions.explain_revision(work, published)
-            status = (
-                RunnerStatus.PR_OPEN if published.seen and not work.pull else RunnerStatus.PUSHED
-            )
+            status = RunnerStatus.PUSHED
+            if published.seen and not work.pull:
+                status = RunnerStatus.PR_OPEN
+                await proposals.withdraw(work, published.seen.pull.number)
         await actions.perform_all(work)
     await work.job.commit(_finish, work, status, published)
 
