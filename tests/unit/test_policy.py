@@ -11,11 +11,13 @@ from gugabobo.config.policy import Grant, files, loader
 from gugabobo.config.policy.choices import Choices
 from gugabobo.config.policy.routing import Trigger
 from gugabobo.config.policy.schema import schemas
+from gugabobo.config.policy.sources import kinds
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.policy.keeper import check_schedule, read_folder
 from gugabobo.tasks.projects import phrases
 from gugabobo.tasks.projects.plan import terms
+from gugabobo.tasks.projects.sources import Source, source
 
 ROOT = Path(__file__).parents[2]
 STARTER, _ = read_folder(str(ROOT / "examples/policy"))
@@ -225,3 +227,8 @@ def test_a_trigger_starts_a_line_of_the_writers_own_words(comment, agent):
     patterns = {"@engineer": "engineer", "@reviewer": "helper", "@reviewer review": "reviewer"}
     found = phrases.trigger(comment, [Trigger(pattern=p, agent=a) for p, a in patterns.items()])
     assert (found.agent if found else False) == agent
+
+
+@pytest.mark.parametrize("kind", kinds())
+def test_each_kind_of_source_has_its_module(kind):
+    assert isinstance(source(kind), Source)

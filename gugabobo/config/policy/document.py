@@ -13,7 +13,6 @@ from gugabobo.config.policy.grants import ALL, Grant, Grants
 from gugabobo.config.policy.projects import Project
 from gugabobo.config.policy.repos import Repo
 from gugabobo.config.policy.routing import Labels, ReviewRequests, Route, Trigger
-from gugabobo.config.policy.sources import LabelSource
 
 
 class Rules(Part):
@@ -69,12 +68,8 @@ class Policy:
 
     def labels_people_apply(self, repo: str) -> set[str]:
         """Those that hand over work there. The bot creates the others when it needs them."""
-        labels = [self.rules.labels.queued] if self.agents_for(repo) else []
-        for project in self.projects.values():
-            for source in project.sources:
-                if project.repo == repo and isinstance(source, LabelSource):
-                    labels += [rule.label for rule in source.labels]
-        return set(map(str.casefold, labels))
+        labels = {self.rules.labels.queued.casefold()} if self.agents_for(repo) else set()
+        return labels.union(*(each.labels for each in self.projects.values() if each.repo == repo))
 
     def steers_work(self, label: str) -> bool:
         """Whether a label starts, routes or holds back a task, or shows its state."""
@@ -86,20 +81,16 @@ class Policy:
         name = label.casefold()
         return name in self._marking or name.startswith(self.rules.labels.alert.casefold())
 
-    def _label_sources(self) -> list[LabelSource]:
-        sources = (source for project in self.projects.values() for source in project.sources)
-        return [source for source in sources if isinstance(source, LabelSource)]
-
     @cached_property
     def _asking(self) -> frozenset[str]:
-        listed = (rule.label for source in self._label_sources() for rule in source.labels)
+        listed = (label for project in self.projects.values() for label in project.labels)
         labels = [self.rules.labels.queued, *(route.label for route in self.rules.routes), *listed]
         return frozenset(map(str.casefold, labels))
 
     @cached_property
     def _marking(self) -> frozenset[str]:
         labels = list(self.rules.labels.model_dump(exclude={"queued"}).values())
-        for source in self._label_sources():
+        for source in (s for project in self.projects.values() for s in project.label_sources):
             for rule in (source, *source.labels, *source.authors):
                 labels += [rule.done_label, rule.failed_label]
         return frozenset(label.casefold() for label in labels if label)

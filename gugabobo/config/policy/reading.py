@@ -1,21 +1,18 @@
 """One file's bytes to a validated model, or to mistakes that name the key."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from gugabobo.config.policy.base import Mistake, unknown
-from gugabobo.config.policy.sources import AnySource
+from gugabobo.config.policy.sources import kinds
 
 MAX_NODES = 100_000
 MAX_DEPTH = 20
 MAX_CHARS = 1_000_000
-_SOURCE_TYPES = {
-    get_args(source.__annotations__["type"])[0] for source in get_args(get_args(AnySource)[0])
-}
 _WORDING = {
     "missing": "policy.missing",
     "too_short": "policy.empty",
@@ -83,7 +80,7 @@ def explain(error: ValidationError) -> Iterator[tuple[str, Mistake]]:
         # A list whose only entry is wrong is also reported as too short.
         if item["type"] == "too_short" and item["input"]:
             continue
-        steps = [step for step in item["loc"] if step not in _SOURCE_TYPES and step != "[key]"]
+        steps = [step for step in item["loc"] if step not in kinds() and step != "[key]"]
         key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
         yield key.lstrip("."), _mistake(item)
 
@@ -98,7 +95,7 @@ def _mistake(item: ErrorDetails) -> Mistake:
                 "policy.unknown_value", item["input"], context["expected"].split("'")[1::2]
             )
         case "union_tag_invalid":
-            return unknown("policy.unknown_value", context["tag"], _SOURCE_TYPES)
+            return unknown("policy.unknown_value", context["tag"], kinds())
         case "union_tag_not_found":
             return Mistake("policy.needs_key", name="type")
     return Mistake(_WORDING.get(item["type"], "policy.bad_value"), cause=item["msg"])

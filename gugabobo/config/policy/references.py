@@ -7,7 +7,7 @@ from gugabobo.config.policy.choices import Choices, layered
 from gugabobo.config.policy.document import Policy
 from gugabobo.config.policy.grants import Grant
 from gugabobo.config.policy.projects import Project
-from gugabobo.config.policy.sources import AlertSource, LabelSource, ProactiveSource
+from gugabobo.config.policy.sources import LabelSource
 
 Found = Iterator[tuple[str, str, Mistake]]
 """The thing that is wrong (like `agents/engineer` or `triggers/0`), the key, and the mistake."""
@@ -62,8 +62,9 @@ def _project(policy: Policy, project: Project) -> Iterator[tuple[str, Mistake]]:
             )
     for n, source in enumerate(project.sources):
         agent = allowed.get(layered(project, source).agent or next(iter(allowed)))
-        opens_issues = isinstance(source, AlertSource | ProactiveSource)
-        if agent and opens_issues and Grant.OPEN_ISSUE not in policy.cap(project.repo, agent.id):
+        if not (agent and source.opens_issues):
+            continue
+        if Grant.OPEN_ISSUE not in policy.cap(project.repo, agent.id):
             yield f"sources[{n}]", Mistake("policy.needs_issues", name=source.type)
 
 

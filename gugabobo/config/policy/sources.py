@@ -1,6 +1,6 @@
-"""The settings of each kind of source. `tasks/projects/sources` holds what they do."""
+"""The keys of each kind of source. `tasks/projects/sources` holds what they do."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
@@ -8,9 +8,25 @@ from gugabobo.config.policy.base import Label, Mistake, Part, Text
 from gugabobo.config.policy.choices import Choices
 
 
-class Source(Choices):
+class SourceConfig(Choices):
+    """A subclass in this file is a kind of source, which its `type` names."""
+
+    opens_issues: ClassVar[bool] = False
+    """Its agent and repository must then allow `open-issue`."""
+    waits_for_schedule: ClassVar[bool] = False
+    """It is left out of a tick that a webhook has brought forward."""
+
+    type: str
     take: Literal["first", "all"] = "first"
     """Whether a tick takes the best match, or queues every match."""
+
+
+def kinds() -> dict[str, type[SourceConfig]]:
+    """By `type`."""
+    return {
+        get_args(kind.model_fields["type"].annotation)[0]: kind
+        for kind in SourceConfig.__subclasses__()
+    }
 
 
 class Rule(Choices):
@@ -37,7 +53,7 @@ def _short_form(key: str, rule: type[Rule]) -> BeforeValidator:
     return BeforeValidator(expand, json_schema_input_type=str | rule)
 
 
-class LabelSource(Source, Rule):
+class LabelSource(SourceConfig, Rule):
     """Open issues and pull requests, by label or by author."""
 
     type: Literal["gh-label"]
@@ -57,7 +73,7 @@ class LabelSource(Source, Rule):
         return self
 
 
-class BoardSource(Source):
+class BoardSource(SourceConfig):
     """The repository's items that have a given status in a GitHub Project."""
 
     type: Literal["gh-project"]
@@ -79,8 +95,10 @@ class BoardSource(Source):
         return self
 
 
-class AlertSource(Source):
+class AlertSource(SourceConfig):
     """Grafana alerts that are firing."""
+
+    opens_issues = True
 
     type: Literal["grafana-alerts"]
     match: dict[Text, Text] = Field(default_factory=dict)
@@ -114,10 +132,14 @@ class Query(Part):
     query: Text
 
 
-class ProactiveSource(Choices):
+class ProactiveSource(SourceConfig):
     """A look for something worth improving."""
 
+    opens_issues = True
+    waits_for_schedule = True
+
     type: Literal["proactive-improvement"]
+    take: Literal["first"] = "first"
     targets: tuple[Target, ...] = Field(min_length=1)
     strategy: Literal["agent-chooses", "harness-random"] = "agent-chooses"
     max_open_suggestions: PositiveInt = 3
@@ -139,8 +161,3 @@ class ProactiveSource(Choices):
             if (key := MATERIAL.get(target)) and not getattr(self, key):
                 raise Mistake("policy.needs_material", target=target, name=key)
         return self
-
-
-AnySource = Annotated[
-    LabelSource | BoardSource | AlertSource | ProactiveSource, Field(discriminator="type")
-]

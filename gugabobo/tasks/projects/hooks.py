@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from gugabobo import maintenance
-from gugabobo.config.policy.sources import LabelSource
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Schedule
@@ -53,8 +52,6 @@ def _projects_with(services: Services, repo: str, label: str) -> set[str]:
         return {
             f"project:{project.id}"
             for project in current(services).projects.values()
-            for source in project.sources
-            if project.repo == repo and isinstance(source, LabelSource)
-            if any(rule.label.casefold() == label.casefold() for rule in source.labels)
+            if project.repo == repo and label.casefold() in project.labels
         }
     return set()

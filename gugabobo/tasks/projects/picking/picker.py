@@ -4,7 +4,6 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from gugabobo.config.policy import Project
-from gugabobo.config.policy.sources import ProactiveSource
 from gugabobo.errors import Refusal
 from gugabobo.tasks.projects import sources
 from gugabobo.tasks.projects.picking.search import Search
@@ -17,14 +16,13 @@ MOST_CARDS = 5
 async def pick(search: Search, project: Project, *, early: bool = False) -> list[Plan]:
     """From the first source that has work. What needs an owner's approval holds up nothing.
 
-    A tick that was brought forward is `early`, and leaves suggestions to the schedule.
+    A tick that a webhook brought forward is `early`.
     """
     plans: list[Plan] = []
     for config in project.sources:
-        proactive = isinstance(config, ProactiveSource)
-        if proactive and early:
+        if early and config.waits_for_schedule:
             continue
-        take = 1 if isinstance(config, ProactiveSource) or config.take == "first" else MOST_PLANS
+        take = 1 if config.take == "first" else MOST_PLANS
         async with aclosing(_admitted(search, config.type, config)) as found:
             async for plan in found:
                 waiting = [other for other in plans if not other.trusted]
