@@ -18,6 +18,10 @@ def sha256_of(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()
 
 
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}\n[{len(text) - most} characters left out]"
+
+
 def pick(data: Any, *path: str) -> Any:
     """A value deep in someone else's JSON, or None if the shape is not the expected one."""
     for key in path:

@@ -69,3 +69,23 @@ async def test_a_requested_review_that_is_retried_is_claimed_again(desk):
     assert labels == [RUNNING]
     await until(lambda: world.rows(Assignment)[0].stage == Stage.SETTLED)
     assert (pull.labels, len(desk.tasks)) == ([], 1) and "has finished" in pull.comments[-1].body
+
+
+async def test_an_alert_is_retried_on_its_issue_even_if_its_ending_never_reached_github(shop):
+    world, grafana = shop.world, await shop.grafana()
+    shop.project({"type": "grafana-alerts"})
+    grafana.fire("down", "Checkout is down")
+    shop.does(success=False)
+    refusal = {"status": 403, "json": {"message": "Not accessible"}}
+    outage = world.github.fail("PATCH .*/issues/comments/", times=99, **refusal)
+    await shop.run("web", ok=False)
+    (issue,) = shop.repo.issues
+    (unended,) = issue.bot_comments
+    assert ".running -->" in unended.body
+
+    outage.times = 0
+    shop.does()
+    await world.cli(*RETRY)
+    await world.spawn("daemon")
+    await until(lambda: DONE in issue.labels and len(issue.bot_comments) == 2, seconds=120)
+    assert shop.repo.issues == [issue] and unended not in issue.comments

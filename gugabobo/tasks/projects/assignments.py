@@ -25,7 +25,7 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
     allowed = terms(policy, services.settings, plan.repo, plan.choices)
     agent = allowed.agent.id if allowed.agent else ""
     if plan.review:
-        reviews.orders(policy, services.settings, plan)
+        reviews.orders(policy, services.settings, plan)  # only for its refusal
     elif card := approvals.live(tx, kinds.CARD, plan.subject):
         # Answering it afterwards would run the item a second time.
         approvals.settle(tx, card, ApprovalStatus.VOID, services.text("approvals.replaced"))

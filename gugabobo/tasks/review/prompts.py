@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gugabobo.locales import LANGUAGE_NAMES, Language
+from gugabobo.plumbing import clip
 from gugabobo.tasks.review import batches
 from gugabobo.tasks.review.findings import Finding
 from gugabobo.tasks.review.skips import GAPS, Reason
@@ -55,10 +56,6 @@ This change was reviewed before. Only what differs since then is shown, with the
 
 def section(title: str, body: str) -> str:
     return f"# {title}\n{body.strip()}\n\n" if body.strip() else ""
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}\n[cut short]"
 
 
 def listing(findings: Iterable[tuple[int | None, Finding]]) -> str:
@@ -116,7 +113,7 @@ class Briefing:
         guidance = "\n\n".join(dict.fromkeys(self.guidance.values()))
         return (
             f"{task}\n{style} Write in {LANGUAGE_NAMES[self.language]}.\n\n"
-            + section("The maintainers' guidance", _cut(guidance, MOST_GUIDANCE))
+            + section("The maintainers' guidance", clip(guidance, MOST_GUIDANCE))
             + section("Instructions for this review", self.extra)
         ).strip()
 
@@ -128,8 +125,8 @@ class Briefing:
 
         change = self.change
         text = (
-            section("Change", f"{change.title}\n{_cut(change.description, MOST_DESCRIPTION)}")
-            + section("Linked issues", _cut("\n\n".join(change.issues), MOST_DESCRIPTION))
+            section("Change", f"{change.title}\n{clip(change.description, MOST_DESCRIPTION)}")
+            + section("Linked issues", clip("\n\n".join(change.issues), MOST_DESCRIPTION))
             + section("All changed files", self.overview)
             + section(
                 "Open findings, not to be repeated", listing((f.id, f) for f in nearest(self.open))

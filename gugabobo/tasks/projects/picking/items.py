@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from gugabobo.github.models import Comment, Issue, IssueEvent, Pull
+from gugabobo.plumbing import clip
 from gugabobo.tasks.posts import by_a_writer
 from gugabobo.tasks.projects import claims
 from gugabobo.tasks.projects.picking import trust
@@ -24,10 +25,6 @@ REQUEST_GOAL = " A maintainer's request, among the material, may narrow the task
 
 def subject(search: Search, number: int) -> str:
     return f"{search.name}#{number}"
-
-
-def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}\n[{len(text) - most} characters left out]"
 
 
 def last(events: Sequence[IssueEvent], kind: str, *labels: str) -> IssueEvent | None:

@@ -49,11 +49,8 @@ async def tick(services: Services, job: Job) -> None:
 async def scan(services: Services, job: Job) -> None:
     search = Search(services, current(services), job.args["repo"])
     paused = await services.db.read(maintenance.paused, services.settings)
-    plans = (
-        []
-        if paused or not search.policy.agents_for(search.name)
-        else await picker.handed_over(search)
-    )
+    wanted = not paused and search.policy.agents_for(search.name)
+    plans = await picker.handed_over(search) if wanted else []
     await job.commit(_take, search, search.name, plans, always=False)
 
 

@@ -7,7 +7,7 @@ from gugabobo.config.policy.sources import AlertSource
 from gugabobo.fetching import Unreachable
 from gugabobo.github.models import Issue
 from gugabobo.github.text import defuse, fit, marker, read_marker
-from gugabobo.tasks.projects.picking import items
+from gugabobo.plumbing import clip
 from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan, digest
 from gugabobo.tasks.projects.running.wording import fenced
@@ -47,7 +47,7 @@ def _describe(instances: Sequence[Alert]) -> str:
         lines += [f"  {key}: {value}" for key, value in facts if not key.startswith("__")]
     if len(instances) > MOST_INSTANCES:
         lines.append(f"[{len(instances) - MOST_INSTANCES} more instances]")
-    return items.clip("\n".join(lines), 20_000)
+    return clip("\n".join(lines), 20_000)
 
 
 class Alerts(Source[AlertSource]):

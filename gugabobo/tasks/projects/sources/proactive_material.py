@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 
 from gugabobo.config.policy.sources import MATERIAL, ProactiveSource, Query
 from gugabobo.fetching import fetch
+from gugabobo.plumbing import clip
 from gugabobo.services import Services
-from gugabobo.tasks.projects.picking.items import clip
 from gugabobo.tasks.projects.sources import grafana_api
 
 MOST_CHARS = 40_000
