@@ -8,6 +8,7 @@ from gugabobo import llm
 from gugabobo.config.policy import Skill
 from gugabobo.errors import Refusal
 from gugabobo.sandbox import RUNTIMES, Ending
+from gugabobo.sandbox.runtimes.base import Runtime
 from tests.fakes.models import Reply
 from tests.fakes.models.server import KEYS
 
@@ -93,6 +94,14 @@ async def test_a_runtime_that_cannot_run_says_why(workspace, asking):
             await workspace.run_agent(asking(**how))
     result = await workspace.run_agent(asking(shell="echo out of ideas >&2; exit 3"))
     assert (result.ending, result.text) == (Ending.FAILED, "exit 3: out of ideas\n")
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES.values(), ids=RUNTIMES)
+def test_each_runtime_keeps_the_contract(runtime, settings, asking):
+    assert isinstance(runtime, Runtime)
+    launch = runtime.launch(asking(shell="true"), settings, "the-token")
+    assert launch.argv and launch.paths and "the-token" in str([launch.env, launch.files])
+    assert list(map(type, runtime.answer(""))) == [bool, str]
 
 
 def test_opencode_is_done_only_when_its_last_step_stops():

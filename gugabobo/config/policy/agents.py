@@ -9,8 +9,8 @@ from pydantic import Field, PositiveInt, model_validator
 from gugabobo.config.policy.base import Id, Mistake, Part, RepoName, Text
 from gugabobo.config.policy.grants import Grants
 
-RuntimeName = Literal["claude", "codex", "opencode", "command"]
-"""Each is a module in `sandbox/runtimes`."""
+RuntimeName = Literal["claude", "codex", "deepseek", "opencode", "command"]
+"""Each is a module in `sandbox/runtimes`. A provider's default is the first that can use it."""
 
 
 class Limits(Part):

@@ -1,18 +1,17 @@
-"""The coding CLIs. Each is one module here, under the name that a policy gives it."""
+"""The coding CLIs: a module here for each name in the policy's `RuntimeName`."""
 
+from importlib import import_module
+from typing import cast, get_args
+
+from gugabobo.config.policy.agents import RuntimeName
 from gugabobo.errors import Refusal
 from gugabobo.llm import Endpoint
-from gugabobo.sandbox.runtimes import claude, codex, command, deepseek, opencode
 from gugabobo.sandbox.runtimes.base import AgentRequest, AgentResult, Ending, Runtime
 
 __all__ = ["RUNTIMES", "AgentRequest", "AgentResult", "Ending", "default_runtime"]
 
 RUNTIMES: dict[str, Runtime] = {
-    "claude": claude,
-    "codex": codex,
-    "deepseek": deepseek,
-    "opencode": opencode,
-    "command": command,
+    name: cast(Runtime, import_module(f"{__name__}.{name}")) for name in get_args(RuntimeName)
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from gugabobo.config import Settings
 from gugabobo.config.policy import Skill
@@ -72,6 +72,7 @@ class Launch:
     files: Mapping[str, str] = field(default_factory=dict)
 
 
+@runtime_checkable
 class Runtime(Protocol):
     """A module with these names."""
 
