@@ -45,7 +45,6 @@ soak: install
 # .env.example, docs/settings.md, docs/commands.md and the policy's JSON Schemas, from the code.
 reference: install
 	$(BIN)/python -m scripts.reference
-	$(BIN)/python -m scripts.commands
 	$(BIN)/python -m gugabobo.config.policy.schema docs/schema
 
 lock: install

@@ -1,7 +1,6 @@
-"""Writes docs/commands.md from the commands and their English help."""
+"""The text of docs/commands.md, from the commands and their English help."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from typer.main import get_command
@@ -10,7 +9,6 @@ from gugabobo import cli
 from gugabobo.cli import help
 from gugabobo.locales import Catalog
 
-PAGE = Path(__file__).parent.parent / "docs/commands.md"
 HEAD = """\
 # Commands
 
@@ -57,7 +55,3 @@ def page() -> str:
             lines.append(f"| `{' '.join(path + arguments)}` | {options} | {about} |")
         lines.append("")
     return "\n".join(lines)
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page(), "utf-8")

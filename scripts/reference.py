@@ -1,4 +1,4 @@
-"""Writes .env.example and docs/settings.md from the settings and their docstrings."""
+"""Writes .env.example, docs/settings.md and docs/commands.md from the code."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +8,7 @@ from pydantic import BaseModel, SecretStr
 from gugabobo.config import catalogue
 from gugabobo.config.descriptions import descriptions
 from gugabobo.config.environment import PREFIX
+from scripts import commands
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE_HEAD = """\
@@ -49,7 +50,11 @@ def files() -> dict[Path, str]:
             cells = (f"`{name}`", f"`{default}`" if default else "", meaning.replace("|", r"\|"))
             page.append(f"| {' | '.join(cells)} |")
         page.append("")
-    return {ROOT / ".env.example": "\n".join(example), ROOT / "docs/settings.md": "\n".join(page)}
+    return {
+        ROOT / ".env.example": "\n".join(example),
+        ROOT / "docs/settings.md": "\n".join(page),
+        ROOT / "docs/commands.md": commands.page(),
+    }
 
 
 if __name__ == "__main__":

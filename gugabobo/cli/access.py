@@ -4,6 +4,7 @@ import typer
 
 from gugabobo.cli.support import command
 from gugabobo.cli.terminal import AsJson, say, show_list
+from gugabobo.locales import terms
 from gugabobo.people import access
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
@@ -16,7 +17,8 @@ Everyone = Annotated[bool, typer.Option("--all")]
 @command
 async def set_(services: Services, subject: str, role: str) -> None:
     rule = await services.db.write(access.set_role, services.settings, OPERATOR, subject, role)
-    say(services.text("people.role_set", subject=rule.subject, role=rule.role))
+    given = terms.value(services.text, "role", rule.role)
+    say(services.text("people.role_set", subject=rule.subject, role=given))
 
 
 @app.command("list")

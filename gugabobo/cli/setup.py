@@ -14,6 +14,7 @@ from gugabobo.config.descriptions import descriptions
 from gugabobo.config.environment import variable
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
+from gugabobo.locales import terms
 from gugabobo.ops import claim
 from gugabobo.ops.doctor import Check, examine
 from gugabobo.ops.first_run import FirstRun
@@ -25,7 +26,8 @@ PROVIDERS = ("moonshot", "deepseek", "openai")
 def _print(services: Services, checks: Iterable[Check]) -> None:
     for check in checks:
         verdict = services.text("doctor.pass" if check.ok else "doctor.fail")
-        say(f"{verdict} {check.area}: {check.text}")
+        area = terms.word(services.text, check.area, "check_")
+        say(services.text("cli.labelled", label=f"{verdict} {area}", value=check.text))
         if check.remedy:
             say(f"     → {check.remedy}")
 

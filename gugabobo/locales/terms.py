@@ -25,6 +25,19 @@ def word(text: Catalog, name: str, group: str = "") -> str:
     return states.get(group + key) or states.get(key) or str(name)
 
 
+def action(text: Catalog, name: str) -> str:
+    """Of an entry in the audit log."""
+    return entries(text.language, "audit").get(name, name)
+
+
+def subject(text: Catalog, name: str) -> str:
+    """Who or what a record is about, like `api:admin` or `improvement:3`."""
+    subjects, (kind, _, number) = entries(text.language, "subjects"), name.partition(":")
+    if number.isdecimal() and f"{kind}:" in subjects:
+        return subjects[f"{kind}:"].format(id=number)
+    return subjects.get(name, name)
+
+
 def label(text: Catalog, field: str) -> str:
     return entries(text.language, "fields").get(field, field)
 

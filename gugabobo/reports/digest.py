@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, func, select
 from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.locales import terms
 from gugabobo.releases.cards import one_line
 from gugabobo.reports import outcomes, tally
 from gugabobo.reports.figures import Filter, figures, sums
@@ -103,7 +104,8 @@ def _runs(tx: Tx, services: Services, window: Window) -> Iterator[str]:
     rows = tx.execute(sums(window.start, window.end, Task.source)).all()
     yield services.text("reports.runs_line", **vars(tally.add(rows)))
     for row in sorted(rows, key=lambda row: (-row.runs, row.source)):
-        yield services.text("reports.source_line", source=row.source, n=row.runs)
+        source = terms.value(services.text, "source", row.source)
+        yield services.text("reports.source_line", source=source, n=row.runs)
 
 
 def _skips(tx: Tx, services: Services, window: Window) -> Iterator[str]:
@@ -126,7 +128,8 @@ def _failures(tx: Tx, services: Services, window: Window) -> Iterator[str]:
         yield services.text("reports.failed_run", **about, cause=task.summary or task.outcome)
     jobs = select(JobRow.kind, func.count(), func.max(JobRow.error)).where(window.failed_jobs)
     for kind, count, cause in tx.execute(jobs.group_by(JobRow.kind).order_by(JobRow.kind)):
-        yield services.text("reports.failed_jobs", n=count, kind=kind, cause=cause or "")
+        word = terms.value(services.text, "kind", kind)
+        yield services.text("reports.failed_jobs", n=count, kind=word, cause=cause or "")
 
 
 def _spend(tx: Tx, services: Services, window: Window) -> Iterator[str]:

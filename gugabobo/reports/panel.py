@@ -21,9 +21,11 @@ SPANS = (7, 30, 90, 365, 0)
 
 def panel(text: Catalog, url: str = "") -> Markup:
     """`url` answers the fields of a `Filter`, as a query, with `Figures`."""
+    states = entries(text.language, "states")
     setup = {
         "language": text.language,
         "words": entries(text.language, "insights"),
+        "sources": {key: word for key, word in states.items() if key.startswith("source_")},
         "ratios": RATIOS,
         "spans": SPANS,
     }

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from gugabobo.errors import Forbidden, Later, NotFound, Refusal
 from gugabobo.github import Unavailable
+from gugabobo.locales import terms
 from gugabobo.people.sessions.passes import AdministrationOff
 from gugabobo.plumbing import encodable
 from gugabobo.web.credentials import GUESS_SECONDS, TooManyGuesses, Unknown
@@ -40,7 +41,8 @@ def _invalid(request: Request, error: RequestValidationError) -> tuple[int, str]
         in_body = field.validate({}, loc=("body",))[1]
         errors = [item for item in errors if item["loc"] != ("body",)] + in_body or errors
     unconfirmed = any(item["loc"][-1] == "confirm_text" for item in errors)
-    lines = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in errors)
+    text = text_for(request)
+    lines = (f"{'.'.join(map(str, item['loc']))}: {terms.fault(text, item)}" for item in errors)
     return 400 if unconfirmed else 422, "; ".join(lines)
 
 
@@ -51,11 +53,14 @@ def _explain(request: Request, error: Exception) -> tuple[int, str, dict[str, st
             status = next(code for kind, code in STATUSES.items() if isinstance(error, kind))
             return status, error.render(text), HEADERS.get(status, {})
         case Later():
-            return 429, str(error), {"Retry-After": str(ceil(error.seconds))}
+            wait = {"Retry-After": str(ceil(error.seconds))}
+            return 429, text("cli.try_later", cause=error), wait
         case RequestValidationError() if isinstance(error.body, bytes):
             return 422, text("web.needs_json"), {}
         case RequestValidationError():
             return *_invalid(request, error), {}
+        case HTTPException(status_code=404 | 405 as status):
+            return status, text(f"web.status_{status}"), dict(error.headers or {})
         case HTTPException():
             return error.status_code, error.detail, dict(error.headers or {})
     return 502, text("review.github_failed", detail=error), {}

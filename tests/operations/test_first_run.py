@@ -24,7 +24,7 @@ async def test_init_proves_each_answer_and_its_code_makes_the_first_owner(world)
 
     said = (await world.cli("init", stdin="\n".join(answers) + "\n")).stdout
 
-    assert re.search("(?s)FAIL models.*PASS models.*PASS telegram.*PASS github.*PASS models", said)
+    assert re.search("(?s)FAIL Models.*PASS Models.*PASS Telegram.*PASS GitHub.*PASS Models", said)
     saved = world.home / ".env"
     assert saved.stat().st_mode & 0o777 == 0o600
     assert key in saved.read_text() and "a-wrong-key" not in saved.read_text()
@@ -77,7 +77,7 @@ async def test_init_with_no_prompts_writes_nothing_that_it_could_not_prove(world
     token, *_ = hand_over(world, "GITHUB_TOKEN", "OWNER_QQ_IDS")
     init = ("init", "--no-input", "--set", "language=en", "--set")
 
-    assert "FAIL github" in (await world.cli(*init, "github_token=wrong", ok=False)).stdout
+    assert "FAIL GitHub" in (await world.cli(*init, "github_token=wrong", ok=False)).stdout
     assert not (world.home / ".env").exists()
 
     code = re.search(r"GB(-\w{4}){3}", (await world.cli(*init, f"github_token={token}")).stdout)[0]

@@ -45,10 +45,6 @@ def test_every_column_and_field_has_a_label():
     assert not named - set(entries("en", "fields"))
 
 
-def test_the_page_of_commands_is_current():
-    assert commands.PAGE.read_text("utf-8") == commands.page(), "run `make reference`"
-
-
 async def test_help_follows_the_language_whatever_else_is_wrong(world):
     async def helps(settings, *words):
         (world.home / ".env").write_bytes(settings)

@@ -106,7 +106,7 @@ async def test_an_owner_runs_the_bot_from_the_dashboard(world, repo, page):
     release, owner = hold(world, "slowly"), world.owner()
     await owner.says(f"think slowly {MARKUP}")
     await until(lambda: world.models.calls)
-    await page.get_by_role("link", name="Runs", exact=True).click()
+    await page.get_by_role("link", name="Jobs", exact=True).click()
     await page.get_by_role("link", name="All", exact=True).click()
     run = page.locator(".row", has_text="Answer a message")
     await press(run, "Cancel")

@@ -46,7 +46,7 @@ class Report extends Insights {
     const plain = ["day", "project", "source", "model"];
     const rows = latest.map((run) => [
       `#${run.id}`,
-      ...plain.map((name) => run[name]),
+      ...plain.map((name) => this.shown(name, run[name])),
       this.words[run.status] ?? this.word("unfinished"),
       this.verdict(run),
       this.money(run.cost_usd),

@@ -38,6 +38,11 @@ class Insights {
     return this.words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
   }
 
+  // A source that a policy names, like `gh-label`, keeps that name.
+  shown(field, value) {
+    return (field === "source" && this.sources[`source_${value.replaceAll("-", "_")}`]) || value;
+  }
+
   count(value, notation = "standard") {
     return value.toLocaleString(this.language, { notation, maximumFractionDigits: 1 });
   }
@@ -106,7 +111,8 @@ class Insights {
     // Replacing the options would close a list that is open.
     if (select.dataset.offered === JSON.stringify(values)) return;
     select.dataset.offered = JSON.stringify(values);
-    select.replaceChildren(...values.map((value) => new Option(value || this.word("all"), value)));
+    const option = (value) => new Option(this.shown(name, value) || this.word("all"), value);
+    select.replaceChildren(...values.map(option));
     select.value = chosen;
   }
 

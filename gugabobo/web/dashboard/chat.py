@@ -1,5 +1,7 @@
 """Conversations, memories, people and what is sent to them."""
 
+from collections.abc import Iterable
+
 from fastapi import APIRouter, Response
 from sqlalchemy import select
 
@@ -7,6 +9,7 @@ from gugabobo.chat.conversations import conversation_of, person_in, resolve
 from gugabobo.chat.memory import search
 from gugabobo.chat.memory.tables import Conversation, Message
 from gugabobo.db import Json, Tx
+from gugabobo.locales import Catalog, terms
 from gugabobo.messaging import Address
 from gugabobo.messaging.tables import DeliveryStatus
 from gugabobo.web.api import conversations, memories, people
@@ -19,14 +22,18 @@ router = APIRouter(prefix=ROOT)
 MOST_HITS = 50
 
 
-def _title(tx: Tx, conversation: str) -> str:
+def _title(tx: Tx, text: Catalog, conversation: str) -> str:
     person = person_in(tx, conversation)
-    return (person and person.display_name) or conversation
+    return (person and person.display_name) or terms.subject(text, conversation)
 
 
-def _about(tx: Tx, name: str) -> Json:
+def _titles(tx: Tx, text: Catalog, names: Iterable[str]) -> dict[str, str]:
+    return {name: _title(tx, text, name) for name in names}
+
+
+def _about(tx: Tx, text: Catalog, name: str) -> Json:
     name = resolve(tx, name)
-    return {"name": name, "title": _title(tx, name), "state": tx.get(Conversation, name)}
+    return {"name": name, "title": _title(tx, text, name), "state": tx.get(Conversation, name)}
 
 
 @router.get("/chat")
@@ -44,7 +51,7 @@ async def conversation_list(visit: Visit, paging: ActivityPaging) -> Response:
         return [
             (
                 row,
-                _title(tx, row.id),
+                _title(tx, visit.text, row.id),
                 tx.scalar(last.filter_by(conversation_id=row.id, position=row.size - 1)),
             )
             for row in paging.rows(tx, select(Conversation))
@@ -60,14 +67,15 @@ async def conversation(visit: Visit, paging: Paging, name: Name, q: Words = "") 
         if q
         else await conversations.list_messages(visit, paging, name)
     )
-    about = await visit.db.read(_about, name)
+    about = await visit.db.read(_about, visit.text, name)
     return await page(visit, "conversation", rows=rows, paging=paging, **about)
 
 
 @router.get("/conversations/{name}/context")
 async def context(visit: Visit, name: Name, q: Words = "") -> Response:
     shown = await conversations.get_context(visit, name, q)
-    return await page(visit, "context", shown=shown, **await visit.db.read(_about, name))
+    about = await visit.db.read(_about, visit.text, name)
+    return await page(visit, "context", shown=shown, **about)
 
 
 @router.get("/memories")
@@ -77,14 +85,14 @@ async def memory_list(visit: Visit, paging: Paging, q: Words = "", subject: str 
         if q
         else await memories.list_memories(visit, paging, subject)
     )
-    return await page(visit, "memories", rows=rows, paging=paging)
+    titles = await visit.db.read(_titles, visit.text, {row.subject for row in rows})
+    return await page(visit, "memories", rows=rows, titles=titles, paging=paging)
 
 
 @router.get("/summaries")
 async def summaries(visit: Visit, paging: ActivityPaging) -> Response:
     rows = await conversations.list_summaries(visit, paging)
-    names = [row["conversation_id"] for row in rows]
-    titles = await visit.db.read(lambda tx: {name: _title(tx, name) for name in names})
+    titles = await visit.db.read(_titles, visit.text, {row["conversation_id"] for row in rows})
     return await page(visit, "summaries", rows=rows, titles=titles, paging=paging)
 
 

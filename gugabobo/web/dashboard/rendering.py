@@ -1,7 +1,6 @@
 """From a template to a page. Every value is escaped."""
 
 import json
-import re
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from gugabobo.locales import Catalog, entries
+from gugabobo.locales import terms
 from gugabobo.web import credentials
 from gugabobo.web.dashboard import diffs, events, needs
 from gugabobo.web.visit import Visit, services_of, text_for
@@ -49,6 +48,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals |= {"sections": SECTIONS, "tones": TONES, "root": ROOT, "static": STATIC}
+_templates.globals["terms"] = terms
 _templates.filters |= {
     "usd": lambda amount: f"${amount:,.{4 if 0 < amount < 0.01 else 2}f}",
     "pretty": partial(json.dumps, ensure_ascii=False, indent=2, default=str),
@@ -58,13 +58,6 @@ _templates.filters |= {
     "diff_files": diffs.files,
     "readable": events.readable,
 }
-
-
-def _word(text: Catalog, name: str, group: str = "") -> str:
-    """A state's name. One that the catalogue lacks is shown as it is stored."""
-    return entries(text.language, "states").get(
-        group + re.sub("[ .]", "_", name.lower()), str(name)
-    )
 
 
 def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
@@ -78,7 +71,7 @@ def render(request: Request, template: str, status: int = 200, **values: object)
 
     html = _templates.get_template(f"{template}.html").render(
         t=lambda key, **values: text(f"web.{key}", **values),
-        word=partial(_word, text),
+        word=partial(terms.word, text),
         text=text,
         when=when,
         theme=theme if theme in ("light", "dark") else "",

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from gugabobo.db import Json, Tx
 from gugabobo.jobs.tables import Status
 from gugabobo.ops import executions as jobs
+from gugabobo.releases.tables import PullRequest
 from gugabobo.sandbox.checks.verdicts import Verdict
 from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.fix import improvements as fixes
@@ -72,7 +73,9 @@ async def improvement_list(visit: Visit, paging: Paging) -> Response:
 async def improvement(visit: Visit, id: Id) -> Response:
     item = await improvements.get_improvement(visit, id)
     verdict = item["verdict"] and Verdict.model_validate(item["verdict"])
-    return await page(visit, "improvement", item=item, verdict=verdict)
+    opened = select(PullRequest.id).filter_by(improvement_id=id)
+    pull_id = await visit.db.read(Tx.scalar, opened)
+    return await page(visit, "improvement", item=item, verdict=verdict, pull_id=pull_id)
 
 
 @router.get("/feedback")

@@ -46,7 +46,6 @@ document.querySelector("[data-language]")?.addEventListener("click", ({ target }
 document.querySelector("[data-flip-theme]")?.addEventListener("click", flipTheme);
 document.querySelector("[data-sift]")?.addEventListener("input", siftSettings);
 document.querySelector("[data-chat] textarea")?.addEventListener("keydown", sendOnEnter);
-document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 addEventListener("hashchange", takeLink);
 takeLink();
 if (document.querySelector("main [data-live]")) keepCurrent();
