@@ -69,10 +69,6 @@ class Sandbox:
         self.root.mkdir(parents=True, exist_ok=True)
         seen.touch()
 
-    async def stop(self, name: str) -> None:
-        """Removes a workspace's containers at once, whichever process started them."""
-        await self.engine.remove_containers(lambda found: found == _plain(name))
-
     async def remove_orphans(self, keep: Collection[str] = ()) -> None:
         """Removes this install's containers and workspaces, but for those named."""
         kept = {_plain(name) for name in keep}

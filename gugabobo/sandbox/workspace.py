@@ -60,14 +60,6 @@ class Workspace:
         self._merged: list[str] = []
         self._conflicts: list[str] = []
 
-    async def files(self) -> list[str]:
-        """Every path at `head`."""
-        return list(await self._trees.listing(self.head))
-
-    async def read(self, path: str) -> str | None:
-        """A file at `head`, or None. A link gives its target's name, not its target."""
-        return await self._trees.read(self.head, path)
-
     async def change(self, *, whole: bool = False) -> Change:
         """What agents and patches did since `head` or the merge; `whole`: all since `base`."""
         return await changes.between(self._git, self.base if whole else self._start, self._content)
@@ -75,10 +67,6 @@ class Workspace:
     async def apply(self, patch: str) -> None:
         if patch:
             self._content = await self._trees.patched(self._content, patch)
-
-    async def reset(self) -> None:
-        """Drops what agents and patches did. A merge stays."""
-        self._content = self._start
 
     async def run_agent(self, request: AgentRequest) -> AgentResult:
         """An attempt that raises, as one past its deadline does, leaves the content as it was.

@@ -33,8 +33,7 @@ def call(path="/v1/messages", key=None, **body):
 @pytest.fixture
 def calling(workspace, asking):
     async def run(*calls, **how):
-        await workspace.reset()
-        program = shlex.join(["python3", "-c", CLIENT])
+        program = "rm -f answers.json; " + shlex.join(["python3", "-c", CLIENT])
         result = await workspace.run_agent(asking(shell=program, prompt=json.dumps(calls), **how))
         seen = json.loads((await workspace.change()).files[0].added_text)
         return result, seen["token"], seen["answers"]

@@ -9,6 +9,8 @@ from aiohttp import web
 
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.sandbox import Author, BranchTaken, Remote, Sandbox
+from gugabobo.sandbox.git import Git
+from gugabobo.sandbox.trees import Trees
 from tests.fakes.server import FakeServer
 
 BOT, NOON = Author("咕嘎", "bot@example.com"), datetime(2027, 1, 2, 12, tzinfo=UTC)
@@ -58,15 +60,15 @@ async def test_a_stored_patch_gives_the_same_bytes_and_the_same_commit(sandbox, 
     assert repository.on_remote("log", "-1", "--format=%an %cn", "fix").decode() == "咕嘎 咕嘎\n"
 
 
-async def test_reading_stays_inside_the_commit(sandbox, repository, tmp_path):
+async def test_reading_stays_inside_the_commit(repository, tmp_path):
     (secret := tmp_path / "secret").write_text("the host's")
     repository.push({"a/b.txt": "\ufeffhello", "out": (str(secret),)})
-    async with sandbox.workspace(repository.remote, name="read") as ws:
-        assert await ws.files() == ["a/b.txt", "out"]
-        assert await ws.read("a/b.txt") == "hello"
-        assert await ws.read("out") == str(secret)
-        for path in ("a", "", "nothing", "../secret", str(secret), "a/b.txt\nout"):
-            assert await ws.read(path) is None
+    trees = Trees(Git(repository.bare))
+    assert list(await trees.listing("main")) == ["a/b.txt", "out"]
+    assert await trees.read("main", "a/b.txt") == "hello"
+    assert await trees.read("main", "out") == str(secret)
+    for path in ("a", "", "nothing", "../secret", str(secret), "a/b.txt\nout"):
+        assert await trees.read("main", path) is None
 
 
 async def test_bad_refs_and_patches_are_refused_by_name(sandbox, workspace, repository):
@@ -78,8 +80,7 @@ async def test_bad_refs_and_patches_are_refused_by_name(sandbox, workspace, repo
     await workspace.apply(patch)
     with pytest.raises(Refusal, match="does not apply"):
         await workspace.apply(patch)
-    await workspace.reset()
-    assert not await workspace.change()
+    assert (await workspace.change()).files[0].added_text == "hello"
 
 
 async def test_a_push_never_overwrites_a_commit_or_moves_the_default_branch(workspace, repository):
@@ -150,6 +151,6 @@ async def test_each_fetch_asks_for_a_token_and_none_is_kept(sandbox, repository)
 
     (server := FakeServer()).app.router.add_get("/{path:.*}", serve)
     async with server, sandbox.workspace(Remote(server.url, token), name="a", base="main") as ws:
-        assert await ws.read("greeting.txt") == "helo\n"
+        assert ws.head == repository.tip("main")
         stored = b"".join(path.read_bytes() for path in sandbox.root.rglob("*") if path.is_file())
     assert len(issued) == 2 and b"short-lived" not in stored
