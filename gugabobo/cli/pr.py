@@ -9,9 +9,9 @@ from gugabobo.cli.terminal import AsJson, Limit, confirm, say, show, show_list
 from gugabobo.db import Tx
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases import answers, cards, pulls, references
+from gugabobo.releases.polling import follow_everything
 from gugabobo.releases.references import Reference
 from gugabobo.releases.tables import PullRequest
-from gugabobo.releases.wiring import follow_everything
 from gugabobo.services import Services
 
 app = typer.Typer()

@@ -8,7 +8,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import NotFound
 from gugabobo.jobs import switches
 from gugabobo.people import Actor, Role, audit
-from gugabobo.releases import following
+from gugabobo.releases import polling
 from gugabobo.services import Services
 from gugabobo.tasks.projects.control import set_paused
 
@@ -44,7 +44,7 @@ def turn(tx: Tx, services: Services, actor: Actor, name: str, *, on: bool) -> st
     if name == switches.SCHEDULER:
         switches.turn(tx, name, on=on)
         # Each approved merge tells the owners that it is no longer watched, or goes on.
-        following.follow_approved(tx)
+        polling.follow_approved(tx)
     elif name in services.channels:
         switches.turn(tx, holding.switch_of(name), on=on)
         if on:

@@ -158,18 +158,3 @@ async def decided(_services: Services, job: Job) -> None:
         pulls.follow(tx, tx.require(Approval, job.args["approval_id"]).payload["pull_id"])
 
     await job.commit(wake)
-
-
-def approved_pulls(tx: Tx) -> list[int]:
-    waiting = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
-    return [card.payload["pull_id"] for card in waiting]
-
-
-def follow_approved(tx: Tx) -> None:
-    for pull_id in approved_pulls(tx):
-        pulls.follow(tx, pull_id)
-
-
-def follow_all(tx: Tx) -> None:
-    for pull in pulls.still_open(tx):
-        pulls.follow(tx, pull.id)

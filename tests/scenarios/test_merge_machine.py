@@ -17,7 +17,7 @@ from gugabobo.chat import intake
 from gugabobo.config.environment import SettingsSource
 from gugabobo.jobs.worker import Worker
 from gugabobo.messaging import Address, Inbound, Quote
-from gugabobo.releases.wiring import follow_everything
+from gugabobo.releases.polling import follow_everything
 from gugabobo.services import Services
 from tests.waiting import until
 from tests.world import World

@@ -6,7 +6,7 @@ import secrets
 from sqlalchemy import select
 
 from gugabobo import approvals, maintenance
-from gugabobo.approvals import ApprovalStatus
+from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.config import Settings
 from gugabobo.config.policy import Grant
 from gugabobo.db import Json, Tx
@@ -111,12 +111,15 @@ def cancel(tx: Tx, settings: Settings, task_id: int) -> None:
         records.finish(tx, task_id, TaskStatus.CANCELLED)
 
 
+def _waiting_cards(tx: Tx, improvement: Improvement) -> list[Approval]:
+    cards = (approvals.live(tx, kind, improvement.subject) for kind in (PUSH_CARD, PLAN_CARD))
+    return [card for card in cards if card and card.status == ApprovalStatus.PENDING]
+
+
 def void_cards(tx: Tx, settings: Settings, improvement: Improvement) -> None:
-    for kind in (PLAN_CARD, PUSH_CARD):
-        card = approvals.live(tx, kind, improvement.subject)
-        if card and card.status == ApprovalStatus.PENDING:
-            ended = Catalog(settings.language)("fixes.card_void")
-            approvals.settle(tx, card, ApprovalStatus.VOID, ended)
+    ended = Catalog(settings.language)("fixes.card_void")
+    for card in _waiting_cards(tx, improvement):
+        approvals.settle(tx, card, ApprovalStatus.VOID, ended)
 
 
 def from_feedback(
@@ -151,10 +154,8 @@ def answer(
     """Where a card waits, this answers the card."""
     actor.require(Role.OWNER)
     improvement = tx.require(Improvement, improvement_id)
-    for kind in (PUSH_CARD, PLAN_CARD):
-        card = approvals.live(tx, kind, improvement.subject)
-        if card and card.status == ApprovalStatus.PENDING:
-            approvals.decide(tx, settings, actor, card, approve=approve)
+    for card in _waiting_cards(tx, improvement):
+        approvals.decide(tx, settings, actor, card, approve=approve)
     if improvement.pr_number and not approve:
         raise Refusal("fixes.already_shipped", id=improvement.id, number=improvement.pr_number)
     improvement.approval_status = PlanStatus.APPROVED if approve else PlanStatus.REJECTED

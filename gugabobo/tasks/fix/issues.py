@@ -29,8 +29,8 @@ GIVE_UP = JobKind("issue.failed")
 EVALUATE = JobKind("issue.evaluate", "github", max_attempts=3, on_failure=GIVE_UP)
 SCHEDULE = "issues"
 SIDE_BY_SIDE = 4
-RETRY_EVERY, RETRY_FOR = timedelta(days=1), timedelta(days=4)
 """Hundreds of requests begun at once would hold up the event loop, and every other GitHub job."""
+RETRY_EVERY, RETRY_FOR = timedelta(days=1), timedelta(days=4)
 UNFIXED = (IssueRun.status == IssueStatus.WORTHWHILE) & IssueRun.frozen_hash.is_(None)
 """Judged while no fix was allowed. It is judged once more when one is."""
 BY_FIX = {

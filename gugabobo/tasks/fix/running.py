@@ -8,7 +8,7 @@ from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.jobs import Job
-from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
+from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.releases.cards import one_line
@@ -26,16 +26,13 @@ from gugabobo.tasks.fix import (
     proposals,
     publishing,
 )
+from gugabobo.tasks.fix.sweeping import workspace_name
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import Task, TaskStatus
 
 PAUSED_SECONDS = 30
 WITH_A_CAUSE = (RunnerStatus.CHECKS_FAILED, RunnerStatus.BLOCKED)
-
-
-def workspace_name(improvement_id: int) -> str:
-    return f"improvement-{improvement_id}"
 
 
 async def run(services: Services, job: Job) -> None:
@@ -210,19 +207,3 @@ async def give_up(services: Services, job: Job) -> None:
             _announce(tx, services.settings, state, task)
 
     await job.commit(record)
-
-
-async def sweep(services: Services, _job: Job) -> None:
-    """Removes the containers and workspaces that a killed process left."""
-
-    def in_use(tx: Tx) -> list[int]:
-        jobs = select(JobRow.args).filter_by(kind=improvements.RUN.name)
-        running = [
-            a["improvement_id"] for a in tx.scalars(jobs.where(JobRow.status.in_(UNFINISHED)))
-        ]
-        # Those made while we look are spared too.
-        last = tx.scalar(select(Improvement.id).order_by(Improvement.id.desc()).limit(1)) or 0
-        return [*running, *range(last + 1, last + 100)]
-
-    numbers = await services.db.read(in_use)
-    await services.sandbox.remove_orphans([workspace_name(number) for number in numbers])

@@ -6,9 +6,9 @@ from gugabobo import approvals, maintenance
 from gugabobo.db import Tx
 from gugabobo.jobs import JobKind, Schedule
 from gugabobo.releases import outcomes
-from gugabobo.releases.wiring import SLOWER
+from gugabobo.releases.polling import SLOWER
 from gugabobo.services import Services, Wiring, lazily
-from gugabobo.tasks.fix import gates, improvements, issues, revisions
+from gugabobo.tasks.fix import gates, improvements, issues, revisions, sweeping
 from gugabobo.tasks.fix.tables import Improvement
 
 SWEEP = JobKind("sandbox.sweep", "sandbox", max_attempts=1)
@@ -44,7 +44,7 @@ WIRING = Wiring(
         improvements.RUN: lazily(f"{__package__}.running:run"),
         improvements.GIVE_UP: lazily(f"{__package__}.running:give_up"),
         improvements.PROPOSE: lazily(f"{__package__}.proposals:propose"),
-        SWEEP: lazily(f"{__package__}.running:sweep"),
+        SWEEP: sweeping.sweep,
         approvals.decided_job(improvements.PLAN_CARD): gates.decided,
         approvals.decided_job(improvements.PUSH_CARD): gates.decided,
         revisions.LOOK: revisions.look,

@@ -11,9 +11,9 @@ from gugabobo.errors import Refusal
 from gugabobo.github.models import Check
 from gugabobo.jobs import enqueue
 from gugabobo.releases import answers, cards, pulls, references
+from gugabobo.releases.polling import POLL_ALL
 from gugabobo.releases.references import Reference
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
-from gugabobo.releases.wiring import POLL_ALL
 from gugabobo.web.api.shapes import Accepted, Approve, Body, Done, Id, Reject, Text, many, shape
 from gugabobo.web.paging import Paging
 from gugabobo.web.visit import Visit

@@ -1,0 +1,48 @@
+"""When pull requests are looked at: approved ones often, and the rest now and then."""
+
+from collections.abc import Iterator
+
+from gugabobo import approvals
+from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.db import Tx
+from gugabobo.jobs import Job, JobKind, Schedule
+from gugabobo.jobs.queue import ensure
+from gugabobo.releases import cards, pulls
+from gugabobo.services import Services
+
+POLL_APPROVED = JobKind("pulls.approved")
+POLL_ALL = JobKind("pulls.all")
+SLOWER = 4
+"""How much less often a card that nobody has answered is checked against GitHub."""
+
+
+def follow_everything(tx: Tx) -> int:
+    """Gives the job's id."""
+    return ensure(tx, POLL_ALL, lane="schedule:pulls")
+
+
+def _approved(tx: Tx) -> list[Approval]:
+    return approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
+
+
+def follow_approved(tx: Tx) -> None:
+    for card in _approved(tx):
+        pulls.follow(tx, card.payload["pull_id"])
+
+
+async def poll_approved(_services: Services, job: Job) -> None:
+    await job.commit(follow_approved)
+
+
+async def poll_all(_services: Services, job: Job) -> None:
+    def follow_all(tx: Tx) -> None:
+        for pull in pulls.still_open(tx):
+            pulls.follow(tx, pull.id)
+
+    await job.commit(follow_all)
+
+
+def schedules(services: Services) -> Iterator[Schedule]:
+    seconds = services.settings.merge_poll_seconds
+    yield Schedule("merges", POLL_APPROVED, seconds, when=lambda tx: bool(_approved(tx)))
+    yield Schedule("pulls", POLL_ALL, seconds * SLOWER, when=lambda tx: bool(pulls.still_open(tx)))
