@@ -30,6 +30,18 @@ async def world(tmp_path):
         yield world
 
 
+@pytest.fixture
+def repo(world):
+    """One in which the bot reviews and fixes nothing, and only follows what it is asked to."""
+    world.configure(
+        language="en",
+        github_review_enabled=False,
+        github_issue_enabled=False,
+        merge_poll_seconds=0.2,
+    )
+    return world.github.repository("web", files={"README": "hello\n"})
+
+
 @pytest.fixture(params=["telegram", "qq"])
 def platform(request, world):
     return world.platform(request.param)

@@ -3,23 +3,10 @@
 import time
 from datetime import timedelta
 
-import pytest
-
 from gugabobo.approvals import Approval
 from gugabobo.people.tables import AuditEntry
 from gugabobo.releases.tables import PullRequest, Reflection
 from tests.waiting import until
-
-
-@pytest.fixture
-def repo(world):
-    world.configure(
-        language="en",
-        github_review_enabled=False,
-        github_issue_enabled=False,
-        merge_poll_seconds=0.1,
-    )
-    return world.github.repository("web", files={"README": "hello"})
 
 
 async def card_for(owner, pr):

@@ -7,17 +7,6 @@ from tests.waiting import until
 
 
 @pytest.fixture
-def repo(world):
-    world.configure(
-        language="en",
-        github_review_enabled=False,
-        github_issue_enabled=False,
-        merge_poll_seconds=0.2,
-    )
-    return world.github.repository("web", files={"README": "hello\n"})
-
-
-@pytest.fixture
 async def stranger(world):
     """A client with no credential, which keeps cookies."""
     async with httpx.AsyncClient(
