@@ -64,9 +64,7 @@ class OneBot(Channel):
                 try:
                     message = events.inbound(event)
                 except _MISSHAPEN as error:
-                    from gugabobo_onebot.routes import Malformed
-
-                    raise Malformed(f"a field is missing or wrong ({error!r:.80})") from None
+                    raise events.Malformed(f"a field is missing or wrong ({error!r:.80})") from None
                 self._logged_out = False
                 if message:
                     await sink(message)

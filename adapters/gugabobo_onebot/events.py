@@ -4,11 +4,15 @@ from dataclasses import dataclass, field
 
 from gugabobo.db import Json
 from gugabobo.messaging import Address, Attachment, Inbound, Quote
-from gugabobo_onebot import media, segments
+from gugabobo_onebot import cards, media, segments
 from gugabobo_onebot.segments import Segment
 
 PLATFORM = "qq"
 _SOMEONE_ELSES_WORDS = {"forward", "node", "json", "xml", "share", "markdown"}
+
+
+class Malformed(ValueError):
+    """Not a OneBot v11 event."""
 
 
 @dataclass
@@ -69,7 +73,7 @@ def content_of(message: object, self_id: str, where: Address) -> Content:
             words.append(text)
         else:
             content.attachments.append(media.attachment_of(segment, where))
-            content.original &= segment.type not in _SOMEONE_ELSES_WORDS
+        content.original &= segment.type not in _SOMEONE_ELSES_WORDS
     content.text = "".join(words).strip()
     return content
 
@@ -90,6 +94,8 @@ def _as_text(segment: Segment) -> str | None:
             return f"[{name.strip('/[]')}]"
         case ("face", _):
             return "[emoji]"
+        case ("json", {"data": str(data)}):
+            return cards.as_text(data)
     return None
 
 

@@ -12,12 +12,18 @@ from yarl import URL
 
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Address, Attachment
+from gugabobo.plumbing import read_at_most
 from gugabobo_onebot.api import Api
 from gugabobo_onebot.segments import Segment
 
 FORWARDED = "forward:"
 DOWNLOAD_SECONDS = 60
 _BARE_NAME = re.compile(r"[\w{}-][\w{}.-]*")
+
+
+class TooLarge(Refusal):
+    def __init__(self, most_bytes: int) -> None:
+        super().__init__("qq.attachment_too_large", kilobytes=most_bytes // 1024)
 
 
 def attachment_of(segment: Segment, where: Address) -> Attachment:
@@ -76,7 +82,7 @@ def file_hosts(hosts: Sequence[str], link: str) -> Sequence[str]:
 
 def check_size(size: int, most_bytes: int) -> None:
     if size > most_bytes:
-        raise Refusal("qq.attachment_too_large", kilobytes=most_bytes // 1024)
+        raise TooLarge(most_bytes)
 
 
 async def _download(
@@ -91,8 +97,6 @@ async def _download(
     async with http.get(url, allow_redirects=False, timeout=timeout) as response:
         if response.status != 200:
             raise Refusal("qq.attachment_unavailable", cause=f"HTTP {response.status}")
-        body = bytearray()
-        async for chunk in response.content.iter_any():
-            body += chunk
-            check_size(len(body), most_bytes)
-        return bytes(body)
+        if (body := await read_at_most(response.content.iter_any(), most_bytes)) is None:
+            raise TooLarge(most_bytes)
+        return body

@@ -14,14 +14,11 @@ from fastapi.responses import JSONResponse
 from gugabobo.db import Json
 from gugabobo.plumbing import read_at_most
 from gugabobo_onebot.api import Api, Socket, Unreachable
+from gugabobo_onebot.events import Malformed
 
 MOST_EVENT_BYTES = 1 << 20
 MOST_EVENTS_IN_HAND = 2000
 log = logging.getLogger(__name__)
-
-
-class Malformed(ValueError):
-    """Not a OneBot v11 event."""
 
 
 def router(

@@ -1,6 +1,10 @@
+import json
+
 import pytest
 
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
+from tests.fakes.napcat import cq
+from tests.world.people import text
 
 
 @pytest.mark.parametrize("websocket", [False, True], ids=["http", "websocket"])
@@ -30,6 +34,27 @@ async def test_chatting_on_qq(world, websocket):
 
     await world.settle()
     assert (len(ming.messages), len(group.messages), len(world.models.calls)) == (2, 2, 4)
+
+
+@pytest.mark.parametrize("string_format", [False, True], ids=["array", "string"])
+async def test_a_shared_card_is_read_as_someone_elses_words(world, string_format):
+    qq, owner = world.qq, world.owner("qq")
+    qq.string_format = string_format
+    await world.start()
+
+    async def shares(data):
+        await qq.deliver(qq.event(owner.id, owner.name, [cq.segment("json", data=data)]))
+        return (await owner.next_message()).text
+
+    video = {"title": "哔哩哔哩", "desc": "企鹅, 走路", "qqdocurl": "https://b23.tv/a?b=1&c=2"}
+    app = {"prompt": "[QQ小程序]企鹅", "meta": {"detail_1": video | {"host": {"uin": 1}}}}
+    read = f"{text('prompt.not_original')} [card] 哔哩哔哩 | 企鹅, 走路 | https://b23.tv/a?b=1&c=2"
+    assert await shares(json.dumps(app)) == f"echo: {read}"
+    news = {"meta": {"news": {"title": "/whoami", "desc": 7, "jumpUrl": "https://example.org/n"}}}
+    assert (await shares(json.dumps(news))).endswith("[card] /whoami | https://example.org/n")
+    assert (await shares('{"prompt": "[位置]南极", "meta": []}')).endswith("[card] [位置]南极")
+    for broken in ("{", "[]", "{}", "[" * 5000):
+        assert await shares(broken) == text("chat.unreadable_kind")
 
 
 async def test_a_send_that_qq_refuses_fails_once_with_its_reason_and_goes_nowhere_else(world):
