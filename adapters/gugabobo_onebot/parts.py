@@ -25,6 +25,8 @@ def parts_of(settings: QQSettings, to: Address, message: Outbound) -> list[Json]
         parts = [{"text": piece} for piece in texts]
         if parts and to.is_group and message.reply_to:
             parts[0]["reply_to"] = message.reply_to
+        if parts and to.is_group and message.mention:
+            parts[0] |= {"at": message.mention.user_id, "text": f" {texts[0]}"}
     if message.document:
         parts.append({"document": message.document.model_dump()})
     return parts or [{"text": "…"}]

@@ -19,7 +19,9 @@ async def send(api: Api, to: Address, part: Json) -> list[str]:
             api, to, "upload_{}_file", file=f"base64://{content}", name=document["name"]
         )
     quote = [write("reply", id=part["reply_to"])] if "reply_to" in part else []
-    return await _call(api, to, "send_{}_msg", message=[*quote, write("text", text=part["text"])])
+    at = [write("at", qq=part["at"])] if "at" in part else []
+    message = [*quote, *at, write("text", text=part["text"])]
+    return await _call(api, to, "send_{}_msg", message=message)
 
 
 async def _forward(api: Api, to: Address, texts: list[str]) -> list[str]:

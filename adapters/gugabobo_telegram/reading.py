@@ -16,7 +16,6 @@ UNREADABLE = (
     *("venue", "location", "contact", "poll", "dice", "checklist", "game"),
 )
 CORRECTION_SECONDS = 300
-PICTURES = ("image/jpeg", "image/png", "image/webp")
 _COMMAND = re.compile(r"([/／]\w+)(?:[@＠](\w+))?(?![\w/])", re.ASCII)
 
 
@@ -55,7 +54,8 @@ class Reader:
             message_id=str(message.message_id),
             user_id=str(author.id),
             user_name=author.name,
-            text="\n".join([text, *message.hidden_links]),
+            text=text,
+            hidden_links=tuple(message.hidden_links),
             attachments=attachments,
             album=None if edited else message.media_group_id,
             written_at=message.date or None,
@@ -90,7 +90,6 @@ class Reader:
             text=press.data,
             quote=self._quote(press.message).model_copy(update={"from_bot": True}),
             mentioned=True,
-            button=True,
         )
 
     def _quote(self, message: Message) -> Quote:
@@ -145,7 +144,7 @@ def _attachments(message: Message) -> tuple[Attachment, ...]:
     if sound := message.voice or message.audio:
         return (_attachment("voice", sound, "audio/ogg"),)
     if file := message.document:
-        return (_attachment("image" if file.mime_type in PICTURES else "document", file),)
+        return (_attachment("document", file),)
     return ()
 
 

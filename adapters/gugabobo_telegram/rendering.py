@@ -2,10 +2,10 @@
 
 import re
 
-from telegramify_markdown import MessageEntity, convert, split_entities
+from telegramify_markdown import MessageEntity, convert, split_entities, utf16_len
 
 from gugabobo.db import Json
-from gugabobo.messaging import Button, Outbound
+from gugabobo.messaging import Button, Mention, Outbound
 
 LONGEST_TEXT = 4096
 MOST_ENTITIES = 100
@@ -28,6 +28,8 @@ _RESTORE = {stand_in: sign for sign, stand_in in _HIDE.items()}
 
 def render(message: Outbound) -> list[Json]:
     text, entities = _formatted(message.text) if message.markdown else (message.text, [])
+    if message.mention:
+        text, entities = _addressed(message.mention, text, entities)
     parts: list[Json] = [
         {"text": piece, "entities": [entity.to_dict() for entity in _within_limit(spans)]}
         for piece, spans in split_entities(text, entities, LONGEST_TEXT)
@@ -41,9 +43,21 @@ def render(message: Outbound) -> list[Json]:
     return parts
 
 
+def _addressed(
+    who: Mention, text: str, entities: list[MessageEntity]
+) -> tuple[str, list[MessageEntity]]:
+    name = who.name or who.user_id
+    width = utf16_len(name)
+    moved = [entity.copy_with(offset=entity.offset + width + 1) for entity in entities]
+    if who.user_id.isdecimal():  # an anonymous administrator goes by the group's id
+        user = {"id": int(who.user_id), "is_bot": False, "first_name": name}
+        moved.insert(0, MessageEntity("text_mention", 0, width, user=user))
+    return f"{name} {text}", moved
+
+
 def _within_limit(spans: list[MessageEntity]) -> list[MessageEntity]:
     """Telegram drops the later ones unsaid, so those that carry meaning are chosen before looks."""
-    meaning = ("text_link", "strikethrough", "spoiler")
+    meaning = ("text_link", "text_mention", "strikethrough", "spoiler")
     ranked = sorted(range(len(spans)), key=lambda at: spans[at].type not in meaning)
     return [spans[at] for at in sorted(ranked[:MOST_ENTITIES])]
 

@@ -1,5 +1,6 @@
 """Which card an owner's message means. Where that is not certain, the bot asks."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -44,6 +45,14 @@ async def pull_meant(exchange: Exchange, words: str | None) -> PullRequest:
         return cards.pull_of(tx, _quoted_or_only(exchange, LIVE, tx))
 
     return await services.db.read(find)
+
+
+def require_links_to(tx: Tx, message: Inbound, card: Approval) -> None:
+    """Only visible words choose a card. But a pasted `#15` may stand for another repository's."""
+    pull = cards.pull_of(tx, card)
+    for link in message.hidden_links:
+        if not re.match(rf"{re.escape(pull.url)}(?:[/?#]|$)", link, re.IGNORECASE):
+            raise Refusal("chat.hidden_link", link=link)
 
 
 def _named(exchange: Exchange, pull_id: int, sha: str | None, tx: Tx) -> Approval | str:

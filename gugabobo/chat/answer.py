@@ -140,7 +140,9 @@ class Conversing:
             exchange.effects.clear()
             return None
         redact = exchange.services.redact
-        heard = together(self.reading.heard or [Heard(x.text, x.text) for x in self.messages])
+        heard = together(
+            self.reading.heard or [Heard(x.full_text, x.full_text) for x in self.messages]
+        )
         words, asked = heard.words, [{"role": "user", "content": answer.question or heard.shown}]
         replied = throughout(redact, answer.wire)
         turn = [

@@ -29,12 +29,12 @@ def following(tx: Tx, exchange: Exchange) -> dict[int, Inbound]:
     first, found = exchange.message, dict[int, Inbound]()
     if exchange.actor.person_id is None:
         return found
-    room = exchange.services.settings.chat_max_chars - len(first.text)
+    room = exchange.services.settings.chat_max_chars - len(first.full_text)
     for row in tx.connection().execute(_BEHIND, {"lane": exchange.job.lane}).all():
         if row.kind != exchange.job.kind:
             break
         message = Inbound.model_validate(row.args["message"])
-        room -= len(message.text)
+        room -= len(message.full_text)
         same_voice = (message.address, message.user_id) == (first.address, first.user_id)
         if not same_voice or room < 0 or commands.find(tx, exchange.services, message):
             break

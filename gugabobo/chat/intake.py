@@ -39,7 +39,7 @@ async def accept(services: Services, event: Event) -> None:
     # One message of a chat at a time waits for the writer, so a flood queues here, in order, and
     # not in front of everybody else.
     async with services.shared(_doors).setdefault((where.platform, where.chat_id), asyncio.Lock()):
-        if where.is_group and (exposed := codes.take_out(event.text)[1]):
+        if where.is_group and (exposed := codes.take_out(event.full_text)[1]):
             await services.db.write(links.revoke, exposed)
         albums = services.shared(_albums)
         if (where, event.album) in albums or await _is_for_us(services, event):

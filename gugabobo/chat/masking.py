@@ -27,5 +27,6 @@ def fit_to_keep(services: Services, message: Inbound) -> Inbound:
         quoted = quote.text and mask(quote.text)[:LONGEST_QUOTE]
         quote = quote.model_copy(update={"text": quoted, "author": mask(quote.author)})
     files = tuple(each.model_copy(update={"name": mask(each.name)}) for each in message.attachments)
-    changes = {"text": text, "quote": quote, "attachments": files}
+    links = tuple(map(mask, message.hidden_links))
+    changes = {"text": text, "hidden_links": links, "quote": quote, "attachments": files}
     return message.model_copy(update=changes | {"user_name": short_name(mask(message.user_name))})

@@ -50,9 +50,9 @@ class Reading:
     async def add(self, message: Inbound) -> None:
         text = self.exchange.services.text
         carried = [await self._attachment(each) for each in message.attachments]
-        if message.text.strip() or not carried:
+        if (typed := message.full_text).strip() or not carried:
             self.has_substance = True
-            carried.append(Heard(message.text, message.text.strip() or text("prompt.bare_call")))
+            carried.append(Heard(typed, typed.strip() or text("prompt.bare_call")))
         shown = (whole := together(carried)).shown
         if not message.original:
             shown = f"{text('prompt.not_original')} {shown}"

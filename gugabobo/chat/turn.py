@@ -28,7 +28,7 @@ def _plan(tx: Tx, services: Services, job: Job) -> tuple[Exchange, Step]:
     exchange = _open(tx, services, job)
     if intake.is_blocked(tx, exchange.actor, exchange.message):
         return exchange, partial(exchange.reply, None)
-    if len(exchange.message.text) > (most := services.settings.chat_max_chars):
+    if len(exchange.message.full_text) > (most := services.settings.chat_max_chars):
         return exchange, partial(exchange.reply, services.text("chat.too_long", most=most))
     if found := commands.find(tx, services, exchange.message):
         return exchange, partial(commands.run, exchange, *found)

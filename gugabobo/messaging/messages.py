@@ -44,6 +44,8 @@ class Inbound(Value):
     user_name: str
     text: str
     """Without mentions of the bot, and with `/cmd@thisbot` as `/cmd`."""
+    hidden_links: tuple[str, ...] = ()
+    """The addresses behind linked words. The sender may not have seen them."""
     attachments: tuple[Attachment, ...] = ()
     album: str | None = None
     """Shared by attachments that were sent together, and arrive as a message each."""
@@ -52,10 +54,16 @@ class Inbound(Value):
     """It names the bot, or is a command or a button press meant for it."""
     original: bool = True
     """The sender's own, unedited words: not forwarded, inline-bot or anonymous text."""
-    button: bool = False
-    """`text` is the data of a pressed button, and `quote` is the message that carries it."""
     written_at: float | None = None
     """Seconds since the epoch, by the platform's clock. It may reach us much later."""
+
+    def with_links(self, words: str) -> str:
+        """`text`, or free words out of it, with a line for each hidden link."""
+        return "\n".join((words, *self.hidden_links))
+
+    @property
+    def full_text(self) -> str:
+        return self.with_links(self.text)
 
 
 class Moved(Value):
@@ -72,7 +80,7 @@ Event = Inbound | Moved
 class Button(Value):
     label: str
     data: str | None = None
-    """Comes back as the text of an `Inbound`. At most 64 bytes."""
+    """Comes back as the text of an `Inbound` that quotes the message. At most 64 bytes."""
     url: str | None = None
 
 
@@ -81,11 +89,18 @@ class Document(Value):
     text: str
 
 
+class Mention(Value):
+    user_id: str
+    name: str
+
+
 class Outbound(Value):
     text: str
     markdown: bool = False
     """For a model's answers. Anything else is shown letter for letter."""
     reply_to: str | None = None
+    mention: Mention | None = None
+    """A member of the group, named before the text so that they are notified."""
     buttons: tuple[Button, ...] = ()
     """A channel with no buttons lists the links and drops the rest, so the text must suffice."""
     document: Document | None = None

@@ -53,6 +53,23 @@ async def test_the_gate_wants_the_required_check_and_nothing_red(world, repo):
     assert {"merge.approved", "pull.merged"} <= {row.action for row in world.rows(AuditEntry)}
 
 
+async def test_linked_words_approve_only_what_they_lead_to(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner("telegram")
+    await world.start()
+    await card_for(owner, pr)
+    [url] = [row.url for row in world.rows(PullRequest)]
+    for words in ("同意合并 #1", "拒绝合并 #1"):
+        for elsewhere in (url.replace("/web/", "/api/"), f"{url}5"):
+            assert f"hides a link to {elsewhere}" in await owner.asks(
+                words, links={"#1": elsewhere}
+            )
+    assert [card.status for card in world.rows(Approval)] == ["pending"]
+    assert "Approved" in await owner.asks("同意合并 #1", links={"#1": f"{url}/files"})
+    await owner.message_with("required check")
+    await owner.asks("拒绝合并：same as that", links={"that": f"{url}5"})
+    assert [card.status for card in world.rows(Approval)] == ["rejected"]
+
+
 async def test_a_push_or_a_retarget_voids_the_approval(world, repo):
     repo.commit({"dev": "1"}, branch="dev")
     pr, owner = repo.open_pr({"a": "1"}, base="dev"), world.owner("qq")

@@ -37,6 +37,21 @@ async def test_a_reminder_comes_when_due_in_the_persons_zone(world, platform):
     assert not world.rows(Reminder)
 
 
+async def test_a_reminder_in_a_group_mentions_who_asked(world, platform):
+    await world.start()
+    ming = platform.person(20002, "🐧阿明")
+    group = platform.group(-100900 if platform.name == "telegram" else 900)
+    await remind(world, ming, group, text="开会", in_minutes=0.01)
+    due = await group.next_message()
+    if platform.name == "telegram":
+        [entity] = due.raw["entities"]
+        assert due.text == "🐧阿明 ⏰ 提醒：开会"
+        assert (entity["type"], entity["user"]["id"]) == ("text_mention", 20002)
+        assert (entity["offset"], entity["length"]) == (0, 4)
+    else:
+        assert due.raw["raw_message"] == "[CQ:at,qq=20002] ⏰ 提醒：开会"
+
+
 async def test_private_reminders_stay_private(world):
     await world.start()
     ming, hong, group = (

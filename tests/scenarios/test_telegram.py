@@ -30,6 +30,18 @@ def delivery(world, delivery_id):
     return world.rows(Delivery, Delivery.id == delivery_id)[0]
 
 
+async def test_the_address_behind_linked_words_is_read_and_spoils_no_command(world):
+    await world.start()
+    owner, links = world.owner("telegram"), {"this": "https://example.org/a"}
+    await owner.asks("read this", links=links)
+    assert world.models.calls[-1].prompt.endswith("read this\nhttps://example.org/a")
+    assert links["this"] in await owner.asks("remember this page", links=links)
+    assert "Asia/Tokyo" in await owner.asks("/timezone Tokyo", links={"Tokyo": links["this"]})
+    await owner.asks("and this", links={"this": f"https://example.org/{TOKEN}"})
+    assert "example.org" in (kept := str([job.args for job in world.rows(JobRow)]))
+    assert TOKEN not in kept
+
+
 async def test_a_webhook_update_is_acknowledged_at_once_and_answered_once(world):
     telegram, ann, thought = world.telegram, world.telegram.person(1), asyncio.Event()
 

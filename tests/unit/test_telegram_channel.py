@@ -78,7 +78,7 @@ def test_the_address_behind_linked_words_is_read():
     photo = post | {"caption": "from here", "caption_entities": [link]}
     message = post | {"text": "read this", "entities": [bold, link], "reply_to_message": photo}
     event = Reader("9", "bobo_bot", ()).read(Update(update_id=1, message=message))
-    assert event.text == "read this\nhttps://example.org/a"
+    assert (event.text, event.hidden_links) == ("read this", ("https://example.org/a",))
     assert event.quote.text == "from here\nhttps://example.org/a"
 
 
@@ -262,5 +262,5 @@ async def test_a_press_is_answered_and_names_its_message(telegram, hear):
     ann = telegram.person(1)
     await send(hear.channel, at(ann), "Merge?", buttons=[{"label": "Yes", "data": "/merge 3"}])
     event = await hear(ann.presses(card := ann.messages[0], "Yes"))
-    assert (event.text, event.button, event.quote.message_id) == ("/merge 3", True, card.id)
+    assert (event.text, event.quote.message_id) == ("/merge 3", card.id)
     await until(lambda: not telegram.unanswered_presses)

@@ -25,12 +25,17 @@ async def _answer(
     pull: str | None,
     act: Callable[[Tx, Approval], str],
     among: addressing.Among = (ApprovalStatus.PENDING,),
+    *,
+    may_link_elsewhere: bool = False,
 ) -> None:
     meant = await addressing.card_meant(exchange, pull, among)
 
     def work(tx: Tx) -> str:
-        card = meant(tx)
-        return card if isinstance(card, str) else act(tx, card)
+        if isinstance(card := meant(tx), str):
+            return card
+        if not may_link_elsewhere:
+            addressing.require_links_to(tx, exchange.message, card)
+        return act(tx, card)
 
     await exchange.finish(work)
 
@@ -42,8 +47,13 @@ async def approve(exchange: Exchange, pull: str | None = None) -> None:
 
 async def reject(exchange: Exchange, pull: str | None = None, reason: str = "") -> None:
     settings, actor = exchange.services.settings, exchange.actor
+    reason = reason and exchange.message.with_links(reason)
     await _answer(
-        exchange, pull, lambda tx, card: answers.reject(tx, settings, actor, card, reason), LIVE
+        exchange,
+        pull,
+        lambda tx, card: answers.reject(tx, settings, actor, card, reason),
+        LIVE,
+        may_link_elsewhere=bool(reason),
     )
 
 
@@ -54,6 +64,7 @@ async def withdraw(exchange: Exchange, pull: str | None = None) -> None:
         pull,
         lambda tx, card: answers.withdraw(tx, settings, actor, card),
         (ApprovalStatus.APPROVED,),
+        may_link_elsewhere=True,  # stopping a merge is the safe way to err
     )
 
 

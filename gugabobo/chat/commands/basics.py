@@ -19,7 +19,7 @@ async def identify(exchange: Exchange) -> None:
 
 async def record_feedback(exchange: Exchange, content: str = "") -> None:
     def record(tx: Tx) -> str:
-        number = feedback.add(tx, exchange.actor, content).id
+        number = feedback.add(tx, exchange.actor, exchange.message.with_links(content)).id
         return exchange.services.text("chat.feedback_recorded", id=number)
 
     await exchange.finish(record)

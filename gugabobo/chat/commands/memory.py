@@ -34,6 +34,7 @@ def _require_say_here(exchange: Exchange) -> None:
 
 async def remember(exchange: Exchange, content: str = "", everywhere: str = "") -> None:
     services = exchange.services
+    content = exchange.message.with_links(content)
     subject = memories.GLOBAL if everywhere else exchange.conversation
 
     def keep(tx: Tx) -> str:

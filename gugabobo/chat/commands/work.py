@@ -17,6 +17,7 @@ WHAT = r"(?P<instruction>.*)"
 async def revise(exchange: Exchange, instruction: str, pull: str | None = None) -> None:
     if not (instruction := instruction.strip()):
         raise Refusal("fixes.revise_what")
+    instruction = exchange.message.with_links(instruction)
     row, settings = await addressing.pull_meant(exchange, pull), exchange.services.settings
     await exchange.finish(
         lambda tx: revisions.revise(tx, settings, exchange.actor, row.id, instruction)

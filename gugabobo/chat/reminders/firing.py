@@ -9,7 +9,7 @@ from gugabobo.chat.reminders import store, times, zones
 from gugabobo.chat.reminders.tables import Reminder
 from gugabobo.db import Tx
 from gugabobo.jobs import Job
-from gugabobo.messaging import Outbound, outbox
+from gugabobo.messaging import Mention, Outbound, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.people import Role, access
 from gugabobo.people.accounts import actor_for
@@ -33,22 +33,22 @@ def _fire(tx: Tx, services: Services, job: Job) -> None:
     to = reminder.address
     silenced = to.is_group and access.group_is_blocked(tx, to.platform, to.chat_id)
     if actor.role != Role.BLOCKED and not silenced:
-        _send(tx, services, reminder, zone)
+        _send(tx, services, reminder, account.user_id, zone)
     if reminder.cron:
         store.schedule(tx, reminder, times.next_after(reminder.cron, zone, tx.now))
     else:
         tx.delete(reminder)
 
 
-def _send(tx: Tx, services: Services, reminder: Reminder, zone: ZoneInfo) -> None:
+def _send(tx: Tx, services: Services, reminder: Reminder, user_id: str, zone: ZoneInfo) -> None:
     topic = f"reminder:{reminder.id}"
     # While the channel is down, the last one is still waiting to go.
     if tx.scalar(select(Delivery.id).filter_by(topic=topic, status=DeliveryStatus.QUEUED)):
         return
-    key = "reminders.due_in_group" if reminder.is_group else "reminders.due"
-    lines = [services.text(key, name=reminder.user_name, text=reminder.text)]
+    lines = [services.text("reminders.due", text=reminder.text)]
     if tx.now - reminder.due_at > LATE:
         lines.append(services.text("reminders.late", when=times.clock(reminder.due_at, zone)))
     if reminder.cron:
         lines.append(services.text("reminders.how_to_stop", id=reminder.id))
-    outbox.send(tx, reminder.address, Outbound(text="\n".join(lines)), topic=topic)
+    asker = Mention(user_id=user_id, name=reminder.user_name) if reminder.is_group else None
+    outbox.send(tx, reminder.address, Outbound(text="\n".join(lines), mention=asker), topic=topic)

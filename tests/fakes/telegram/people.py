@@ -82,11 +82,15 @@ class FakeTelegram(BotApi):
                     self.pending.remove(update)
 
     async def say(self, person, text, *, group=None, mention=False, quote=None, **how):
-        """Also `topic` and `album`, and `forwarded`, `edited`, `via_bot` or `anonymous` as True."""
+        """Also `topic`, `album`, `links` (from words of the text to the address behind them), and
+        `forwarded`, `edited`, `via_bot` or `anonymous` as True."""
         chat, sender = group or person, _user(person)
         text = f"@{BOT['username']} {text}".strip() if mention else text
         fields = self._media(*(how.pop(kind, None) for kind in ("image", "voice", "document")))
         fields |= _words(text, "caption" if fields else "text")
+        for words, url in how.pop("links", {}).items():
+            span = {"offset": units(text.partition(words)[0]), "length": units(words)}
+            fields.setdefault("entities", []).append({"type": "text_link", "url": url, **span})
         if topic := how.pop("topic", None):
             fields["reply_to_message"] = self.topics[chat.id, topic]
         if album := how.pop("album", None):

@@ -36,6 +36,8 @@ def checked_text(text, entities):
             raise bad("can't parse entities: an entity splits a UTF-16 symbol") from None
         if entity["type"] == "text_link" and "." not in entity["url"].partition("://")[2]:
             raise bad(f"entity URL '{entity['url']}' is invalid: Wrong HTTP URL")
+        if entity["type"] == "text_mention" and entity.get("user", {}).get("id", 0) <= 0:
+            raise bad("can't parse entities: wrong user identifier")
     return sorted(entities, key=lambda entity: entity["offset"])[:100]
 
 
