@@ -13,6 +13,7 @@ from gugabobo.services import Services
 LARGEST_PLAIN = 1 << 20
 LARGEST_EXTRACTED = 10 << 20
 EXTRACT_SECONDS = 20
+ENCODINGS = ("utf-8", "utf-16le", "utf-16be", "gb18030")
 
 
 def _suffix(file: Attachment) -> str:
@@ -54,11 +55,9 @@ def _extracted(suffix: str, data: bytes, name: str, wanted: int) -> str:
 
 
 def _decoded(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    try:
-        # Left to guess, the library takes some short UTF-8 files for GB18030.
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(from_bytes(data, cp_isolation=["utf_16", "gb18030"]).best() or "")
-    return text.replace("\r\n", "\n")
+    # A byte order mark decides, and then these in order. Guessing alone misreads short files.
+    found = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
+    is_known = found.original_encoding in ENCODINGS and not found.contains_replacement_characters
+    return (found.unicode_markup or "").replace("\r\n", "\n") if is_known else ""
