@@ -71,7 +71,7 @@ def _token() -> str:
 def unsettled(tx: Tx) -> list[tuple[Assignment, Task]]:
     """Oldest first."""
     held = select(Assignment, Task).join(Task).where(HELD).order_by(Task.id)
-    return list(tx.execute(held).tuples())
+    return [(assignment, task) for assignment, task in tx.execute(held)]
 
 
 def open_task(tx: Tx, subject: str) -> int | None:
