@@ -66,7 +66,7 @@ async def watch(services: Services) -> None:
                 told.clear()
             continue
         troubled_at = time.monotonic()
-        await _tell_directly(services, notice, told)
+        await tell_directly(services, notice, told)
 
 
 async def _beat(services: Services, *, explained: bool) -> str | None:
@@ -92,7 +92,7 @@ def _note_pulse(tx: Tx, services: Services, *, explained: bool) -> None:
     outbox.notify_owners(tx, settings, services.text(key, then=then, now=now), topic=key)
 
 
-async def _tell_directly(services: Services, notice: str, told: set[tuple[str, str]]) -> None:
+async def tell_directly(services: Services, notice: str, told: set[tuple[str, str]]) -> None:
     """The outbox is in the database, so this goes around it, to the owners in the settings."""
     for platform, user_id in services.settings.owner_accounts - told:
         if (channel := services.channels.get(platform)) is None or not channel.replies:
