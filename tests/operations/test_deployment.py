@@ -39,6 +39,14 @@ def upgrade():
 DROPPING_MIGRATION = RUINOUS_MIGRATION.replace(
     "DELETE FROM deployment_records", "DROP TABLE outbound_drafts"
 )
+SECOND_DROPPING_MIGRATION = """
+from alembic import op
+
+revision, down_revision = "9999b", "9999"
+
+def upgrade():
+    op.execute("ALTER TABLE repairs DROP COLUMN improvement_id")
+"""
 ADDING_MIGRATION = RUINOUS_MIGRATION.replace(
     "DELETE FROM deployment_records", "ALTER TABLE messages ADD COLUMN mood TEXT"
 )
@@ -198,7 +206,18 @@ async def test_a_revision_that_migrates_and_fails_at_work_loses_no_message(world
         assert "no longer fit" in await fails_at_work(dropping, "said to the second")
         assert await server.serving() == dropping
         await both_owners_hear(world, "cannot go back")
-        fixed = repo.commit({health: sound})
+
+        # If such a revision cannot send either, the one before it tells the owners.
+        sending = repo.read(delivery := "gugabobo/messaging/delivery.py")
+        mute = repo.commit(
+            {MIGRATION_FILE.replace("9999", "9999b"): SECOND_DROPPING_MIGRATION}
+            | {delivery: sending.replace("if not channel.replies:", "if True:")}
+        )
+        server.plan(health_seconds=30)
+        assert "no longer fit" in await server.deploy(ok=False)
+        await both_owners_hear(world, f"{mute[:7]} is in service and unhealthy")
+
+        fixed = repo.commit({health: sound, delivery: sending})
         server.plan(health_seconds=240)
         await server.deploy()
         assert await server.serving() == fixed

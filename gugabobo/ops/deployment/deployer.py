@@ -170,6 +170,10 @@ class Deployer:
                     self._switch(journal, journal.previous, "previous")
             finally:
                 self._service(self.plan.start)
+        if key == "deployment.stranded":
+            # The full notice waits in the outbox of a revision that may be unable to send it.
+            with suppress(Refusal):
+                self._ask(journal.previous, "deployment", "alarm", journal.offer.revision)
         detail = text(key, previous=journal.previous[:7], backup=journal.backup, cause=why)
         self._note(journal, phase="failed", detail=detail)
 
