@@ -43,13 +43,16 @@ def names_in(node):
     return BUILT[source] if isinstance(node, ast.JoinedStr) else re.findall(r"'(.+?)'", source)
 
 
-def test_every_audit_action_step_and_detail_has_wording():
+def test_every_audit_action_step_detail_and_job_has_wording():
     audits, steps = list(calls_to("audit")), list(calls_to("records.note"))
     assert {name for call in audits for name in names_in(call.args[2])} == {*entries("en", "audit")}
     named = {name for call in steps for name in names_in(call.args[2])}
     assert "agent_ended" in named and named <= {*entries("en", "states")}
     details = {keyword.arg for call in audits + steps for keyword in call.keywords} - {None}
     assert details <= {*entries("en", "fields")}
+    kinds = {call.args[0] for call in calls_to("JobKind")}
+    jobs = {f"job_{kind.value}".replace(".", "_") for kind in kinds if type(kind) is ast.Constant}
+    assert "job_chat_turn" in jobs and jobs <= {*entries("en", "states")}
     assert all({area, f"check_{area}"} & {*entries("en", "states")} for area in AREAS)
 
 
