@@ -2,8 +2,10 @@
 
 from gugabobo.config import Settings
 from gugabobo.db import Tx
-from gugabobo.errors import Refusal
+from gugabobo.errors import Later, Refusal
 from gugabobo.jobs import switches
+
+LOOK_AGAIN_SECONDS = 30
 
 
 def paused(tx: Tx, settings: Settings) -> bool:
@@ -13,3 +15,9 @@ def paused(tx: Tx, settings: Settings) -> bool:
 def require_running(tx: Tx, settings: Settings) -> None:
     if paused(tx, settings):
         raise Refusal("tasks.paused")
+
+
+def wait_while_paused(tx: Tx, settings: Settings) -> None:
+    """For a job that was queued before the pause."""
+    if paused(tx, settings):
+        raise Later(LOOK_AGAIN_SECONDS, "maintenance is paused")

@@ -188,6 +188,7 @@ class ReviewComment(Comment):
     side: Side = "RIGHT"
     commit_id: str = ""
     review_id: int | None = _at("pull_request_review_id", default=None)
+    in_reply_to_id: int | None = None
     thumbs_up: int = _at("reactions", "+1", default=0)
     thumbs_down: int = _at("reactions", "-1", default=0)
 

@@ -8,11 +8,20 @@ from gugabobo.github import Repo
 from gugabobo.github.models import Comment, Issue
 
 _OUR_MARKER = re.compile("^<!-- gugabobo-", re.M)
+_DISMISSAL = re.compile(
+    r"/dismiss\b|(误报|不是问题|忽略)($|[\s,.:;!。—-])"
+    r"|(false positive|not a bug|won['’]?t ?fix|by design) *($|[\r\n,.:;!。—-])"
+)
 
 
 async def by_a_writer(repo: Repo, post: Comment | Issue) -> bool:
     """An install may share its account with a person. What any install posted never counts."""
     return not _OUR_MARKER.search(post.body) and await repo.can_write(post.author)
+
+
+def is_dismissal(reply: str) -> bool:
+    """Of a reply to one of the bot's findings."""
+    return bool(_DISMISSAL.match(unicodedata.normalize("NFKC", reply).strip().casefold()))
 
 
 def plain(text: str) -> str:

@@ -1,10 +1,15 @@
 """What an owner is shown as the bot's own pull request changes."""
 
+import math
+
 import pytest
 
+from gugabobo.jobs.tables import JobRow
+from gugabobo.releases.tables import PullRequest
 from gugabobo.tasks.fix.tables import IssueRun
 from tests.fakes.models import Reply
 from tests.scenarios import fixing
+from tests.scenarios.reviewing import Script, finding
 from tests.waiting import until
 
 
@@ -104,3 +109,31 @@ async def test_an_issue_that_always_fails_holds_up_nothing(world):
     scans = world.github.count("GET .*/stats/issues")
     await until(lambda: world.github.count("GET .*/stats/issues") > scans + 2)
     assert len(fixing.judgements(world)) == 3
+
+
+@pytest.mark.slow
+async def test_dismissing_a_finding_asks_for_no_repair(world, runner_image):
+    repo = fixing.prepare(world, runner_image)
+    Script(world).findings = [finding(2, "An empty list", path="stats.py")]
+    repo.open_issue(fixing.TITLE, fixing.BODY)
+    await world.start()
+    await world.owner().message_with("Commit: ")
+    (pr,) = repo.pulls
+
+    (await until(lambda: pr.review_comments))[0].reply("误报：列表不会为空")
+    pr.review_comment("stats.py", 1, "忽略 None 值")
+    (pull,) = await until(lambda: [row for row in world.rows(PullRequest) if row.corrections])
+    assert pull.corrections == ["stats.py:1: 忽略 None 值"]
+
+
+async def test_a_pause_stops_an_evaluation_that_was_already_queued(world):
+    repo = fixing.prepare(world, "unused")
+    repo.open_issue(fixing.TITLE, fixing.BODY)
+    paused = []
+    world.github.fail("GET .*/issues/1$", status=503, times=math.inf, held_until=lambda: paused)
+    await world.start()
+    await until(lambda: world.rows(IssueRun))
+    paused.append(await world.cli("pause"))
+
+    await until(lambda: world.rows(JobRow, JobRow.error == "maintenance is paused"))
+    assert not fixing.judgements(world)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from gugabobo import llm
+from gugabobo import llm, maintenance
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Later
@@ -45,7 +45,7 @@ def material(services: Services, issue: Issue, comments: Sequence[Comment]) -> l
 
 
 async def evaluate(services: Services, job: Job) -> None:
-    run = await job.save(_begin, job.args["run_id"])
+    run = await job.save(_begin, services.settings, job.args["run_id"])
     repo = services.github.repo(run.repo)
     issue = await repo.issue(run.issue_number)
     comments = issues.by_people(await repo.comments(issue.number), await services.github.identity())
@@ -82,7 +82,8 @@ async def evaluate(services: Services, job: Job) -> None:
     await job.commit(record)
 
 
-def _begin(tx: Tx, run_id: int) -> IssueRun:
+def _begin(tx: Tx, settings: Settings, run_id: int) -> IssueRun:
+    maintenance.wait_while_paused(tx, settings)
     run = tx.require(IssueRun, run_id)
     run.status, run.last_error = IssueStatus.QUEUED, None
     records.start(tx, run.task_id)

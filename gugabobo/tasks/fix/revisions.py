@@ -22,6 +22,7 @@ from gugabobo.services import Services
 from gugabobo.tasks.brief import Material, Trigger
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.tables import Improvement, Repair
+from gugabobo.tasks.posts import is_dismissal
 from gugabobo.tasks.tables import Feedback, FeedbackStatus, Task
 
 log = logging.getLogger(__name__)
@@ -133,15 +134,17 @@ async def _troubles(services: Services, pull: PullRequest, handled: set[str]) ->
             logs = [f"{c.name}\n{await repo.failure_log(c)}" for c in red[:MOST_LOGS]]
             output = Material(source="CI logs", text=services.redact("\n\n".join(logs)))
             return [Trouble("ci", f"ci:{sha}", output)]
+    me, comments = await services.github.identity(), await repo.review_comments(pull.number)
+    findings = {c.id for c in comments if me.is_me(c.author)}
     said = [
         (f"comment:{c.id}", c.author, f"{c.path}:{c.line or c.original_line}: {c.body}")
-        for c in await repo.review_comments(pull.number)
+        for c in comments
+        if not (c.in_reply_to_id in findings and is_dismissal(c.body))
     ] + [
         (f"review:{review.id}", review.author, review.body)
         for review in await repo.reviews(pull.number)
         if review.body and review.state in ("CHANGES_REQUESTED", "COMMENTED")
     ]
-    me = await services.github.identity()
     return [
         Trouble("review", cause, Material(source=f"review by {who}", text=services.redact(words)))
         for cause, who, words in said

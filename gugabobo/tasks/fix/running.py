@@ -31,7 +31,6 @@ from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import Task, TaskStatus
 
-PAUSED_SECONDS = 30
 WITH_A_CAUSE = (RunnerStatus.CHECKS_FAILED, RunnerStatus.BLOCKED)
 
 
@@ -76,8 +75,8 @@ def _begin(tx: Tx, settings: Settings, improvement_id: int) -> Improvement:
     state = tx.require(Improvement, improvement_id)
     if state.approval_status != PlanStatus.APPROVED:
         raise Refusal("fixes.not_approved", id=state.id)
-    if maintenance.paused(tx, settings) and not state.brief["by_hand"]:
-        raise Later(PAUSED_SECONDS, "maintenance is paused")
+    if not state.brief["by_hand"]:
+        maintenance.wait_while_paused(tx, settings)
     maintenance.require_running(tx, settings)
     if state.report is None:
         state.forget_work()

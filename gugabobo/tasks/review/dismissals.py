@@ -5,23 +5,18 @@ Only people with write access count, or an author could silence the review of th
 
 import logging
 import re
-import unicodedata
 
 from gugabobo.errors import Refusal
 from gugabobo.github import Rejected, Repo, Unavailable
 from gugabobo.github.models import Pull, Thread
 from gugabobo.services import Services
-from gugabobo.tasks.posts import by_a_writer, own_lines
+from gugabobo.tasks.posts import by_a_writer, is_dismissal, own_lines
 from gugabobo.tasks.review import history, runs, threads
 from gugabobo.tasks.review.findings import NAME_CHARS
 
 log = logging.getLogger(__name__)
 NEIGHBOURS = 5
 """How many other pull requests are asked for dismissals before a review."""
-_DISMISSAL = re.compile(
-    r"/dismiss\b|(误报|不是问题|忽略)($|[\s,.:;!。—-])"
-    r"|(false positive|not a bug|won['’]?t ?fix|by design) *($|[\r\n,.:;!。—-])"
-)
 _NAMED = re.compile(rf"(?:/dismiss|误报|不是问题|忽略)[ :]*([0-9a-f]{{{NAME_CHARS}}})(?![0-9a-z])")
 
 
@@ -34,9 +29,7 @@ async def is_maintainer(repo: Repo, login: str) -> bool:
 
 def _objectors(thread: Thread) -> set[str]:
     return set(thread.thumbs_down) | {
-        reply.author
-        for reply in thread.comments[1:]
-        if _DISMISSAL.match(unicodedata.normalize("NFKC", reply.body).strip().casefold())
+        reply.author for reply in thread.comments[1:] if is_dismissal(reply.body)
     }
 
 
