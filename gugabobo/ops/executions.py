@@ -11,6 +11,7 @@ from gugabobo.jobs.tables import HAS_SUBJECT, JobRow, Status
 from gugabobo.people import Actor, Role, audit
 from gugabobo.tasks import records
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
+from gugabobo.tasks.projects.kinds import CLAIM
 from gugabobo.tasks.review.tables import CodeReviewRun
 
 # Not the arguments or the result: a chat turn's are somebody's words.
@@ -73,8 +74,10 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
     audit(tx, actor, "execution.retry", f"job:{row.id}", kind=row.kind, subject=row.subject)
     # A job that ended its task is one whose failure has a handler.
     ended_a_task = row.on_failure and row.status in (Status.FAILED, Status.CANCELLED)
-    if ended_a_task and (task_id := task_of(tx, row.subject)):
-        same_work = select(func.max(JobRow.id)).filter_by(subject=row.subject, kind=row.kind)
+    task_id = task_of(tx, row.subject) or (row.kind == CLAIM.name and row.args["task_id"])
+    if ended_a_task and task_id:
+        same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
+        same_work = select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind)
         if (latest := tx.scalar(same_work)) != row.id:
             raise Refusal("tasks.run_again_since", id=row.id, latest=latest)
         if job_id := records.reclaim(tx, task_id):

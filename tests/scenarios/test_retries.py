@@ -89,3 +89,15 @@ async def test_an_alert_is_retried_on_its_issue_even_if_its_ending_never_reached
     await world.spawn("daemon")
     await until(lambda: DONE in issue.labels and len(issue.bot_comments) == 2, seconds=120)
     assert shop.repo.issues == [issue] and unended not in issue.comments
+
+
+async def test_retrying_a_claim_that_failed_does_the_work(shop):
+    world, issue = shop.world, shop.repo.open_issue("Wrong price")
+    world.github.fail("POST .*/comments", status=403, json={"message": "Not accessible"})
+    await shop.run(issue.reference, ok=False)
+    (failed,) = (await world.cli("execution", "list", "--status", "failed", "--json")).json
+
+    await world.start()
+    await world.cli("execution", "retry", "job", failed["id"])
+    await until(lambda: issue.labels == [DONE], seconds=120)
+    assert len(shop.runs) == 1
