@@ -33,3 +33,4 @@ async def test_a_source_is_one_file_and_one_registration(shop):
     stale.updated_at = foreign.updated_at
     said = (await world.cli("run", "web", installed=True)).stdout
     assert f"#{stale.number}: this request has been dealt with" in said and len(shop.runs) == 1
+    assert f"fresh number={fresh.number}" in said

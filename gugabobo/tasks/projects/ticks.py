@@ -5,10 +5,11 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 
 from gugabobo.db import Json, Tx
-from gugabobo.locales import Catalog
+from gugabobo.locales import Catalog, entries
 from gugabobo.tasks.projects.tables import ProjectTick, TickOutcome
 
 KEPT = timedelta(days=90)
+_ALWAYS = ("source", "reason")
 
 
 def record(tx: Tx, name: str, outcome: TickOutcome, notes: list[Json]) -> ProjectTick:
@@ -28,5 +29,10 @@ def recent(
 
 
 def explain(text: Catalog, note: Json) -> str:
-    words = text(f"projects.note_{note['reason']}", **note)
+    """A source's own reason, which has no wording, is shown as it was given."""
+    if (key := f"note_{note['reason']}") in entries(text.language, "projects"):
+        words = text(f"projects.{key}", **note)
+    else:
+        values = (f"{name}={value}" for name, value in note.items() if name not in _ALWAYS)
+        words = " ".join([note["reason"], *values])
     return f"{note['source']}: {words}" if note["source"] else words
