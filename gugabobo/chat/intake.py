@@ -80,7 +80,7 @@ def store(tx: Tx, services: Services, received: Inbound) -> int | None:
         return None
     found, subject = commands.find(tx, services, message), None
     if actor.may(Role.OWNER):
-        subject = OBJECTION if found and found[0].objects else None
+        subject = OBJECTION if found and found[0].holds_merges else None
     elif actor.person_id is not None:
         for_model = found is None
         if limit := guards.admit(tx, settings, actor.person_id, message, for_model=for_model):

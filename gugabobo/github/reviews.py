@@ -66,11 +66,6 @@ class ReviewVerbs(Verbs):
         changed = await self._write("PUT", f"/pulls/{number}/reviews/{review_id}", body=body)
         return Review.model_validate(changed)
 
-    async def reply(self, number: int, comment_id: int, body: str) -> ReviewComment:
-        """Answers in the thread that `comment_id` opened."""
-        path = f"/pulls/{number}/comments/{comment_id}/replies"
-        return ReviewComment.model_validate(await self._write("POST", path, body=body))
-
     async def threads(self, number: int) -> list[Thread]:
         """Each with its first hundred comments. Unlike REST, asking again is never free."""
         found: list[Thread] = []

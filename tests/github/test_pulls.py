@@ -119,7 +119,7 @@ async def test_threads_follow_their_lines_and_show_what_people_thought(github, c
     assert [c.author for c in moved.comments] == ["gugabobo[bot]", "maintainer"]
     assert [r.content for r in await api.review_reactions(review.node_id)] == ["+1"]
 
-    await api.reply(1, outdated.comments[0].id, "Fixed")
+    second.reply("Fixed")
     await api.resolve_thread(outdated.id)
     await api.edit_review(1, review.id, "Updated")
     assert second.resolved

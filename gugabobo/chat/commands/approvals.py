@@ -133,14 +133,14 @@ COMMANDS = [
         reject,
         Role.OWNER,
         "releases.help_reject",
-        objects=True,
+        holds_merges=True,
     ),
     Command(
         Phrase(rf"(?:撤回\s*批准|/unapprove){PULL}"),
         withdraw,
         Role.OWNER,
         "releases.help_withdraw",
-        objects=True,
+        holds_merges=True,
     ),
     Command(Phrase(rf"/diff{PULL}"), diff, Role.OWNER, "releases.help_diff"),
     Command(

@@ -18,5 +18,5 @@ class Command:
     """The catalogue entry that `/help` shows for it."""
     when: Callable[[Tx, Inbound], bool] = lambda _tx, _message: True
     """Otherwise the words are ordinary chat."""
-    objects: bool = False
+    holds_merges: bool = False
     """No merge goes ahead between an owner's sending it and its being carried out."""

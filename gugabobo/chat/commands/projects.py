@@ -9,9 +9,10 @@ from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
 from gugabobo.messaging import Outbound, outbox
 from gugabobo.people import Role
+from gugabobo.tasks.projects import naming
 
 LASTS = timedelta(minutes=10)
-ITEM = r"(?P<item>(?:https?://[^/\s]+/)?[a-z0-9_-]+/[a-z0-9_.-]+(?:\s*#\s*|/issues/|/pull/)[0-9]+)"
+ITEM = f"(?P<item>{naming.ITEM})"
 
 
 async def fix(exchange: Exchange, item: str, agent: str | None = None) -> None:

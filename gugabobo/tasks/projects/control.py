@@ -1,8 +1,5 @@
 """What an owner can ask for: a tick now, an agent on one item, a pause, a lock's release."""
 
-import re
-import unicodedata
-
 from gugabobo import maintenance
 from gugabobo.config.policy import Policy, Project
 from gugabobo.config.policy.base import nearest
@@ -15,22 +12,12 @@ from gugabobo.people import Actor, Role, audit
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, kinds
+from gugabobo.tasks.projects.naming import item_named
 from gugabobo.tasks.projects.picking import items
 from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan, terms
 from gugabobo.tasks.projects.running import ending
 from gugabobo.tasks.projects.tables import Assignment, Stage
-
-_ITEM = re.compile(
-    r"(?:https?://[^/\s]+/)?([\w-]+/[\w.-]+?)(?:\s*#\s*|/issues/|/pull/)([1-9]\d{0,8})/?", re.ASCII
-)
-
-
-def item_named(words: str) -> tuple[str, int]:
-    """`owner/repo#12`, or the address of its page."""
-    if not (found := _ITEM.fullmatch(unicodedata.normalize("NFKC", words).strip())):
-        raise Refusal("projects.bad_item", name=words)
-    return found[1].lower(), int(found[2])
 
 
 def project_named(policy: Policy, name: str) -> Project:

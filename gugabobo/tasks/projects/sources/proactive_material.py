@@ -1,8 +1,9 @@
 """What a target needs from outside. The host gathers it, as the runner has no network."""
 
-import re
+import asyncio
 from datetime import UTC, datetime
-from html.parser import HTMLParser
+
+from bs4 import BeautifulSoup
 
 from gugabobo.config.policy.sources import MATERIAL, ProactiveSource, Query
 from gugabobo.fetching import fetch
@@ -59,28 +60,9 @@ async def _metrics(services: Services, query: Query, hours: float) -> str:
     )
 
 
-class _Words(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self._hidden = False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._hidden = tag in ("script", "style")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._hidden = False
-
-    def handle_data(self, data: str) -> None:
-        if not self._hidden:
-            self.parts.append(data)
-
-
 async def _page(services: Services, url: str) -> str:
     response = await fetch(services, url, follow=True)
     if "html" not in response.headers["Content-Type"]:
         return response.text[:PAGE_CHARS]
-    words = _Words()
-    words.feed(response.text[:PAGE_CHARS])
-    words.close()
-    return re.sub(r"\s+", " ", " ".join(words.parts)).strip()
+    page = await asyncio.to_thread(BeautifulSoup, response.text[:PAGE_CHARS], "html.parser")
+    return " ".join(page.get_text(" ").split())

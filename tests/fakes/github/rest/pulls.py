@@ -108,11 +108,3 @@ def comments(call):
     pulls = [call.pull] if "pull_number" in call.parts else call.repo.pulls
     posts = sorted((c for pr in pulls for c in pr.review_comments), key=lambda c: c.id)
     return call.page(call.recent(posts), shapes.inline_comment)
-
-
-@route("POST", PULL + "/comments/{comment_id}/replies", 201)
-def reply(call):
-    parent = by_id(call.pull.review_comments, call.parts["comment_id"])
-    if parent.parent:
-        raise invalid("Replies to replies are not supported")
-    return shapes.inline_comment(parent.reply(within_limit(call.json["body"]), call.login))
