@@ -233,3 +233,21 @@ async def test_installs_that_race_for_a_review_post_it_once(desk, accounts):
     await until(lambda: world.rows(Assignment, Assignment.stage == Stage.SETTLED))
     assert desk.tasks[0].outcome == "claimed_elsewhere"
     assert (len(pull.reviews), len(pull.comments), pull.labels) == (1, 2, [])
+
+
+async def test_the_labels_that_hand_over_work_are_made_for_people_to_use(desk):
+    world = desk.world
+    desk.repo.check(desk.repo.head_sha, "test")
+    checks = (await (await world.spawn("doctor", "--json")).ended()).json
+    assert [c["ok"] for c in checks if "gugabobo:queued" in c["text"]] == [True]
+
+    await world.start()
+    await until(lambda: "gugabobo:queued" in desk.repo.labels)
+    desk.project({"type": "gh-label", "labels": ["ai-dev"]})
+    await until(lambda: "ai-dev" in desk.repo.labels)
+
+
+async def test_an_unknown_project_is_explained(desk):
+    assert "has no projects" in (await desk.run("web", ok=False)).stderr
+    desk.world.configure(policy=None)
+    assert "Set GUGABOBO_POLICY" in (await desk.run("web", ok=False)).stderr

@@ -67,7 +67,7 @@ class Policy:
         return self.repo(repo).allowed_operations & (ALL if own is None else own)
 
     def labels_people_apply(self, repo: str) -> set[str]:
-        """Those that hand over work there. The bot creates the others when it needs them."""
+        """Those that hand over work there."""
         labels = {self.rules.labels.queued.casefold()} if self.agents_for(repo) else set()
         return labels.union(*(each.labels for each in self.projects.values() if each.repo == repo))
 

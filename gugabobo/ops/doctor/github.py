@@ -58,11 +58,14 @@ async def _repository(services: Services, name: str, policy: Policy) -> AsyncIte
 
     branch = (await repo.info()).default_branch
     # An App is no collaborator: its permissions are those of its installation.
+    may_write = True
     if services.settings.github_auth != "app":
-        yield verdict(await repo.can_write((await services.github.identity()).login), "write")
+        may_write = await repo.can_write((await services.github.identity()).login)
+        yield verdict(may_write, "write")
     if wanted := policy.labels_people_apply(name):
         missing = sorted(wanted - {label.casefold() for label in await repo.labels()})
-        yield verdict(not missing, "labels", names=", ".join(missing or sorted(wanted)))
+        key = "new_labels" if missing and may_write else "labels"
+        yield verdict(may_write or not missing, key, names=", ".join(missing or sorted(wanted)))
     if required := policy.repo(name).required_checks:
         missing = await _never_run(repo, branch, list(required))
         yield verdict(not missing, "check", names=", ".join(missing or required))

@@ -2,7 +2,6 @@
 
 from gugabobo import maintenance
 from gugabobo.config.policy import Policy, Project
-from gugabobo.config.policy.base import nearest
 from gugabobo.config.policy.choices import Choices
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
@@ -15,7 +14,7 @@ from gugabobo.tasks.projects import assignments, kinds
 from gugabobo.tasks.projects.naming import item_named
 from gugabobo.tasks.projects.picking import items
 from gugabobo.tasks.projects.picking.search import Search
-from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.plan import Plan, not_in, terms
 from gugabobo.tasks.projects.running import ending
 from gugabobo.tasks.projects.tables import Assignment, Stage
 
@@ -23,8 +22,7 @@ from gugabobo.tasks.projects.tables import Assignment, Stage
 def project_named(policy: Policy, name: str) -> Project:
     if project := policy.projects.get(name.lower()):
         return project
-    near = nearest(name, policy.projects) or ", ".join(policy.projects) or "-"
-    raise NotFound("projects.unknown_project", name=name, near=near)
+    raise not_in(policy, "projects.unknown_project", name, policy.projects)
 
 
 def request_tick(tx: Tx, actor: Actor, policy: Policy, name: str) -> int:

@@ -7,6 +7,7 @@ CARD = "handover"
 TICK = JobKind("project.tick", "github", max_attempts=2)
 SCAN = JobKind("handovers.scan", "github", max_attempts=2)
 DECLINE = JobKind("handover.decline", "github")
+LABELS = JobKind("handovers.labels", "github")
 SWEEP = JobKind("assignments.sweep")
 CLAIM_FAILED = JobKind("assignment.claim_failed")
 CLAIM = JobKind("assignment.claim", "github", on_failure=CLAIM_FAILED)

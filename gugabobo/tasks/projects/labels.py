@@ -1,8 +1,16 @@
-"""The labels that show how a task ended. `claims` puts on the one that shows it running."""
+"""The labels that hand over work, and those that show how it ended. `claims` shows it running."""
 
+from gugabobo.jobs import Job
+from gugabobo.services import Services
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import Scope
 from gugabobo.tasks.tables import TaskStatus
+
+
+async def offer(services: Services, job: Job) -> None:
+    """People can put on only a label that exists."""
+    for label in job.args["labels"]:
+        await services.github.repo(job.args["repo"]).ensure_label(label, "1d76db")
 
 
 async def clear_endings(scope: Scope, plan: Plan) -> None:

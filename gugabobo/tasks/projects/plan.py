@@ -1,5 +1,6 @@
 """A task as a source found it, with its text frozen; and what the policy makes of it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +10,7 @@ from gugabobo.config import Settings
 from gugabobo.config.policy import DEFAULT, Agent, Grant, Policy
 from gugabobo.config.policy.base import nearest
 from gugabobo.config.policy.choices import Choices
-from gugabobo.errors import Refusal
+from gugabobo.errors import NotFound, Refusal
 from gugabobo.plumbing import sha256_of
 
 WRITES_CODE = frozenset({Grant.PUSH, Grant.OPEN_PR})
@@ -81,6 +82,14 @@ class Terms:
     grant: frozenset[Grant]
 
 
+def not_in(policy: Policy, key: str, name: str, known: Collection[str]) -> Refusal:
+    """For a name that the policy lacks."""
+    if not policy.revision:
+        return NotFound("policy.not_set")
+    near = nearest(name, known) or ", ".join(known)
+    return NotFound(key if near else f"{key}_none", name=name, near=near)
+
+
 def terms(policy: Policy, settings: Settings, repo: str, choices: Choices) -> Terms:
     """Who does the work and what it may publish. Refuses what the allowlists do not admit."""
     allowed = {agent.id: agent for agent in policy.agents_for(repo)}
@@ -90,8 +99,7 @@ def terms(policy: Policy, settings: Settings, repo: str, choices: Choices) -> Te
         return Terms(None, (DEFAULT | WRITES_CODE) & policy.cap(repo))
     name = choices.agent or next(iter(allowed))
     if name not in policy.agents:
-        near = nearest(name, policy.agents) or ", ".join(policy.agents) or "-"
-        raise Refusal("projects.unknown_agent", name=name, near=near)
+        raise not_in(policy, "projects.unknown_agent", name, policy.agents)
     if name not in allowed:
         raise Refusal("policy.not_allowed", agent=name, repo=repo)
     own = allowed[name].allowed_operations

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import select
 
+from gugabobo import maintenance
 from gugabobo.approvals import decided_job
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -12,6 +13,8 @@ from gugabobo.services import Services, Wiring, lazily
 from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.projects.tables import HELD, Assignment
 from gugabobo.tasks.records import RECLAIM
+
+DAY_SECONDS = 86_400
 
 
 def _any_unsettled(tx: Tx) -> bool:
@@ -34,15 +37,25 @@ def schedules(services: Services) -> Iterator[Schedule]:
     for repo in filter(policy.agents_for, policy.rules.repos):
         every = settings.policy_poll_seconds
         yield Schedule(f"handovers:{repo}", kinds.SCAN, every, args={"repo": repo})
-    for project in policy.projects.values():
-        if project.enabled:
+    projects = [project for project in policy.projects.values() if project.enabled]
+    for repo in {*policy.rules.repos, *(project.repo for project in projects)}:
+        if labels := sorted(policy.labels_people_apply(repo)):
+            # Named for the labels too, so that a new one does not wait for tomorrow.
             yield Schedule(
-                f"project:{project.id}",
-                kinds.TICK,
-                cron=project.schedule,
-                zone=project.timezone or settings.timezone,
-                args={"project": project.id},
+                f"labels:{repo}:{','.join(labels)}",
+                kinds.LABELS,
+                DAY_SECONDS,
+                args={"repo": repo, "labels": labels},
+                when=lambda tx: not maintenance.paused(tx, services.settings),
             )
+    for project in projects:
+        yield Schedule(
+            f"project:{project.id}",
+            kinds.TICK,
+            cron=project.schedule,
+            zone=project.timezone or settings.timezone,
+            args={"project": project.id},
+        )
 
 
 WIRING = Wiring(
@@ -50,6 +63,7 @@ WIRING = Wiring(
         kinds.TICK: lazily(f"{__package__}.picking.jobs:tick"),
         kinds.SCAN: lazily(f"{__package__}.picking.jobs:scan"),
         kinds.DECLINE: lazily(f"{__package__}.picking.replies:answer"),
+        kinds.LABELS: lazily(f"{__package__}.labels:offer"),
         kinds.CLAIM: lazily(f"{__package__}.running.starting:claim"),
         kinds.CLAIM_FAILED: lazily(f"{__package__}.running.starting:give_up"),
         kinds.SWEEP: lazily(f"{__package__}.running.watching:sweep"),
