@@ -15,7 +15,9 @@ def interpreter(scratch: Path) -> Path:
     if not (python := scratch / "python" / "bin" / "python").exists():
         if sys.version_info >= (3, 12):
             return Path(sys.executable)
-        if found := shutil.which("python3.12"):
+        # A version manager's shim is on the path even where that version is not chosen.
+        found = shutil.which("python3.12")
+        if found and not subprocess.run([found, "-V"], capture_output=True).returncode:
             return Path(found)
         if not shutil.which("micromamba"):
             sys.exit("The benchmark needs Python 3.12, or micromamba to fetch it.")
