@@ -45,3 +45,8 @@ class Approval(Stamped):
     def topic(self) -> str:
         """The topic of the deliveries that carry its card."""
         return f"approval:{self.id}"
+
+    @property
+    def number(self) -> int:
+        """What a reply calls it. A draft goes by the draft's own id."""
+        return int(self.subject.removeprefix("draft:")) if self.kind == "draft" else self.id

@@ -112,9 +112,17 @@ def other(tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bo
     """Answers a card by its number. Merges and drafts have stricter ways of their own."""
     card = tx.require(Approval, card_id)
     if card.kind == cards.KIND or card.only_conversation:
-        raise Refusal("approvals.wrong_phrase", id=card.id)
+        raise how_to_answer(card)
     approvals.decide(tx, settings, actor, card, approve=approve)
     return card
+
+
+def how_to_answer(card: Approval) -> Refusal:
+    """For words that are no answer to this card: nothing is done, and it names those that are."""
+    if card.kind == cards.KIND:
+        return Refusal("approvals.answer_merge")
+    key = "approvals.answer_draft" if card.only_conversation else "approvals.answer_other"
+    return Refusal(key, id=card.number)
 
 
 def _beyond_recall(text: Catalog, pull: PullRequest, card: Approval) -> str:

@@ -100,3 +100,17 @@ async def test_the_terminal_shows_a_draft_and_takes_the_answer(world):
     assert "已完成" in (await world.cli("chat", "确认发送 #1")).stdout
     assert (world.home / "rules.md").read_text() == "Be brief.\n"
     assert world.rows(Draft)[0].status == DraftStatus.DONE
+
+
+async def test_hints_give_a_draft_its_own_number(world, repo):
+    owner, friend = world.owner("qq"), world.qq.person(20002)
+    pr = repo.open_pr({"a": "1"})
+    await world.start(language="zh")
+    await owner.says(f"同意合并 acme/web#{pr.number}")
+    await owner.message_with("再回复一次")
+    shown = await card(world, owner, friend)
+
+    assert "（确认发送 #1）" in await owner.asks("/pending")
+    for words in ("同意", "发吧"):
+        assert "什么都没做。这份草稿请回复「确认发送 #1」" in await owner.asks(words, quote=shown)
+    assert not friend.messages

@@ -220,7 +220,7 @@ async def test_the_bot_mends_its_own_pull_request_and_learns_from_a_no(world, re
         assert pr.head_sha[:7] in card and pr.read(path) == text
         return card
 
-    assert "echo" in await owner.asks("改一下：make it rhyme")
+    assert "echo" in await owner.asks("改一下：make it rhyme", quote=await owner.asks("a poem"))
     world.models.codes("add a note", files={"NOTE": "note\n"})
     await owner.says("改一下：add a note", quote=card)
     await new_card_with("NOTE", "note\n")

@@ -275,3 +275,26 @@ async def test_the_command_line_shows_the_card_and_asks(world, repo):
     assert [row.status for row in world.rows(PullRequest)] == ["merged", "rejected"]
     outside = await world.cli("pr", "approve-merge", "someone/else#1", ok=False)
     assert "do not look after" in outside.stderr
+
+
+async def test_a_near_miss_gets_a_hint_and_does_nothing(world, repo, platform):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner(platform.name)
+    pr.check("test")
+    await world.start()
+    for words in ("不同意合并", "改一下：make it rhyme"):
+        assert "echo" in await owner.asks(words)
+    card, calls = await card_for(owner, pr), len(world.models.calls)
+
+    for words in ("同意", "拒绝", "同意 #7", "不同意合并", "先别合并：太大了", "好的！", "LGTM"):
+        hint = await owner.asks(words, quote=card)
+        assert "did nothing" in hint and "/merge" in hint and "#" not in hint, words
+    for words in ("不同意合并", "可以合并了", "don't merge it"):
+        assert "did nothing" in await owner.asks(words), words
+    assert "quote its card" in await owner.asks("改一下：加注释")
+    await world.settle()
+    assert len(world.models.calls) == calls and not pr.merged
+    assert [row.status for row in world.rows(Approval)] == ["pending"]
+
+    for words in ("可以合并吗？", "好，解释一下合并的风险"):
+        assert "echo" in await owner.asks(words, quote=card)
+    assert "echo" in await owner.asks("好的")

@@ -9,6 +9,7 @@ from gugabobo.chat.commands import (
     drafts,
     linking,
     memory,
+    near_misses,
     projects,
     reminders,
     work,
@@ -30,6 +31,7 @@ COMMANDS: list[Command] = [
     *linking.COMMANDS,
     *dashboard.COMMANDS,
     *basics.COMMANDS,
+    *near_misses.COMMANDS,  # last, so that they never hide a command
 ]
 
 

@@ -11,7 +11,6 @@ from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
-from gugabobo.errors import Refusal
 from gugabobo.messaging import Document, Inbound, Outbound
 from gugabobo.people import Role
 from gugabobo.releases import answers, cards, pulls, references
@@ -85,16 +84,14 @@ async def decide_other(
 
     def work(tx: Tx) -> str:
         quoted = addressing.quoted_request(tx, exchange.message)
+        # The number on a merge card is its pull request's, and may be another card's id.
+        if quoted and quoted.kind == cards.KIND:
+            raise answers.how_to_answer(quoted)
         card_id = quoted.id if quoted and not number else int(number or 0)
         card = answers.other(tx, settings, exchange.actor, card_id, approve=yes is not None)
         return f"{card.detail}\n{card.summary}"
 
     await exchange.finish(work)
-
-
-async def not_understood(_exchange: Exchange) -> None:
-    """A model would answer as if it had been done."""
-    raise Refusal("releases.not_understood")
 
 
 def _quotes_a_request(tx: Tx, message: Inbound) -> bool:
@@ -108,7 +105,7 @@ async def pending(exchange: Exchange) -> None:
     def line(tx: Tx, card: Approval) -> str:
         if card.kind != cards.KIND:
             key = "approvals.line_draft" if card.kind == "draft" else "approvals.line_other"
-            return text(key, id=card.id, summary=card.summary)
+            return text(key, id=card.number, summary=card.summary)
         state = text(f"releases.checks_{cards.pull_of(tx, card).checks_status}")
         return text(f"approvals.line_merge_{card.status}", summary=card.summary, state=state)
 
@@ -153,13 +150,6 @@ COMMANDS = [
         decide_other,
         Role.OWNER,
         when=_quotes_a_request,
-    ),
-    Command(Phrase(r"/(?:merge|reject|unapprove|diff)\s.*"), not_understood, Role.OWNER),
-    Command(
-        Phrase(r"(?:(?:同意|批准|确认|拒绝)\s*合并|撤回\s*批准)[^?]{1,200}"),
-        not_understood,
-        Role.OWNER,
-        when=addressing.holds_a_card,
     ),
     Command(Phrase("/pending"), pending, Role.OWNER, "approvals.help_pending"),
 ]

@@ -1,0 +1,72 @@
+"""Words that look like an answer to a card and are none. Each gets a hint, and does nothing.
+
+A model would reply as if it had been done.
+"""
+
+from gugabobo.approvals.decisions import LIVE
+from gugabobo.chat import addressing
+from gugabobo.chat.commands.command import Command
+from gugabobo.chat.exchange import Exchange
+from gugabobo.chat.phrases import Phrase
+from gugabobo.db import Tx
+from gugabobo.errors import Refusal
+from gugabobo.messaging import Inbound
+from gugabobo.people import Role
+from gugabobo.releases import answers
+
+_MERGE = "合并|merge"
+_VERDICT = "同意|批准|确认|拒绝|通过|取消|撤回|发送|approved?|reject(?:ed)?|deny|lgtm"
+_SMALL_WORDS = (
+    "[我那就先请不别要吧了啦的呀好行是嗯合发👍👌✅]|可以|暂时|直接|没问题"
+    "|ok(?:ay)?|yes|not?|do(?:n['’]t)?|please|it|this|go|ahead"
+)
+_WORD = rf"(?:{_MERGE}|{_VERDICT}|{_SMALL_WORDS})[\s,]{{0,3}}"
+
+
+def _around(verb: str) -> str:
+    """A verb among words that say no more than yes or no, perhaps with a number or a reason."""
+    more = r"(?:\s?#?[0-9]{1,9})?(?:[:,][^?]{1,200})?"
+    return rf"(?:{_WORD}){{0,6}}(?:{verb})(?:\s?{_WORD}){{0,6}}{more}"
+
+
+async def not_understood(_exchange: Exchange) -> None:
+    raise Refusal("releases.not_understood")
+
+
+async def how_to_revise(_exchange: Exchange) -> None:
+    raise Refusal("fixes.revise_how")
+
+
+async def how_to_answer(exchange: Exchange) -> None:
+    card = await exchange.services.db.read(addressing.quoted_request, exchange.message)
+    raise answers.how_to_answer(card) if card else Refusal("releases.not_understood")
+
+
+def _quotes_a_live_card(tx: Tx, message: Inbound) -> bool:
+    card = addressing.quoted_request(tx, message)
+    return card is not None and card.status in LIVE
+
+
+def _may_mean_a_card(tx: Tx, message: Inbound) -> bool:
+    """Quoting something else, or in a group, it is how anyone asks for another go at a poem."""
+    elsewhere = message.quote or message.address.is_group
+    return not elsewhere and addressing.holds_a_card(tx, message)
+
+
+COMMANDS = [
+    Command(Phrase(r"/(?:merge|reject|unapprove|diff)\s.*"), not_understood, Role.OWNER),
+    Command(
+        Phrase(r"(?:(?:同意|批准|确认|拒绝)\s*合并|撤回\s*批准)[^?]{1,200}"),
+        not_understood,
+        Role.OWNER,
+        when=addressing.holds_a_card,
+    ),
+    Command(
+        Phrase(rf"(?:{_WORD}){{1,6}}|{_around(f'{_MERGE}|{_VERDICT}')}"),
+        how_to_answer,
+        Role.OWNER,
+        when=_quotes_a_live_card,
+    ),
+    Command(Phrase(_around(_MERGE)), not_understood, Role.OWNER, when=addressing.holds_a_card),
+    Command(Phrase(r"改一下\s*+:.*"), how_to_revise, Role.OWNER, when=_may_mean_a_card),
+]
