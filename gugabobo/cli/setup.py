@@ -1,7 +1,7 @@
 """`init` and `doctor`."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import asdict
 from functools import partial
 from typing import Annotated
@@ -17,10 +17,8 @@ from gugabobo.errors import Refusal
 from gugabobo.locales import terms
 from gugabobo.ops import claim
 from gugabobo.ops.doctor import Check, examine
-from gugabobo.ops.first_run import FirstRun
+from gugabobo.ops.first_run import PROVIDERS, FirstRun, is_provider
 from gugabobo.services import Services
-
-PROVIDERS = ("moonshot", "deepseek", "openai")
 
 
 def _print(services: Services, checks: Iterable[Check]) -> None:
@@ -51,7 +49,10 @@ class _Interview:
         self.run = run
         self.key_field = ""
 
-    def ask(self, field: str, question: str, default: str = "", **values: str) -> str:
+    def ask(
+        self, field: str, question: str, default: str = "", *, keep: bool = False, **values: str
+    ) -> str:
+        """With `keep`, an empty answer leaves the setting as it is."""
         words = self.run.services.text(f"setup.ask_{question}", **values)
         hidden = field.endswith(("_key", "_token", "_secret")) and sys.stdin.isatty()
         while True:
@@ -59,21 +60,24 @@ class _Interview:
                 typed = typer.prompt(words, default, hidden, show_default=bool(default))
             answer = str(typed).strip()
             try:
-                self.run.set({field: answer})
+                if answer or not keep:
+                    self.run.set({field: answer})
                 return answer
             except Refusal as refusal:
                 say(refusal.render(self.run.services.text))
 
-    def chat(self, again: bool) -> None:
+    async def chat(self, again: bool) -> None:
         if again or not self.run.has("chat"):
             if self.key_field:  # It failed, and must not be written if another provider is chosen.
                 self.run.set({self.key_field: ""})
-            name = self.ask("llm_provider", "provider", self.run.services.settings.llm_provider)
+            known = self.run.services.settings.llm_provider
+            default = known if is_provider(known) else PROVIDERS[0]
+            name = self.ask("llm_provider", "provider", default) or default
             self.key_field = f"{name.lower() if name.lower() in PROVIDERS else 'llm'}_api_key"
             if not self.ask(self.key_field, "key", provider=name) and "/" not in name:
                 self.run.set({"llm_provider": ""})
 
-    def channel(self, name: str, again: bool) -> None:
+    async def channel(self, name: str, again: bool) -> None:
         platform, language = platforms()[name], self.run.services.settings.language
 
         def ask(field: str) -> str:
@@ -84,14 +88,18 @@ class _Interview:
             for field in platform.rescue:
                 ask(field)
 
-    def github(self, again: bool) -> None:
+    async def github(self, again: bool) -> None:
         known = self.run.services.settings.github_organization
-        if again or not self.run.has("github"):
+        if again and await self.run.github_knows_us():
+            # The organisation is misspelt, or this token cannot see it.
+            self.ask("github_token", "github_again", keep=True)
+            known = ""
+        elif again or not self.run.has("github"):
             self.ask("github_token", "github")
-        if self.run.has("github") and (again or not known):
+        if self.run.has("github") and (again or not known) and await self.run.github_knows_us():
             self.ask("github_organization", "organisation", known)
 
-    def code(self, again: bool) -> None:
+    async def code(self, again: bool) -> None:
         if again or (self.run.has("github") and not self.run.has("code")):
             self.ask("claude_auth_token", "claude")
 
@@ -111,14 +119,14 @@ async def init(
         interview.ask("language", "language", services.settings.language)
     failed = False
     channels = {name: partial(interview.channel, name) for name in platforms()}
-    parts: dict[str, Callable[[bool], None]]
+    parts: dict[str, Callable[[bool], Awaitable[None]]]
     parts = {"chat": interview.chat, **channels, "github": interview.github, "code": interview.code}
     for part, ask in parts.items():
         may_fail = part in channels and platforms()[part].calls_us
         again = False
         while True:
             if not no_input:
-                ask(again)
+                await ask(again)
             _print(services, checks := await run.prove(part))
             again = not (may_fail or all(check.ok for check in checks))
             if no_input or not again:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import aclosing, suppress
+from copy import copy
 
 from gugabobo import envfile, llm
 from gugabobo.config import catalogue
@@ -11,6 +12,14 @@ from gugabobo.errors import Refusal
 from gugabobo.ops import doctor, settings_file
 from gugabobo.ops.doctor.remote import probe
 from gugabobo.services import Services
+
+PROVIDERS = ("moonshot", "deepseek", "openai")
+
+
+def is_provider(name: str) -> bool:
+    """One of those with settings of their own, or the shape of a LiteLLM id."""
+    provider, _, model = name.strip().partition("/")
+    return bool(provider and model) or name.strip().lower() in PROVIDERS
 
 
 class FirstRun:
@@ -22,6 +31,8 @@ class FirstRun:
         source, named = self.services.source, settings_file.named(changes)
         parse({**source.saved(), **source.environ, **named})
         values = {field_of(name): value for name, value in named.items()}
+        if (provider := values.get("llm_provider")) and not is_provider(provider):
+            raise Refusal("llm.unknown_provider", provider=provider)
         self.given |= values
         source.override(**values)
 
@@ -52,6 +63,15 @@ class FirstRun:
             is_used = part == "chat" or self.has("github") or trial.settings.claude_auth_token
             found = [await probe(trial, model) for model in self._models(part) if is_used]
         return [doctor.Check("models", one.ok, one.text, one.remedy) for one in found]
+
+    async def github_knows_us(self) -> bool:
+        """Whether the credential is good, whatever the organisation."""
+        if self.services.settings.github_auth == "app":
+            return True  # An App signs in through its organisation.
+        source = copy(self.services.source)
+        source.override(github_organization="")
+        async with aclosing(Services(source)) as trial:
+            return all(check.ok for check in await doctor.examine(trial, ["github"]))
 
     def write(self) -> None:
         """What the environment gave is written too: the service may not start in this shell."""

@@ -32,7 +32,8 @@ async def test_init_proves_each_answer_and_its_code_makes_the_first_owner(world)
 
     await world.start()
     me, stranger = world.telegram.person(777), world.telegram.person(888)
-    await stranger.asks("GB-AAAA-BBBB-CCCC")
+    assert "gugabobo init" in await stranger.asks("GB-AAAA-BBBB-CCCC")
+    assert "gugabobo init" in await me.asks(code[:4] + code[5:])
     assert "my owner" in await me.asks(code.lower())
     assert "my owner" not in await stranger.asks(code)
     assert "GUGABOBO_OWNER_TELEGRAM_IDS=777\n" in saved.read_text()
@@ -40,6 +41,23 @@ async def test_init_proves_each_answer_and_its_code_makes_the_first_owner(world)
     assert f"GitHub user: {world.github.login}\nReviewed organisation: {organisation}" in (
         world.bot.stdout
     )
+
+
+async def test_init_refuses_an_answer_before_it_asks_the_next_question(world):
+    world.github.repository("web")
+    key, token, organisation = hand_over(
+        world, "MOONSHOT_API_KEY", "GITHUB_TOKEN", "GITHUB_ORGANIZATION"
+    )
+    (world.home / ".env").write_text("GUGABOBO_LANGUAGE=en\nGUGABOBO_LLM_PROVIDER=glm\n")
+    answers = ["kimi", "", key, "a-wrong-token", token, "misspelt", "", organisation]
+
+    said = (await world.cli("init", stdin="\n".join(answers) + "\n")).stdout
+
+    assert "=kimi is not known" in said and "key for kimi" not in said
+    assert said.count("[moonshot]") == 2 and "[misspelt]" not in said
+    assert said.index("FAIL GitHub") < said.index("organisation or user")
+    saved = (world.home / ".env").read_text()
+    assert token in saved and f"ORGANIZATION={organisation}" in saved
 
 
 def nobody_types():

@@ -12,7 +12,9 @@ _DASH = r" ?[-‐‑–—−] ?"
 _CODE = re.compile(
     # After the command, a mistyped code counts too: it would give away most of the real one.
     rf"(?:(?:绑定[账帐]号|/link)[\s:]{{0,9}}(?P<typed>GB(?:(?:{_DASH}| )?[A-Z0-9]){{8,16}}))"
-    rf"|(?<![A-Z0-9])(?P<whole>GB(?:{_DASH}[A-Z0-9]{{4}}){{3}})",
+    rf"|(?<![A-Z0-9])(?P<whole>GB(?:{_DASH}[A-Z0-9]{{4}}){{3}}"
+    # So does one with a character dropped or doubled.
+    rf"|GB(?:{_DASH}[A-Z0-9]{{3,5}}){{3}})",
     re.IGNORECASE,
 )
 

@@ -42,7 +42,9 @@ def redeem(tx: Tx, settings: Settings, actor: Actor, code_hash: str) -> str:
     if (link := tx.scalar(live)) is None:
         # Returned, as a refusal would roll the count back.
         claimant.wrong_codes, claimant.wrong_code_at = claimant.wrong_codes + 1, tx.now
-        return text("link.wrong_code")
+        # Where there is no owner yet, it may well be the code that `init` gave.
+        is_owned = any(platform == actor.platform for platform, _ in settings.owner_accounts)
+        return text("link.wrong_code" if is_owned else "link.wrong_code_or_claim")
     issuer = tx.require(Account, link.issuer_id)
     if (higher := _higher(tx, settings, issuer, claimant)) is None:
         return _join(tx, settings, actor, claimant, issuer)
