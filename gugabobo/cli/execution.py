@@ -22,7 +22,7 @@ async def list_(
     as_json: AsJson = False,
 ) -> None:
     rows = await services.db.read(executions.recent, limit, status, routine=routine)
-    columns = ("id", "kind", "subject", "status", "attempts", "created_at", "error")
+    columns = ("id", "kind", "subject", "status", "attempts", "run_at", "title", "error")
     show_list(services, rows, columns, as_json)
 
 

@@ -4,6 +4,7 @@ from gugabobo import app as bot
 from gugabobo.cli.support import command
 from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show_list
 from gugabobo.db import Tx
+from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases.tables import PullRequest
 from gugabobo.services import Services
@@ -48,14 +49,16 @@ async def reject(services: Services, improvement_id: int) -> None:
 
 async def _report(services: Services, improvement_id: int, *, diff: bool) -> None:
     row = await services.db.read(Tx.require, Improvement, improvement_id)
-    summary = (await services.db.read(improvements.describe, row))["summary"]
+    fields = await services.db.read(improvements.describe, row)
     state = services.text(f"fixes.status_{row.runner_status}")
+    if fields["state"] != row.runner_status:
+        state = terms.word(services.text, fields["state"])
     say(services.text("fixes.state", id=row.id, status=row.runner_status, state=state))
     opened = await services.db.read(
         lambda tx: tx.query(PullRequest).filter_by(improvement_id=row.id).all()
     )
     patch = services.redact(row.patch or "") if diff else ""
-    for part in filter(None, (summary, *(pull.url for pull in opened), patch)):
+    for part in filter(None, (fields["summary"], *(pull.url for pull in opened), patch)):
         say(part)
 
 
@@ -93,7 +96,7 @@ async def pr(services: Services, improvement_id: int) -> None:
 @command
 async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
     rows = await services.db.read(improvements.recent, limit)
-    columns = ("id", "task_id", "repo", "approval_status", "runner_status", "pr_number", "title")
+    columns = ("id", "task_id", "repo", "approval_status", "state", "pr_number", "title")
     show_list(services, rows, columns, as_json)
 
 

@@ -4,15 +4,20 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, func, select, union_all
 
+from gugabobo.chat.drafts.performing import DELIVERED
+from gugabobo.chat.reminders import store as reminders
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import control
-from gugabobo.jobs.tables import HAS_SUBJECT, JobRow, Status
+from gugabobo.jobs.tables import HAS_SUBJECT, UNFINISHED, JobRow, Status
+from gugabobo.messaging.outbox import CHAT_MOVED
 from gugabobo.people import Actor, Role, audit
+from gugabobo.releases import outcomes
 from gugabobo.tasks import records
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
-from gugabobo.tasks.projects.kinds import CLAIM
+from gugabobo.tasks.projects.kinds import CLAIM, ENDED
 from gugabobo.tasks.review.tables import CodeReviewRun
+from gugabobo.tasks.tables import Task
 
 # Not the arguments or the result: a chat turn's are somebody's words.
 SHOWN = ("id", "kind", "queue", "subject", "attempts", "worker", "created_at", "finished_at")
@@ -22,11 +27,42 @@ _WORK: dict[str, type[Improvement | CodeReviewRun | IssueRun]] = {
     "review": CodeReviewRun,
     "issue": IssueRun,
 }
+_RECORDING = {
+    kind.name for kind in (DELIVERED, CHAT_MOVED, ENDED, outcomes.ENDED, outcomes.OWN_MERGE)
+}
+
+
+def _only_records(row: JobRow) -> bool:
+    """It writes down an ending or a decision. Without it, that work would look live for ever."""
+    return row.kind in _RECORDING or row.kind.endswith(".decided") or "failure" in row.args
+
+
+def _lost_its_reminder(tx: Tx, row: JobRow) -> bool:
+    return row.kind == reminders.FIRE.name and reminders.waiting_as(tx, row) is None
+
+
+def actions(tx: Tx, row: JobRow) -> list[str]:
+    """Which of `cancel` and `retry` it would accept now."""
+    has_stopped = row.status in (Status.FAILED, Status.CANCELLED) or row.is_stale(tx.now)
+    accepted = {
+        "cancel": row.status in UNFINISHED and not _only_records(row),
+        "retry": has_stopped and not _lost_its_reminder(tx, row),
+    }
+    return [name for name, is_accepted in accepted.items() if is_accepted]
+
+
+def title(tx: Tx, row: JobRow) -> str:
+    """What it works on, so that an owner can tell what they would cancel."""
+    if reminder := reminders.waiting_as(tx, row):
+        return f"{reminder.user_name} · {reminder.text}"
+    task_id = task_of(tx, row.subject)
+    return tx.get_one(Task, task_id).title if task_id else ""
 
 
 def describe(tx: Tx, row: JobRow) -> Json:
     state = {"status": control.state(tx, row), "error": row.error}
-    return {name: getattr(row, name) for name in SHOWN} | state
+    more = {"run_at": row.run_at, "title": title(tx, row), "actions": actions(tx, row)}
+    return {name: getattr(row, name) for name in SHOWN} | state | more
 
 
 def notable(tx: Tx) -> ColumnElement[bool]:
@@ -62,7 +98,12 @@ def task_of(tx: Tx, subject: str | None) -> int | None:
 
 def cancel(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
     actor.require(Role.OWNER)
-    control.cancel(tx, row := control.find(tx, kind, number))
+    row = control.find(tx, kind, number)
+    if row.status in UNFINISHED and _only_records(row):
+        raise Refusal("jobs.only_records", id=row.id)
+    control.cancel(tx, row)
+    if reminder := reminders.waiting_as(tx, row):
+        tx.delete(reminder)
     audit(tx, actor, "execution.cancel", f"job:{row.id}", kind=row.kind, subject=row.subject)
     return row
 
@@ -71,6 +112,8 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
     """Gives the job that is queued: the same one, or one that first takes its task's claim."""
     actor.require(Role.OWNER)
     row = control.find(tx, kind, number)
+    if _lost_its_reminder(tx, row):
+        raise Refusal("jobs.reminder_gone", id=row.id)
     audit(tx, actor, "execution.retry", f"job:{row.id}", kind=row.kind, subject=row.subject)
     # A job that ended its task is one whose failure has a handler.
     ended_a_task = row.on_failure and row.status in (Status.FAILED, Status.CANCELLED)

@@ -137,3 +137,44 @@ async def test_a_pause_stops_an_evaluation_that_was_already_queued(world):
 
     await until(lambda: world.rows(JobRow, JobRow.error == "maintenance is paused"))
     assert not fixing.judgements(world)
+
+
+@pytest.mark.slow
+async def test_a_pushed_revision_leads_to_its_pull_request_and_opens_no_other(world, runner_image):
+    repo, owner = fixing.prepare(world, runner_image), world.owner()
+    repo.open_issue(fixing.TITLE, fixing.BODY)
+    await world.start(language="en", github_review_enabled=False)
+    card = await owner.message_with("Commit: ")
+    world.models.codes("add a note", files={"NOTE": "note\n"})
+    await owner.says("改一下：add a note", quote=card)
+    card = await owner.message_with("There is a new commit")
+    (pr,) = repo.pulls
+
+    page = (await world.http.get("/dashboard/improvements/2")).text
+    assert f'/dashboard/pulls/1">PR #{pr.number}<' in page and "POST /improvements/2" not in page
+    for verb in ("pr", "run", "ship", "reject"):
+        assert "already been pushed" in (await world.cli("improve", verb, 2, ok=False)).stderr
+    assert len(repo.pulls) == 1
+
+    pr.check("test")
+    await owner.says("同意合并", quote=card)
+    await owner.message_with("🎉")
+    assert "Merged" in (await world.cli("improve", "list")).stdout.splitlines()[-1]
+    assert "Merged" in (await world.cli("improve", "show", 1)).stdout
+
+
+async def test_a_strangers_issue_is_neither_proposed_nor_left_waiting_on_a_decision(world):
+    repo = fixing.prepare(world, "no-such-image")
+    world.configure(language="en", github_review_enabled=False)
+    repo.open_issue(fixing.TITLE, fixing.BODY, by="guest")
+    await world.start()
+    card = await (owner := world.owner()).message_with("/approve")
+    assert "/approve 1 or /deny 1" in await owner.asks("同意吧", quote=card)
+    await world.bot.kill()
+
+    await world.cli("improve", "approve", 1)
+    (job,) = world.rows(JobRow, JobRow.kind == "issue.decided")
+    refused = await world.cli("execution", "cancel", "job", job.id, ok=False)
+    assert "cannot be cancelled" in refused.stderr
+    assert "from feedback" in (await world.cli("improve", "pr", 1, ok=False)).stderr
+    assert not repo.pulls

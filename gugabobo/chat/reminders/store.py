@@ -37,6 +37,12 @@ def schedule(tx: Tx, reminder: Reminder, due_at: datetime) -> None:
     reminder.job_id = enqueue(tx, FIRE, {"id": reminder.id}, subject=subject, run_at=due_at)
 
 
+def waiting_as(tx: Tx, job: JobRow) -> Reminder | None:
+    """The reminder whose next time this job is."""
+    reminder = tx.get(Reminder, job.args["id"]) if job.kind == FIRE.name else None
+    return reminder if reminder and reminder.job_id == job.id else None
+
+
 def unschedule(tx: Tx, reminder: Reminder) -> None:
     if (job := tx.get(JobRow, reminder.job_id)) and job.status in UNFINISHED:
         control.cancel(tx, job)

@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from gugabobo import approvals, maintenance
 from gugabobo.approvals import Approval, ApprovalStatus
@@ -51,6 +51,33 @@ def open_fix(tx: Tx, repo: str, number: int) -> PullRequest | None:
     about = select(Improvement.id).join(Task).filter_by(repo=repo, number=number)
     made = select(PullRequest).where(PullRequest.improvement_id.in_(about))
     return tx.scalar(made.filter_by(status=PullStatus.OPEN).limit(1))
+
+
+def pull_of(tx: Tx, improvement: Improvement) -> PullRequest | None:
+    """The one that it works on, or else the last that it opened."""
+    brief, newest = improvement.brief, select(PullRequest).order_by(PullRequest.id.desc()).limit(1)
+    if brief.get("on_pull"):
+        newest = newest.where(func.lower(PullRequest.repo) == brief["repo"].lower())
+        return tx.scalar(newest.filter_by(number=brief["number"]))
+    newest = newest.filter_by(improvement_id=improvement.id)
+    shipped = improvement.pr_number
+    return tx.scalar(newest.filter_by(number=shipped) if shipped else newest)
+
+
+def why_done(tx: Tx, improvement: Improvement) -> Refusal | None:
+    """Why it can no longer be run or rejected, if that is so."""
+    if improvement.pr_number:
+        return Refusal("fixes.already_shipped", id=improvement.id, number=improvement.pr_number)
+    if not (brief := brief_of(improvement)).on_pull:
+        return None
+    name = f"{brief.repo}#{brief.number}"
+    if improvement.runner_status == RunnerStatus.PUSHED:
+        return Refusal("fixes.already_pushed", id=improvement.id, name=name)
+    pull, task = pull_of(tx, improvement), tx.require(Task, improvement.task_id)
+    # Work that is still open stays open to a rejection, which is what ends it.
+    if pull and pull.status in (PullStatus.MERGED, PullStatus.CLOSED) and task.status not in OPEN:
+        return Refusal("releases.not_open", name=name)
+    return None
 
 
 def plan(tx: Tx, task: Task, brief: Brief) -> Improvement:
@@ -156,8 +183,8 @@ def answer(
     improvement = tx.require(Improvement, improvement_id)
     for card in _waiting_cards(tx, improvement):
         approvals.decide(tx, settings, actor, card, approve=approve)
-    if improvement.pr_number and not approve:
-        raise Refusal("fixes.already_shipped", id=improvement.id, number=improvement.pr_number)
+    if not approve and (refusal := why_done(tx, improvement)):
+        raise refusal
     improvement.approval_status = PlanStatus.APPROVED if approve else PlanStatus.REJECTED
     if not approve:
         cancel(tx, settings, improvement.task_id)
@@ -171,8 +198,8 @@ def _runnable(tx: Tx, settings: Settings, actor: Actor, improvement_id: int) -> 
     improvement = tx.require(Improvement, improvement_id)
     if improvement.approval_status != PlanStatus.APPROVED:
         raise Refusal("fixes.not_approved", id=improvement.id)
-    if improvement.pr_number:
-        raise Refusal("fixes.already_shipped", id=improvement.id, number=improvement.pr_number)
+    if refusal := why_done(tx, improvement):
+        raise refusal
     if not improvement.brief["repo"]:
         if not settings.own_repository:
             raise Refusal("fixes.no_own_repository")
@@ -200,15 +227,24 @@ def run(tx: Tx, settings: Settings, actor: Actor, improvement_id: int, *, ship: 
 def propose(tx: Tx, settings: Settings, actor: Actor, improvement_id: int) -> int:
     """Opens a pull request that holds only a statement of intent. Gives the job's id."""
     improvement = _runnable(tx, settings, actor, improvement_id)
+    if not improvement.feedback_id:
+        raise Refusal("fixes.not_from_feedback", id=improvement.id)
     audit(tx, actor, "improvement.pull_request", improvement.subject)
     args, subject = {"improvement_id": improvement.id}, improvement.subject
     return enqueue(tx, PROPOSE, args, lane=subject, subject=subject) or 0
+
+
+def _state(tx: Tx, improvement: Improvement) -> str:
+    """Its own state, or its pull request's once that has ended."""
+    pull = pull_of(tx, improvement) if improvement.runner_status == RunnerStatus.PR_OPEN else None
+    return pull.status if pull and pull.status != PullStatus.OPEN else improvement.runner_status
 
 
 def describe(tx: Tx, improvement: Improvement) -> Json:
     task = tx.require(Task, improvement.task_id)
     bulky = ("brief", "patch", "report", "verdict")
     fields = {name: value for name, value in improvement.as_dict().items() if name not in bulky}
+    fields["state"] = _state(tx, improvement)
     return fields | {"repo": task.repo, "title": task.title, "summary": task.summary}
 
 

@@ -17,7 +17,7 @@ from gugabobo.web.visit import Visit
 
 router = APIRouter(tags=["improvements"])
 _LIGHT = shape(Improvement, "brief", "patch", "report", "verdict")
-Described = extended("Improvement", _LIGHT, repo=str, title=str, summary=str)
+Described = extended("Improvement", _LIGHT, state=str, repo=str, title=str, summary=str)
 Detailed = extended("ImprovementDetail", Described, why=str, patch=str, verdict=Json | None)
 
 

@@ -6,12 +6,12 @@ from sqlalchemy import select
 from gugabobo.db import Json, Tx
 from gugabobo.jobs.tables import Status
 from gugabobo.ops import executions as jobs
-from gugabobo.releases.tables import PullRequest
 from gugabobo.sandbox.checks.verdicts import Verdict
 from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.fix import improvements as fixes
+from gugabobo.tasks.fix.tables import Improvement
 from gugabobo.tasks.projects.ticks import explain
-from gugabobo.tasks.tables import FeedbackStatus, Task, TaskStatus
+from gugabobo.tasks.tables import FeedbackStatus, TaskStatus
 from gugabobo.web.api import executions, improvements, work
 from gugabobo.web.api.shapes import Id
 from gugabobo.web.dashboard.rendering import ROOT, page
@@ -29,11 +29,6 @@ async def _trail(visit: Visit, task_id: int) -> Json:
         "log": (await work.get_log(visit, task_id)).text,
         "calls": await visit.db.read(lambda tx: tx.scalars(latest.limit(MOST_CALLS)).all()),
     }
-
-
-def _titles(tx: Tx, subjects: set[str | None]) -> dict[str | None, str]:
-    found = ((subject, jobs.task_of(tx, subject)) for subject in subjects)
-    return {subject: tx.get_one(Task, task_id).title for subject, task_id in found if task_id}
 
 
 @router.get("/tasks")
@@ -73,9 +68,9 @@ async def improvement_list(visit: Visit, paging: Paging) -> Response:
 async def improvement(visit: Visit, id: Id) -> Response:
     item = await improvements.get_improvement(visit, id)
     verdict = item["verdict"] and Verdict.model_validate(item["verdict"])
-    opened = select(PullRequest.id).filter_by(improvement_id=id)
-    pull_id = await visit.db.read(Tx.scalar, opened)
-    return await page(visit, "improvement", item=item, verdict=verdict, pull_id=pull_id)
+    row = await visit.db.read(Tx.require, Improvement, id)
+    pull, done = await visit.db.read(fixes.pull_of, row), await visit.db.read(fixes.why_done, row)
+    return await page(visit, "improvement", item=item, verdict=verdict, pull=pull, done=bool(done))
 
 
 @router.get("/feedback")
@@ -95,8 +90,7 @@ async def execution_list(
     visit: Visit, paging: Paging, status: Status | None = None, routine: bool = False
 ) -> Response:
     rows = await executions.list_executions(visit, paging, status, not (status or routine))
-    titles = await visit.db.read(_titles, {row["subject"] for row in rows})
-    return await page(visit, "executions", rows=rows, titles=titles, paging=paging)
+    return await page(visit, "executions", rows=rows, paging=paging)
 
 
 @router.get("/executions/{id}")
