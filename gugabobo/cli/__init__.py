@@ -104,6 +104,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected on Windows, it would use a code page that lacks most of what people write.
         sys.stdout.reconfigure(encoding="utf-8")
+    if sys.argv[1:] == ["--version"]:
+        from importlib.metadata import version
+
+        typer.echo(f"gugabobo {version('gugabobo')}")
+        return
     app = build(sys.argv[1] if sys.argv[1:] else None)
     try:
         sys.exit(app(prog_name="gugabobo", standalone_mode=False))

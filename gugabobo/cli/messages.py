@@ -78,6 +78,6 @@ async def clear(
     yes: Annotated[bool, typer.Option("--yes", "-y")] = False,
 ) -> None:
     if not yes:
-        confirm(services.text("memory.clear_confirm", conversation=conversation))
+        confirm(services.text, services.text("memory.clear_confirm", conversation=conversation))
     count = await services.db.write(history.clear, OPERATOR, conversation)
     say(services.text("memory.cleared", count=count))

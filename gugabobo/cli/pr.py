@@ -87,7 +87,7 @@ async def approve_merge(
     if card is None or (not reference.sha and await services.db.write(answers.must_show, card.id)):
         card = await services.db.write(answers.show, settings, row.id)
         say(card.payload["text"])
-        confirm(services.text("releases.confirm", summary=card.summary))
+        confirm(services.text, services.text("releases.confirm", summary=card.summary))
     card_id = card.id
 
     def approve(tx: Tx) -> str:

@@ -145,7 +145,10 @@ async def pr(
     from gugabobo.tasks.review.pull import reviewer_for
 
     without_tab = re.sub(r"(/pull/\d+).*", r"\1", unicodedata.normalize("NFKC", name))
-    if not (reference := Reference.parse(without_tab)).repo:
+    reference = None
+    with suppress(Refusal):  # Its advice has forms that a review does not take.
+        reference = Reference.parse(without_tab)
+    if not (reference and reference.repo):
         raise Refusal("review.bad_name", name=name)
     repo = services.github.repo(reference.repo)
     try:

@@ -6,17 +6,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any
+from unicodedata import normalize
 
 import typer
 
 from gugabobo.db import Base
-from gugabobo.locales import terms
+from gugabobo.locales import Catalog, terms
 from gugabobo.services import Services
 
 AsJson = Annotated[bool, typer.Option("--json")]
 Limit = Annotated[int, typer.Option(min=1, max=100_000)]
 Record = Base | Mapping[str, Any]
 LONGEST_CELL = 80
+YES, NO = ("y", "yes", "是", "是的"), ("", "n", "no", "否", "不", "不是")
 # Text from outside must not be able to move the cursor or retitle the window.
 _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10}, "\ufffd") | {13: ""}
 
@@ -31,9 +33,17 @@ def interruptible() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def confirm(question: str) -> None:
-    with interruptible():
-        typer.confirm(question.translate(_CONTROLS), abort=True)
+def confirm(text: Catalog, question: str) -> None:
+    """Returns only on a yes."""
+    while True:
+        with interruptible():
+            typed = typer.prompt(f"{question.translate(_CONTROLS)} [y/N]", "", show_default=False)
+        answer = normalize("NFKC", typed).strip().lower()
+        if answer in YES:
+            return
+        if answer in NO:
+            raise typer.Abort
+        say(text("cli.yes_or_no"))
 
 
 def say(text: str) -> None:

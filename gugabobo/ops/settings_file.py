@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
+from zoneinfo import ZoneInfo
 
 from pydantic import SecretStr
 
 from gugabobo import envfile
-from gugabobo.config import catalogue
+from gugabobo.config import catalogue, zones
 from gugabobo.config.environment import SettingsSource, field_of, parse, suggestion, variable
 from gugabobo.config.redaction import MASK
 from gugabobo.config.settings import Settings
@@ -60,6 +61,8 @@ def _written(value: object) -> str:
         return ",".join(map(str, value))
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, ZoneInfo):
+        return zones.label(value)
     return "" if value is None else str(value)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Template
 from sqlalchemy import func, select
 
+from gugabobo.config import zones
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.reports import panel, periods, tally
@@ -61,7 +62,7 @@ def write(services: Services, folder: Path, data: Json) -> Path:
     page = Template((panel.STATIC / "export.html").read_text("utf-8"), autoescape=True).render(
         text=text,
         panel=panel.panel(text),
-        made=text("insights.made", time=data["made"], zone=services.settings.timezone),
+        made=text("insights.made", time=data["made"], zone=zones.label(services.settings.timezone)),
         data=DATA,
     )
     index = folder / "index.html"

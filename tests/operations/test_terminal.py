@@ -2,6 +2,7 @@
 
 import ast
 import re
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -103,3 +104,26 @@ async def test_tables_and_records_are_worded_and_json_is_not(world):
     world.configure(language="en")
     assert "Outcome: PR opened" in (await world.cli("runs", "show", 1)).stdout
     assert (await world.cli("tasks", "show", 1, "--json")).json == stored
+
+
+async def test_a_confirmation_takes_chinese_and_full_width_answers(world):
+    line = '{"conversation_id": "qq:user:1", "role": "user", "content": "hi"}'
+    (world.home / "one.jsonl").write_text(line)
+    clear = ("messages", "clear", "qq:user:1")
+    for answer in ("是", "ｙ"):
+        await world.cli("messages", "import", "one.jsonl")
+        assert "已删除 1 条" in (await world.cli(*clear, stdin=f"{answer}\n")).stdout
+    for answers in ("否\n", "\n", "也许\nＮ\n"):
+        declined = await world.cli(*clear, stdin=answers, ok=False)
+        assert "已中止" in declined.stderr and not ENGLISH.search(declined.output)
+    assert "请回答" in declined.stdout
+
+
+async def test_review_pr_suggests_only_forms_that_it_takes(world):
+    for name in ("web#1", "15"):
+        told = (await world.cli("review", "pr", name, ok=False)).stderr
+        assert "请写成 owner/repo#15，或粘贴" in told
+
+
+async def test_the_version(world):
+    assert (await world.cli("--version")).stdout == f"gugabobo {version('gugabobo')}\n"

@@ -44,6 +44,7 @@ async def test_remembering_and_forgetting(world):
 
     assert "no memory #1" in await stranger.asks("/forget 1")
     assert "过敏" in await owner.asks("/memories")
+    assert "Remember what?" in await owner.asks("记住这个！")
     assert "Forgotten" in await owner.asks("/forget 芒果")
     assert "过敏" not in (await prompt_for(world, owner, "芒果")).text
 

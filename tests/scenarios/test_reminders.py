@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 from gugabobo.chat.reminders import store
 from gugabobo.chat.reminders.tables import Reminder
+from tests.web.conftest import ok
 from tests.world.tools import uses
 
 
@@ -109,3 +110,37 @@ async def test_after_days_of_downtime_each_reminder_comes_once_with_no_model(wor
     assert len(world.models.calls) == calls
     [hourly] = world.rows(Reminder)
     assert now < hourly.due_at < now + timedelta(hours=1)
+
+
+async def test_cancelling_its_job_deletes_a_reminder(world):
+    await world.start()
+    ming, api = world.qq.person(20002, "阿明"), world.http
+    assert "（每年）" in await remind(world, ming, text="过生日", cron="0 9 8 5 *")
+    await remind(world, ming, text="取快递", in_minutes=600)
+    job = f"/executions/job/{world.rows(Reminder)[0].job_id}"
+    page = (await api.get("/dashboard/executions")).text
+    assert "阿明 · 过生日" in page and "05-08 09:00" in page and f"{job}/cancel" in page
+    assert "取快递" in (await world.cli("execution", "list")).stdout
+
+    await ok(api.post(f"{job}/cancel", json={"confirm_text": "CANCEL"}))
+    left = await ming.asks("我的提醒")
+    assert "取快递" in left and "过生日" not in left
+    await world.cli("execution", "cancel", "reminder", 2)
+    assert "没有提醒" in await ming.asks("我的提醒")
+
+    assert f"{job}/retry" not in (await api.get("/dashboard/executions")).text
+    assert "重新设" in (await world.cli("execution", "retry", "reminder", 1, ok=False)).stderr
+
+
+async def test_zones_have_the_same_names_in_chat_and_in_the_settings(world):
+    await world.start(timezone="东京")
+    ming = world.qq.person(20002)
+    assert "Asia/Tokyo" in await ming.asks("/timezone")
+    assert "时区是 UTC+8，" in await ming.asks("设置时区 ＵＴＣ＋８")
+    assert "时区 UTC+8。" in await remind(world, ming, text="吃药", cron="0 9 * * *")
+    assert world.rows(Reminder)[0].due_at.astimezone(ZoneInfo("UTC")).hour == 1
+    world.configure(timezone="utc-5")
+    assert "UTC-5" in (await world.cli("config", "show")).stdout
+    world.configure(timezone="火星")
+    assert "Asia/Shanghai" in (await world.cli("status", ok=False)).stderr
+    world.configure(timezone=None)

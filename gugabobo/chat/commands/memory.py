@@ -23,6 +23,7 @@ _ENGLISH = (
     r"(?:\s+(?:that\b|this(?=\s*:)))?+"
 )
 _CONTENT = r"(?P<content>(?=.*\w).+)"
+_ONLY_POINTS = Phrase("(?:[这那](?:个|些|条|点|一点|句话?|件事)?|它|this|that|it)[吧哦啊呀]?")
 _IF_YOU_PLEASE = r"[\s,]\s?(?:好吗|好不好|好么|可以吗|行吗|ok|okay|please)\s?\?"
 
 
@@ -34,6 +35,8 @@ def _require_say_here(exchange: Exchange) -> None:
 
 async def remember(exchange: Exchange, content: str = "", everywhere: str = "") -> None:
     services = exchange.services
+    if _ONLY_POINTS.match(content) is not None:
+        raise Refusal("memory.say_what")
     content = exchange.message.with_links(content)
     subject = memories.GLOBAL if everywhere else exchange.conversation
 

@@ -1,6 +1,6 @@
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
-from gugabobo.chat.phrases import Phrase, narrow
+from gugabobo.chat.phrases import Phrase
 from gugabobo.chat.reminders import requests, store, zones
 from gugabobo.db import Tx
 
@@ -23,7 +23,7 @@ async def cancel(exchange: Exchange, number: str = "") -> None:
 async def timezone(exchange: Exchange, name: str = "") -> None:
     def work(tx: Tx) -> str:
         if name:
-            return requests.change_zone(tx, exchange, zones.named(narrow(name)))
+            return requests.change_zone(tx, exchange, zones.named(name))
         services = exchange.services
         zone = zones.zone_of(tx, services.settings, exchange.actor.person_id)
         return requests.local_time(services.text, tx.now, zone)

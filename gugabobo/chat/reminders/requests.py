@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.reminders import store, times, zones
 from gugabobo.chat.reminders.tables import Reminder
+from gugabobo.config.zones import label
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
@@ -60,7 +61,7 @@ def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: 
     store.schedule(tx, tx.insert(reminder), due)
     zone = zones.zone_of(tx, settings, author.person_id)
     line = _line(words, reminder, zone)
-    return exchange.send(tx, words("reminders.made", line=line, zone=zone.key, id=reminder.id))
+    return exchange.send(tx, words("reminders.made", line=line, zone=label(zone), id=reminder.id))
 
 
 def listing(tx: Tx, exchange: Exchange) -> str:
@@ -82,7 +83,7 @@ def change_zone(tx: Tx, exchange: Exchange, zone: ZoneInfo) -> str:
 
 
 def local_time(text: Catalog, now: datetime, zone: ZoneInfo) -> str:
-    return text("reminders.local_time", zone=zone.key, now=times.clock(now, zone))
+    return text("reminders.local_time", zone=label(zone), now=times.clock(now, zone))
 
 
 def _line(text: Catalog, reminder: Reminder, zone: ZoneInfo) -> str:

@@ -79,4 +79,6 @@ def repetition(text: Catalog, cron: str | None) -> str:
                 return text("reminders.weekly")
             case [day, "*", "*"] if day.isdecimal():
                 return text("reminders.monthly")
+            case [day, month, "*"] if day.isdecimal() and month.isalnum():
+                return text("reminders.yearly")
     return text("reminders.by_cron", cron=cron)

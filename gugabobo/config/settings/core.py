@@ -2,9 +2,10 @@ from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from pydantic import PositiveFloat, SecretStr, model_validator
+from pydantic import PositiveFloat, SecretStr, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
+from gugabobo.config import zones
 from gugabobo.config.settings.base import UNSET, Area
 from gugabobo.locales import Language
 
@@ -28,6 +29,11 @@ class CoreSettings(Area):
     """How long the database, GitHub, a code model or Docker may be away before owners are told."""
     disabled: bool = False
     """Pauses all GitHub maintenance, as `gugabobo pause` does. Chat goes on."""
+
+    @field_validator("timezone", mode="before")
+    @classmethod
+    def _zone_as_in_chat(cls, name: object) -> object:
+        return (zones.find(name) or name) if isinstance(name, str) else name
 
     @model_validator(mode="after")
     def _heartbeat_renews_in_time(self) -> Self:
