@@ -37,4 +37,4 @@ async def cancel(services: Services, kind: str, number: int) -> None:
 @command
 async def retry(services: Services, kind: str, number: int) -> None:
     row = await services.db.write(executions.retry, OPERATOR, kind, number)
-    say(services.text("jobs.retried", id=row.id))
+    say(await services.db.read(executions.retried, services.text, row))

@@ -6,7 +6,6 @@ from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show_list
 from gugabobo.db import Tx
 from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
-from gugabobo.releases.tables import PullRequest
 from gugabobo.services import Services
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.tables import Improvement
@@ -54,11 +53,9 @@ async def _report(services: Services, improvement_id: int, *, diff: bool) -> Non
     if fields["state"] != row.runner_status:
         state = terms.word(services.text, fields["state"])
     say(services.text("fixes.state", id=row.id, status=row.runner_status, state=state))
-    opened = await services.db.read(
-        lambda tx: tx.query(PullRequest).filter_by(improvement_id=row.id).all()
-    )
+    pull = await services.db.read(improvements.pull_of, row)
     patch = services.redact(row.patch or "") if diff else ""
-    for part in filter(None, (fields["summary"], *(pull.url for pull in opened), patch)):
+    for part in filter(None, (fields["summary"], pull.url if pull else "", patch)):
         say(part)
 
 
@@ -96,7 +93,7 @@ async def pr(services: Services, improvement_id: int) -> None:
 @command
 async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
     rows = await services.db.read(improvements.recent, limit)
-    columns = ("id", "task_id", "repo", "approval_status", "state", "pr_number", "title")
+    columns = ("id", "task_id", "repo", "approval_status", "state", "pull_number", "title")
     show_list(services, rows, columns, as_json)
 
 

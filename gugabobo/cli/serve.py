@@ -35,9 +35,11 @@ async def serve(services: Services, queues: str = ALL_QUEUES) -> None:
 
 
 @long_lived
-async def api(services: Services, queues: str = "control,chat,memory,github") -> None:
+async def api(services: Services, queues: str = ALL_QUEUES) -> None:
     channels = services.channels.values()
-    await run(services, _names(queues), CHAT_QUEUES, channels=channels, http=True)
+    # The sandbox's one schedule is no maintenance: it clears up after coding runs.
+    scheduled = {*CHAT_QUEUES, *{"sandbox"}.intersection(_names(queues))}
+    await run(services, _names(queues), scheduled, channels=channels, http=True)
 
 
 @long_lived

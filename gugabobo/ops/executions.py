@@ -6,15 +6,18 @@ from sqlalchemy import ColumnElement, func, select, union_all
 
 from gugabobo.chat.drafts.performing import DELIVERED
 from gugabobo.chat.reminders import store as reminders
+from gugabobo.config.policy import Grant
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import control
 from gugabobo.jobs.tables import HAS_SUBJECT, UNFINISHED, JobRow, Status
+from gugabobo.locales import Catalog
 from gugabobo.messaging.outbox import CHAT_MOVED
 from gugabobo.people import Actor, Role, audit
 from gugabobo.releases import outcomes
 from gugabobo.tasks import records
-from gugabobo.tasks.fix.tables import Improvement, IssueRun
+from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.fix.tables import Improvement, IssueRun, PlanStatus, RunnerStatus
 from gugabobo.tasks.projects.kinds import CLAIM, ENDED
 from gugabobo.tasks.review.tables import CodeReviewRun
 from gugabobo.tasks.tables import Task
@@ -126,4 +129,27 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
         if job_id := records.reclaim(tx, task_id):
             return tx.require(JobRow, job_id)
     control.retry(tx, row)
+    if improvement := _improvement_of(tx, row):
+        if improvement.approval_status != PlanStatus.APPROVED:
+            raise Refusal("fixes.not_approved", id=improvement.id)
+        improvement.runner_status = RunnerStatus.QUEUED
     return row
+
+
+def _improvement_of(tx: Tx, row: JobRow) -> Improvement | None:
+    """The one that this job runs, or will run once it has the claim."""
+    if row.kind == improvements.RUN.name:
+        return tx.require(Improvement, row.args["improvement_id"])
+    is_claim = row.kind in (CLAIM.name, records.RECLAIM.name)
+    return improvements.of_task(tx, row.args["task_id"]) if is_claim else None
+
+
+def retried(tx: Tx, text: Catalog, row: JobRow) -> str:
+    """The reply to a retry. It warns of work that goes on to publish with no further step."""
+    lines, improvement = [text("jobs.retried", id=row.id)], _improvement_of(tx, row)
+    if improvement and improvement.ship:
+        brief = improvements.brief_of(improvement)
+        opens = Grant.OPEN_PR in brief.grant and not brief.on_pull
+        if brief.grant & {Grant.PUSH, Grant.OPEN_PR}:
+            lines.append(text("fixes.will_open" if opens else "fixes.will_push", id=improvement.id))
+    return "\n".join(lines)

@@ -43,7 +43,7 @@ def _invalid(request: Request, error: RequestValidationError) -> tuple[int, str]
     unconfirmed = any(item["loc"][-1] == "confirm_text" for item in errors)
     text = text_for(request)
     lines = (f"{'.'.join(map(str, item['loc']))}: {terms.fault(text, item)}" for item in errors)
-    return 400 if unconfirmed else 422, "; ".join(lines)
+    return 400 if unconfirmed else 422, "; ".join(dict.fromkeys(lines))
 
 
 def _explain(request: Request, error: Exception) -> tuple[int, str, dict[str, str]]:

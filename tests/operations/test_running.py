@@ -19,7 +19,7 @@ async def failing(world):
 
 async def test_health_goes_bad_with_a_dead_queue_or_channel_and_names_nothing(world):
     quick = {"execution_lease_seconds": 3, "execution_heartbeat_seconds": 0.2}
-    await world.start("api", channel_offline_seconds=0.3, **quick)
+    await world.start("api", "--queues", "control,chat", channel_offline_seconds=0.3, **quick)
     report = (await world.http.get("/health")).json()
     assert report.keys() == {"status", "phase", "revision", "checks"}
     assert (report["status"], report["revision"]) == ("ok", release.revision())

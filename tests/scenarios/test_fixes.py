@@ -139,6 +139,7 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     (pr,) = repo.pulls
     assert pr.changed_paths == ["improvements/1.md"]
     assert (await world.cli("tasks", "show", 1, "--json")).json["outcome"] == "proposed"
+    assert f"PR opened  {pr.number} " in (await world.cli("improve", "list")).stdout
     await world.cli("pr", "reject-merge", "１")
     assert not pr.is_open
 
@@ -148,8 +149,9 @@ async def test_shipping_closes_the_proposal_and_learns_nothing_from_that(world, 
     await approved_improvement(world)
     await world.cli("improve", "pr", 1)
     world.github.fail("PATCH /repos/acme/stats/pulls/1$", drop="after")
-    await world.cli("improve", "ship", 1)
+    told = (await world.cli("improve", "ship", 1)).stdout
     proposal, shipped = repo.pulls
+    assert f"/pull/{shipped.number}" in told and f"/pull/{proposal.number}" not in told
     assert not proposal.is_open and proposal.body.count(f"Replaced by #{shipped.number}") == 1
 
     await world.cli("pr", "sync-all")

@@ -187,3 +187,32 @@ async def test_a_failure_names_its_cause_and_a_search_goes_on_by_the_page(world,
     assert routine_link in (await api.get("/dashboard/executions?routine=true")).text
     assert "(pull.follow)" in (await api.get(f"/dashboard/executions/{job['id']}")).text
     assert logged.count("Job ") == 1
+
+
+async def test_api_alone_takes_a_coding_run_and_a_retry_says_how_far_it_goes(world, repo):
+    api, path = world.http, "/improvements/1"
+    own = {"github_owner": "acme", "github_repo": "web", "runner_container_image": "no-such-image"}
+    await world.start("api", **own)
+    await ok(api.post("/feedbacks", json={"content": "Be brief"}))
+    await ok(api.post("/improvements", json={"feedback_id": 1}))
+    await ok(api.post(f"{path}/approve", json={"confirm_text": "APPROVE"}))
+    job = await ended(world, api.post(f"{path}/ship", json={"confirm_text": "SHIP"}))
+    assert job["status"] == "failed" and job["attempts"]
+    await world.settle()
+    await world.bot.kill()
+    await world.start("api", "--queues", "control")
+
+    async def retry():
+        again = api.post("/executions/improvement/1/retry", json={"confirm_text": "RETRY"})
+        return (await ok(again))["detail"]
+
+    assert "open a pull request" in await retry()
+    assert (await ok(api.get(path)))["state"] == "queued"
+    looking = await ok(api.post(f"{path}/run", json={"confirm_text": "RUN"}), 202)
+    assert looking["job_id"] == job["id"]
+    await world.cli("execution", "cancel", "improvement", 1)
+    assert "push" not in await retry()
+
+    await world.cli("improve", "reject", 1)
+    refused = await world.cli("execution", "retry", "improvement", 1, ok=False)
+    assert "improve approve 1" in refused.stderr

@@ -64,6 +64,8 @@ async def test_a_malformed_request_is_explained_in_the_readers_language(world):
         "body.importance: 必须是整数"
     }
     assert await ok(api.get("/prs?limit=501"), 422) == {"detail": "query.limit: 不能大于 500"}
+    twice_declared = await ok(api.get("/messages/search?q=hi&limit=x"), 422)
+    assert twice_declared == {"detail": "query.limit: 必须是整数"}
     english = await ok(api.get("/prs?limit=501", headers=ENGLISH), 422)
     assert english == {"detail": "query.limit: must be at most 500"}
     torn = api.post("/chat", content="{", headers={"Content-Type": "application/json"})

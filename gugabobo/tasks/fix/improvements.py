@@ -234,17 +234,20 @@ def propose(tx: Tx, settings: Settings, actor: Actor, improvement_id: int) -> in
     return enqueue(tx, PROPOSE, args, lane=subject, subject=subject) or 0
 
 
-def _state(tx: Tx, improvement: Improvement) -> str:
-    """Its own state, or its pull request's once that has ended."""
-    pull = pull_of(tx, improvement) if improvement.runner_status == RunnerStatus.PR_OPEN else None
-    return pull.status if pull and pull.status != PullStatus.OPEN else improvement.runner_status
+def _standing(tx: Tx, improvement: Improvement) -> Json:
+    """Its pull request, proposed or revised too, whose ending takes the place of `pr_open`."""
+    pull = pull_of(tx, improvement)
+    state: str = improvement.runner_status
+    if pull and state == RunnerStatus.PR_OPEN and pull.status != PullStatus.OPEN:
+        state = pull.status
+    return {"state": state, "pull_number": pull.number if pull else improvement.pr_number}
 
 
 def describe(tx: Tx, improvement: Improvement) -> Json:
     task = tx.require(Task, improvement.task_id)
     bulky = ("brief", "patch", "report", "verdict")
     fields = {name: value for name, value in improvement.as_dict().items() if name not in bulky}
-    fields["state"] = _state(tx, improvement)
+    fields |= _standing(tx, improvement)
     return fields | {"repo": task.repo, "title": task.title, "summary": task.summary}
 
 

@@ -33,6 +33,10 @@ class Execution(BaseModel):
     actions: list[str]
 
 
+class Retried(Execution):
+    detail: str
+
+
 class ExecutionDetail(Execution):
     result: Json | None
 
@@ -72,11 +76,12 @@ async def cancel(visit: Visit, kind: str, id: Id, body: Cancel) -> Json:
     return await visit.db.read(executions.describe, row)
 
 
-@router.post("/executions/{kind}/{id}/retry", response_model=Execution)
+@router.post("/executions/{kind}/{id}/retry", response_model=Retried)
 async def retry(visit: Visit, kind: str, id: Id, body: Retry) -> Json:
     """For a failed, cancelled or stale one."""
     row = await visit.db.write(executions.retry, visit.actor, kind, id)
-    return await visit.db.read(executions.describe, row)
+    detail = await visit.db.read(executions.retried, visit.services.text, row)
+    return await visit.db.read(executions.describe, row) | {"detail": detail}
 
 
 @router.get("/runtime")

@@ -17,7 +17,9 @@ from gugabobo.web.visit import Visit
 
 router = APIRouter(tags=["improvements"])
 _LIGHT = shape(Improvement, "brief", "patch", "report", "verdict")
-Described = extended("Improvement", _LIGHT, state=str, repo=str, title=str, summary=str)
+Described = extended(
+    "Improvement", _LIGHT, state=str, pull_number=int | None, repo=str, title=str, summary=str
+)
 Detailed = extended("ImprovementDetail", Described, why=str, patch=str, verdict=Json | None)
 
 
