@@ -335,6 +335,7 @@ async def test_one_pull_request_by_hand(world, model, repo):
 
 
 async def test_a_local_branch_needs_only_a_model_key(world, model):
+    assert "inside the git checkout" in (await world.cli("review", "local", ok=False)).stderr
     world.configure(github_token=None, github_organization=None, data_dir=None)
     before, after = ({"app.py": text.encode()} for text in (source(), source(n13="committed")))
     world.home = checkouts.make(world.root / "checkout", before, after, "Mend the totals")

@@ -174,6 +174,8 @@ def test_a_file_in_the_wrong_place_does_not_go_unread_in_silence(tmp_path, path,
 def test_a_time_zone_is_read_in_any_letter_case():
     policy = load(edited(WEB, "max_turns: 40", "timezone: asia/shanghai"))
     assert policy.projects["web"].timezone.key == "Asia/Shanghai"
+    policy = load(edited(WEB, "max_turns: 40", "timezone: 北京"))
+    assert policy.projects["web"].timezone.key == "Asia/Shanghai"
 
 
 def test_a_link_cannot_bring_a_file_of_the_host_into_a_skill(tmp_path):

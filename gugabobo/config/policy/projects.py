@@ -1,12 +1,13 @@
 """A project: one repository, a schedule, and sources in order of priority."""
 
-from functools import cache, reduce
+from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING, Annotated
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
+from gugabobo.config import zones
 from gugabobo.config.policy.base import Id, Mistake, RepoName, Text
 from gugabobo.config.policy.choices import Choices
 from gugabobo.config.policy.sources import LabelSource, SourceConfig, kinds
@@ -15,11 +16,6 @@ if TYPE_CHECKING:
     AnySource = SourceConfig
 else:
     AnySource = Annotated[reduce(or_, kinds().values()), Field(discriminator="type")]
-
-
-@cache
-def _zones() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones()}
 
 
 class Project(Choices):
@@ -47,7 +43,7 @@ class Project(Choices):
 
     @field_validator("timezone", mode="before")
     @classmethod
-    def _known_zone(cls, name: object) -> str:
-        if not (zone := _zones().get(str(name).lower())):
+    def _known_zone(cls, name: object) -> ZoneInfo:
+        if not (zone := zones.find(str(name))):
             raise Mistake("policy.bad_zone", name=name)
         return zone

@@ -23,13 +23,13 @@ _DIFF = (
 )
 
 
-def _git(folder: Path, *arguments: str) -> str:
+def _git(folder: Path, *arguments: str, failure: str = "review.git_failed") -> str:
     try:
         done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=True)
     except FileNotFoundError:
         raise Refusal("review.no_git") from None
     except subprocess.CalledProcessError as error:
-        raise Refusal("review.git_failed", detail=os.fsdecode(error.stderr).strip()) from None
+        raise Refusal(failure, detail=os.fsdecode(error.stderr).strip()) from None
     return done.stdout.decode(errors="replace")
 
 
@@ -79,7 +79,8 @@ class WorkingTree:
 
 class LocalSource:
     def __init__(self, folder: Path, base: str | None) -> None:
-        self._root = Path(_git(folder, "rev-parse", "--show-toplevel").rstrip("\n")).resolve()
+        top = _git(folder, "rev-parse", "--show-toplevel", failure="review.no_checkout")
+        self._root = Path(top.rstrip("\n")).resolve()
         self._base = _fork_point(self._root, base)
         self._tree = WorkingTree(self._root)
 
