@@ -4,19 +4,26 @@ import os
 import signal
 import threading
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
 from benchmarks.soak.chaos import GARBAGE
+from gugabobo.db import Database
 from gugabobo.errors import NotFound
+from gugabobo.github.limits import Pacer
 from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.sandbox import GitError, Remote
 from gugabobo.sandbox.remotes import Origin
 from gugabobo.tasks.review import prompts
+from gugabobo_onebot.channel import OneBot
 from tests.faults import staging
+from tests.ports import free_port
 from tests.waiting import until
 
 pytestmark = pytest.mark.slow
+SHORT_LEASE = {"execution_lease_seconds": 5, "execution_heartbeat_seconds": 1}
 
 
 @pytest.fixture
@@ -39,31 +46,28 @@ async def test_a_review_that_lands_after_its_sender_was_killed_is_the_only_one(w
     assert len(pull.reviews) == world.github.count("POST .*/reviews") == 1
 
 
-def freeze_before_a_write():
-    """Between transactions: inside one, it would hold up its successor too."""
-    from gugabobo.db import Database
-    from gugabobo.github.limits import Pacer
-
-    writing, transaction = threading.Lock(), Database.transaction
+def freeze_before(owner, method):
+    """Once, and between transactions: inside one, it would hold up its successor too."""
+    writing, transaction, proceed = threading.Lock(), Database.transaction, getattr(owner, method)
 
     @contextmanager
     def watched(db, **how):
         with writing, transaction(db, **how) as tx:
             yield tx
 
-    async def turn(_pacer):
+    async def frozen(*arguments):
+        setattr(owner, method, proceed)
         with writing:
             print("frozen", flush=True)
             os.kill(os.getpid(), signal.SIGSTOP)
+        return await proceed(*arguments)
 
     Database.transaction = watched
-
-    Pacer.turn = turn
+    setattr(owner, method, frozen)
 
 
 async def test_a_frozen_worker_that_wakes_does_not_post_what_its_successor_has(world, pull):
-    lease = {"execution_lease_seconds": 5, "execution_heartbeat_seconds": 1}
-    frozen = await world.start(prelude=freeze_before_a_write, **lease)
+    frozen = await world.start(prelude=partial(freeze_before, Pacer, "turn"), **SHORT_LEASE)
     await until(lambda: "frozen" in frozen.output)
     await world.spawn("worker")
     await until(lambda: reviewed(world))
@@ -71,6 +75,21 @@ async def test_a_frozen_worker_that_wakes_does_not_post_what_its_successor_has(w
     assert "awake" in await world.qq.person(20002).asks("awake?")
     await frozen.stop()
     assert len(pull.reviews) == world.github.count("POST .*/reviews") == 1
+
+
+async def test_a_frozen_worker_that_wakes_does_not_send_what_its_successor_has(world):
+    person = world.qq.person(20002)
+    await world.start(prelude=partial(freeze_before, OneBot, "split"), **SHORT_LEASE)
+    await person.says("once")
+    await until(lambda: "frozen" in world.bot.output)
+    world.configure(api_port=free_port())
+    await world.spawn("api")
+    await until(lambda: world.rows(Delivery, Delivery.status == DeliveryStatus.SENT))
+    world.bot.signal(signal.SIGCONT)
+    await person.says("awake?")
+    await person.message_with("awake?")
+    await world.bot.stop()
+    assert sum("once" in message for message in person.messages) == 1
 
 
 async def test_an_answer_outlasts_a_stopped_napcat_and_is_repeated_once_at_most(world):

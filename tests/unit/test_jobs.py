@@ -200,13 +200,15 @@ async def test_waiting_costs_no_attempt_and_a_refusal_is_final(db, tmp_path):
     assert calls == [1] * 5
 
 
-async def test_an_expired_lease_cannot_commit_even_before_anyone_takes_over(db):
+@pytest.mark.parametrize("write", [Job.save, Job.commit])
+async def test_an_expired_lease_cannot_write_even_before_anyone_takes_over(db, write):
     await db.write(enqueue, WORK)
     job = Job(db, (await db.write(leases.claim, "q", 1, "w", 60))[0])
     with db.transaction() as tx:
         tx.execute(update(JobRow).values(lease_until=tx.now - timedelta(seconds=1)))
     with pytest.raises(leases.LeaseLost):
-        await commit_mine(job)
+        await write(job, leave_mark, "late")
+    assert not marks(db)
 
 
 async def test_a_rollback_leaves_no_job_and_a_key_drops_repeats(db):

@@ -1,0 +1,61 @@
+"""What each grant allows, and where it stops."""
+
+import pytest
+
+from gugabobo.tasks.tables import TaskAction
+
+FIXED = {"app.py": "PRICE = 2\n"}
+
+
+def refused(world):
+    return [(row.action, row.refusal) for row in world.rows(TaskAction) if row.refusal]
+
+
+@pytest.mark.slow
+async def test_an_agent_may_label_but_not_hand_out_work(shop):
+    shop.agent("engineer", allowed_operations=["label"])
+    shop.project({"type": "gh-label", "labels": ["ai-dev"]})
+    reserved = ["gugabobo:queued", " AI-Dev ", "gugabobo:failed"]
+    wishes = [["bug"], *(["urgent", label] for label in reserved)]
+    shop.does(actions=[{"type": "label", "labels": labels} for labels in wishes])
+    issue = shop.repo.open_issue("Wrong price")
+    await shop.run(issue.reference)
+    assert set(issue.labels) - {"gugabobo:done"} == {"bug"}
+    cause = "Only a person may add a label that hands over work."
+    assert refused(shop.world) == [("label", cause)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("grant", "fork", "pushed"),
+    [("open-pr", False, False), ("push", True, False), ("push", False, True)],
+)
+async def test_a_persons_branch_takes_push_and_a_forks_is_never_written(shop, grant, fork, pushed):
+    shop.agent("engineer", allowed_operations=[grant])
+    shop.does(files=FIXED)
+    pull = shop.repo.open_pr({"notes.txt": "Mine\n"}, fork=fork)
+    theirs = pull.head_sha
+    await (await shop.world.spawn("run", pull.reference)).ended()
+    assert (bool(shop.repo.pushes), pull.head_sha != theirs) == (pushed, pushed)
+    assert [action for action, _ in refused(shop.world)] == ([] if pushed else ["push"])
+
+
+@pytest.mark.slow
+async def test_push_alone_opens_no_pull_request_and_quotes_no_words(shop):
+    shop.agent("engineer", allowed_operations=["push"])
+    shop.write("gugabobo.yaml", reporting="verbose")
+    shop.does(files=FIXED, summary="In my own words.", log="In my own log.")
+    issue = shop.repo.open_issue("Wrong price")
+    await shop.run(issue.reference)
+    assert len(shop.repo.pushes) == 1 and not shop.repo.pulls
+    assert issue.bot_comments and not any("my own" in each.body for each in issue.bot_comments)
+
+
+async def test_an_agent_that_may_not_comment_does_not_review(desk):
+    desk.agent("engineer", allowed_operations=[])
+    pull, owner = desk.repo.open_pr(FIXED), desk.world.owner()
+    pull.request_review()
+    await desk.world.start()
+    assert "engineer has no comment grant on acme/web" in await owner.next_message()
+    await desk.world.settle()
+    assert not (pull.reviews or pull.bot_comments or desk.world.models.calls)
