@@ -15,6 +15,10 @@ SHORTEST_SECRET = 8
 # An error's text may have been cut in the middle of a key, and this much of one gives it away.
 TELLING_START = 20
 _START = r"(?<![A-Za-z0-9_-])"
+_BASE64 = r"A-Za-z0-9+/=\s\\"
+# In a diff that removes the key, each of its lines starts with a minus. The group is bounded
+# because each repeat of one takes memory.
+_KEY_BODY = rf"(?:[{_BASE64}]|(?<=\s)-(?!-)){{40}}[{_BASE64}-]*?(?=-----|[^{_BASE64}-]|\Z)"
 KNOWN_SHAPES = (
     _START + r"sk-[A-Za-z0-9_-]{20,}",
     _START + r"gh[pousr]_[A-Za-z0-9_.-]{30,}",
@@ -25,7 +29,7 @@ KNOWN_SHAPES = (
     _START + r"AKIA[0-9A-Z]{16}",
     _START + r"AIza[A-Za-z0-9_-]{35}",
     r"(?<![0-9])[0-9]{6,12}:AA[A-Za-z0-9_-]{30,}",
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s\\]{40,}(?:-----END [A-Z ]+-----)?",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----" + _KEY_BODY + r"(?:-{5,6}END [A-Z ]+-----)?",
 )
 
 

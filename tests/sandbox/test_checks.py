@@ -101,3 +101,12 @@ async def test_a_new_failure_stands_out_among_those_of_a_real_release(repository
     verdict = await checking({"tests/test_spaces.py": buggy_projects.JINJA_TEST})
     assert [check.failing for check in verdict.failures] == [("tests/test_spaces.py::test_plus",)]
     assert verdict.checks[-1].output.count("FAILED") > 1  # the release's own tests see the bug too
+
+
+@pytest.mark.slow
+async def test_a_key_that_a_check_prints_is_masked(repository, checking, settings):
+    key = settings.github_token.get_secret_value()
+    repository.push({"token.txt": f"The token is {key}.\n"})
+    config = CheckConfig(setup=[], checks=["cat token.txt && test ! -e broken"])
+    kept = (await checking({"broken": "1"}, config)).model_dump_json()
+    assert "The token is [redacted]." in kept and key not in kept

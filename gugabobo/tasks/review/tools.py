@@ -47,8 +47,11 @@ class Lookups:
         if (content := (await self._source.read([path])).get(path)) is None:
             return "There is no such text file, or it is too large."
         lines, start = split_lines(content), max(start_line, 1)
-        wanted = enumerate(lines[start - 1 : start - 1 + MOST_LINES], start)
-        rows = [f"{number} {self._redact(line)[:LONGEST_LINE]}" for number, line in wanted]
+        # Masked as one text and from the top, since a private key is known by its first line.
+        numbered = (f"{n} {line}" for n, line in enumerate(lines[: start - 1 + MOST_LINES], 1))
+        masked = await asyncio.to_thread(self._redact, "\n".join(numbered))
+        parts = (row.partition(" ") for row in masked.split("\n"))
+        rows = [f"{n} {line[:LONGEST_LINE]}" for n, _, line in parts if int(n) >= start]
         return untrusted(path, "\n".join([*rows, f"({len(lines)} lines in all)"]))
 
     async def search(self, text: str, folder: str = "") -> str:

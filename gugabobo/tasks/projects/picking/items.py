@@ -92,7 +92,7 @@ async def _diff(search: Search, pull: Pull) -> str:
     diff, after = await search.repo.diff(pull.number), await search.repo.pull(pull.number)
     if after.head_sha != pull.head_sha:
         return f"[Left out: a push came after {pull.head_sha} while it was being read.]"
-    return clip(diff, DIFF_CHARS)
+    return clip(search.services.redact(diff), DIFF_CHARS)
 
 
 async def labelled(

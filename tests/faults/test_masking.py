@@ -1,0 +1,95 @@
+"""A key that turns up in a file, an alert or a command's arguments goes no further.
+
+`world` looks for its own credentials everywhere when a story ends. These put one in its way.
+"""
+
+import pytest
+
+from gugabobo.ops.deployment.tables import Deployment
+from gugabobo.releases.tables import PullRequest
+from gugabobo.tasks.tables import Feedback
+from tests.fakes.github import TOKEN
+from tests.fakes.models import Reply
+from tests.scenarios import fixing
+from tests.scenarios.reviewing import Script
+from tests.web.conftest import ok
+from tests.world.tools import uses
+
+LEAKY, MASKED = f"TOKEN = '{TOKEN}'", "TOKEN = '[redacted]'"
+PEM = "-----BEGIN PRIVATE KEY-----\n" + f"{'QUJD' * 16}\n" * 3 + "-----END PRIVATE KEY-----\n"
+
+
+async def test_in_what_an_owner_types_at_the_terminal_or_sends_to_the_api(world, repo):
+    repo.open_pr(), repo.open_pr()
+    await world.start()
+    await world.cli("feedback", "add", LEAKY)
+    await ok(world.http.post("/feedbacks", json={"content": LEAKY}))
+    await world.cli("pr", "reject-merge", "acme/web#1", "--reason", LEAKY)
+    await world.cli("pr", "approve-merge", "acme/web#2", stdin="n\n", ok=False)
+    rejection = {"reason": LEAKY, "confirm_text": "REJECT"}
+    await ok(world.http.post("/prs/2/reject-merge", json=rejection), 202)
+    await world.cli("deployment", "report", "failed", repo.head_sha, "--detail", LEAKY)
+    assert [row.content for row in world.rows(Feedback)] == [MASKED] * 2
+    assert [row.corrections for row in world.rows(PullRequest)] == [[MASKED]] * 2
+    assert [row.detail for row in world.rows(Deployment)] == [MASKED]
+
+
+async def test_in_a_file_that_the_reviewer_looks_up(world):
+    model = Script(world)
+    world.github.repository("web", {"config.py": LEAKY, "key.pem": f"{PEM}after\n"}).open_pr()
+    looks = [("read_file", {"path": "config.py"}), ("search", {"text": "TOKEN ="})]
+    looks += [("read_file", {"path": "key.pem", "start_line": line}) for line in (1, 3)]
+    world.models.on(lambda call: not call.results, Reply(tools=looks))
+    await model.scan()
+    read, found, *pem = model.readings[-1].results
+    assert MASKED in read and MASKED in found
+    assert ["QUJD" not in part and "6 after" in part for part in pem] == [True, True]
+
+
+@pytest.mark.parametrize(("before", "after"), [("", PEM), (PEM, "")], ids=["added", "removed"])
+async def test_in_a_diff_that_adds_or_removes_a_private_key(world, before, after):
+    model = Script(world)
+    repo = world.github.repository("web", {"keys.txt": f"{before}one\n"})
+    repo.open_pr({"keys.txt": f"{after}two\n"})
+    await model.scan()
+    read = model.readings[-1].prompt
+    assert "QUJD" not in read and "PRIVATE KEY" not in read and "+two" in read
+
+
+async def test_in_a_file_that_is_read_to_judge_an_issue(world):
+    fixing.prepare(world, "unused", files={"config.py": LEAKY}).open_issue()
+    world.configure(github_issue_auto_fix_repositories=None)
+    world.models.on(lambda call: not call.results, Reply.tool("read_file", path="config.py"))
+    await world.cli("issue", "scan")
+    assert MASKED in fixing.judgements(world)[-1].results[0]
+
+
+async def test_in_what_a_chat_tool_returns(world):
+    key = "sk-" + "a1B2" * 10
+    (world.home / "rules.md").write_text(f"The key is {key}.")
+    await world.start()
+    await uses(world, world.owner(), "read_agent_guidance", name="rules.md")
+    assert "The key is [redacted]." in world.models.calls[-1].results[-1]
+
+
+async def test_in_the_diff_on_a_card_about_a_strangers_request(desk):
+    desk.repo.open_pr({"config.py": LEAKY}, by="stranger", fork=True, labels=["gugabobo:queued"])
+    await desk.world.start()
+    assert MASKED in await desk.world.owner().next_message()
+
+
+@pytest.mark.slow
+async def test_in_an_alert(shop):
+    (await shop.grafana()).fire("down", f"Refused {TOKEN}", summary=LEAKY)
+    shop.project({"type": "grafana-alerts"})
+    await shop.run("web")
+    assert "Refused [redacted]" in shop.repo.issues[0].title and MASKED in shop.runs[0].text
+
+
+@pytest.mark.slow
+async def test_in_the_edits_of_an_attempt_that_broke_off(world, runner_image):
+    issue = fixing.prepare(world, runner_image).open_issue()
+    world.models.codes(files={"config.py": LEAKY}, says=Reply("out of credit", status=402))
+    await world.cli("run", issue.reference, ok=False)
+    (patch,) = world.home.rglob("unfinished.patch")
+    assert f"+{MASKED}" in patch.read_text()
