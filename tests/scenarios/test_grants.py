@@ -2,7 +2,10 @@
 
 import pytest
 
+from gugabobo.jobs.tables import JobRow
+from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.tables import TaskAction
+from tests.waiting import until
 
 FIXED = {"app.py": "PRICE = 2\n"}
 
@@ -59,3 +62,25 @@ async def test_an_agent_that_may_not_comment_does_not_review(desk):
     assert "engineer has no comment grant on acme/web" in await owner.next_message()
     await desk.world.settle()
     assert not (pull.reviews or pull.bot_comments or desk.world.models.calls)
+
+
+async def test_where_the_policy_allows_nothing_the_bot_writes_nothing(desk):
+    world, repo = desk.world, desk.repo
+    world.configure(github_owner="acme", github_repo="web")
+    rules = {"agents": ["engineer"], "allowed_operations": []}
+    desk.write("policies/repos.yaml", repos={"acme/web": rules})
+    pull, closed = repo.open_pr(FIXED), repo.open_issue()
+    closed.close()
+    closed.comment("/gugabobo run")
+    await world.start()
+    await until(lambda: world.rows(JobRow, JobRow.kind == kinds.DECLINE.name))
+
+    assert (
+        "allows no comments" in (await world.cli("review", "pr", pull.reference, ok=False)).output
+    )
+    await world.cli("feedback", "add", "The price is wrong")
+    await world.cli("improve", "create", 1)
+    await world.cli("improve", "approve", 1)
+    assert "grant does not allow" in (await world.cli("improve", "pr", 1, ok=False)).stderr
+    await world.settle()
+    assert not (closed.bot_comments or pull.reviews) and repo.pulls == [pull]
