@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote
 
 from pydantic import SecretStr
 
@@ -14,6 +14,8 @@ MASK = "[redacted]"
 SHORTEST_SECRET = 8
 # An error's text may have been cut in the middle of a key, and this much of one gives it away.
 TELLING_START = 20
+# As SQLAlchemy reads an address: `urlsplit` refuses or cuts short many a real password.
+_PASSWORD = re.compile("://[^:/]*:(.*)@")
 _START = r"(?<![A-Za-z0-9_-])"
 _BASE64 = r"A-Za-z0-9+/=\s\\"
 # In a diff that removes the key, each of its lines starts with a minus. The group is bounded
@@ -38,7 +40,8 @@ class Redactor:
 
     def __init__(self, settings: Settings, *more: str) -> None:
         values = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
-        passwords = [urlsplit(value).password or "" for value in values if "://" in value]
+        written = [found[1] for value in values if (found := _PASSWORD.search(value))]
+        passwords = [*written, *map(unquote, written)]
         exact = {value for value in (*values, *passwords, *more) if len(value) >= SHORTEST_SECRET}
         longest_first = [re.escape(value) for value in sorted(exact, key=len, reverse=True)]
         keys = (value for value in exact if len(value) > TELLING_START and "://" not in value)
