@@ -37,12 +37,17 @@ def cancel(tx: Tx, row: JobRow) -> None:
         tx.refresh(row)
 
 
+def has_stopped(tx: Tx, row: JobRow) -> bool:
+    """Without finishing its work."""
+    return row.status in (Status.FAILED, Status.CANCELLED) or row.is_stale(tx.now)
+
+
 def retry(tx: Tx, row: JobRow) -> None:
     if row.is_stale(tx.now):
         leases.release(tx, queue.load(tx, row.id), "retried", after=0, counts=False)
         tx.refresh(row)
         return
-    if row.status not in (Status.FAILED, Status.CANCELLED):
+    if not has_stopped(tx, row):
         raise Refusal("jobs.not_retryable", id=row.id, status=row.status)
     row.status = queue.entry_status(tx, row.queue, row.lane)
     row.attempts, row.cancel_requested = 0, False

@@ -40,16 +40,34 @@ def _only_records(row: JobRow) -> bool:
     return row.kind in _RECORDING or row.kind.endswith(".decided") or "failure" in row.args
 
 
-def _lost_its_reminder(tx: Tx, row: JobRow) -> bool:
-    return row.kind == reminders.FIRE.name and reminders.waiting_as(tx, row) is None
+def _ended_task(tx: Tx, row: JobRow) -> int | None:
+    """A job that ended its task is one whose failure has a handler."""
+    if not row.on_failure or row.status not in (Status.FAILED, Status.CANCELLED):
+        return None
+    return row.args["task_id"] if row.kind == CLAIM.name else task_of(tx, row.subject)
+
+
+def _why_not_retry(tx: Tx, row: JobRow) -> Refusal | None:
+    if not control.has_stopped(tx, row):
+        return Refusal("jobs.not_retryable", id=row.id, status=row.status)
+    if row.kind == reminders.FIRE.name and reminders.waiting_as(tx, row) is None:
+        return Refusal("jobs.reminder_gone", id=row.id)
+    if _ended_task(tx, row):
+        same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
+        latest = tx.scalar(select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind))
+        if latest != row.id:
+            return Refusal("tasks.run_again_since", id=row.id, latest=latest)
+    improvement = _improvement_of(tx, row)
+    if improvement and improvement.approval_status != PlanStatus.APPROVED:
+        return Refusal("fixes.not_approved", id=improvement.id)
+    return None
 
 
 def actions(tx: Tx, row: JobRow) -> list[str]:
     """Which of `cancel` and `retry` it would accept now."""
-    has_stopped = row.status in (Status.FAILED, Status.CANCELLED) or row.is_stale(tx.now)
     accepted = {
         "cancel": row.status in UNFINISHED and not _only_records(row),
-        "retry": has_stopped and not _lost_its_reminder(tx, row),
+        "retry": _why_not_retry(tx, row) is None,
     }
     return [name for name, is_accepted in accepted.items() if is_accepted]
 
@@ -115,23 +133,13 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
     """Gives the job that is queued: the same one, or one that first takes its task's claim."""
     actor.require(Role.OWNER)
     row = control.find(tx, kind, number)
-    if _lost_its_reminder(tx, row):
-        raise Refusal("jobs.reminder_gone", id=row.id)
+    if refusal := _why_not_retry(tx, row):
+        raise refusal
     audit(tx, actor, "execution.retry", f"job:{row.id}", kind=row.kind, subject=row.subject)
-    # A job that ended its task is one whose failure has a handler.
-    ended_a_task = row.on_failure and row.status in (Status.FAILED, Status.CANCELLED)
-    task_id = task_of(tx, row.subject) or (row.kind == CLAIM.name and row.args["task_id"])
-    if ended_a_task and task_id:
-        same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
-        same_work = select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind)
-        if (latest := tx.scalar(same_work)) != row.id:
-            raise Refusal("tasks.run_again_since", id=row.id, latest=latest)
-        if job_id := records.reclaim(tx, task_id):
-            return tx.require(JobRow, job_id)
+    if (task_id := _ended_task(tx, row)) and (job_id := records.reclaim(tx, task_id)):
+        return tx.require(JobRow, job_id)
     control.retry(tx, row)
     if improvement := _improvement_of(tx, row):
-        if improvement.approval_status != PlanStatus.APPROVED:
-            raise Refusal("fixes.not_approved", id=improvement.id)
         improvement.runner_status = RunnerStatus.QUEUED
     return row
 

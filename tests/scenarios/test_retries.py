@@ -49,6 +49,7 @@ async def test_a_retry_shows_its_claim_and_heeds_only_a_new_signal_to_stop(shop)
     await until(lambda: "**Running**" in issue.bot_comments[2].body)
     stale = (await world.cli("execution", "list", "--status", "cancelled", "--json")).json[0]
     assert "run again since" in (await world.cli(*RETRY[:2], "job", stale["id"], ok=False)).stderr
+    assert (await world.http.get(f"/executions/{stale['id']}")).json()["actions"] == []
 
     issue.comment("/cancel")
     await shop.settled(1)
