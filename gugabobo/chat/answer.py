@@ -14,6 +14,7 @@ from gugabobo.chat.progress import Progress
 from gugabobo.chat.reading import Heard, Reading, together
 from gugabobo.chat.reminders.zones import zone_of
 from gugabobo.config.redaction import throughout
+from gugabobo.config.zones import label
 from gugabobo.db import Json, Tx
 from gugabobo.messaging import Inbound, Outbound
 from gugabobo.people import Role
@@ -97,7 +98,7 @@ class Conversing:
         where = exchange.message.address
         return exchange.services.text(
             "prompt.in_group" if where.is_group else "prompt.in_private",
-            now=f"{datetime.now(self.zone):%Y-%m-%d %H:%M %A} ({self.zone})",
+            now=f"{datetime.now(self.zone):%Y-%m-%d %H:%M %A} ({label(self.zone)})",
             platform=where.platform,
             role=exchange.actor.role,
         )

@@ -138,6 +138,7 @@ async def test_zones_have_the_same_names_in_chat_and_in_the_settings(world):
     assert "Asia/Tokyo" in await ming.asks("/timezone")
     assert "时区是 UTC+8，" in await ming.asks("设置时区 ＵＴＣ＋８")
     assert "时区 UTC+8。" in await remind(world, ming, text="吃药", cron="0 9 * * *")
+    assert "(UTC+8)" in world.models.calls[-1].text
     assert world.rows(Reminder)[0].due_at.astimezone(ZoneInfo("UTC")).hour == 1
     world.configure(timezone="utc-5")
     assert "UTC-5" in (await world.cli("config", "show")).stdout

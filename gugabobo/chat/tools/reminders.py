@@ -19,7 +19,7 @@ async def set_reminder(
         cron: To repeat: five cron fields in their local time, like "0 9 * * 1-5".
     """
     first = await requests.ask_for(ctx.deps, text, in_minutes=in_minutes, at=at, cron=cron)
-    return f"Set for {first:%A %Y-%m-%d %H:%M} ({first.tzinfo}). A receipt follows your answer."
+    return f"Set for {first:%A %Y-%m-%d %H:%M} (UTC{first:%z}). A receipt follows your answer."
 
 
 async def list_reminders(ctx: Context) -> str:
