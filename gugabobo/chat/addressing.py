@@ -28,11 +28,11 @@ Meant = Callable[[Tx], Approval | str]
 """Gives the card, or what to say instead."""
 
 
-async def card_meant(exchange: Exchange, words: str | None, among: Among) -> Meant:
+async def card_meant(exchange: Exchange, words: str | None, among: Among, *, revive: bool) -> Meant:
     if words is None:
         return partial(_unnamed, exchange, among)
     reference = references.Reference.parse(words)
-    pull = await references.resolve(exchange.services, reference)
+    pull = await references.resolve(exchange.services, reference, revive=revive)
     return partial(_named, exchange, pull.id, reference.sha)
 
 

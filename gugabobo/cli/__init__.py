@@ -109,7 +109,7 @@ def main() -> None:
 
         typer.echo(f"gugabobo {version('gugabobo')}")
         return
-    app = build(sys.argv[1] if sys.argv[1:] else None)
+    app = build(next((word for word in sys.argv[1:] if word != "--"), None))
     try:
         sys.exit(app(prog_name="gugabobo", standalone_mode=False))
     except typer.Abort:

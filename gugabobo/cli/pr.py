@@ -24,11 +24,12 @@ FIELDS = (
 
 
 async def _record_id(services: Services, words: str) -> int:
+    """Digits alone are the record's own id. `#2` is GitHub's number."""
     reference = Reference.parse(words)
-    if not reference.repo:
+    if words.strip().isdecimal():
         return (await services.db.read(Tx.require, PullRequest, reference.number)).id
     known = await services.db.read(references.tracked, reference)
-    return (known[0] if known else await references.resolve(services, reference)).id
+    return (known[0] if len(known) == 1 else await references.resolve(services, reference)).id
 
 
 async def _follow(services: Services, pull_id: int) -> PullRequest:
@@ -82,7 +83,7 @@ async def approve_merge(
 ) -> None:
     settings, reference = services.settings, Reference.parse(pull)
     reference = replace(reference, sha=sha or reference.sha)
-    row = await references.resolve(services, reference)
+    row = await references.resolve(services, reference, revive=True)
     card = await services.db.write(answers.card_for, settings, row.id, reference.sha)
     if card is None or (not reference.sha and await services.db.write(answers.must_show, card.id)):
         card = await services.db.write(answers.show, settings, row.id)

@@ -1,4 +1,4 @@
-"""All that differs between SQLite and PostgreSQL."""
+"""How SQLite and PostgreSQL differ in connecting, locking, telling time and announcing work."""
 
 import threading
 from collections.abc import Callable

@@ -28,6 +28,8 @@ def card_for(
     Naming the commit stands in for a card. The record comes from `references.resolve`.
     """
     pull = tx.require(PullRequest, pull_id)
+    if pull.status == PullStatus.REJECTED:
+        raise Refusal("releases.was_rejected", name=pull.name)
     if pull.status != PullStatus.OPEN:
         raise Refusal("releases.not_open", name=pull.name)
     card = cards.live(tx, pull)

@@ -89,6 +89,7 @@ def _take_stock(
         return None
     if card := _approval_that_holds(tx, settings, pull):
         hold = holds.lasting(tx, settings)
+        # `Done` was seen to above. On `Revoke`, `cards.keep_current` below replaces the card.
         match decide(seen.pull, seen.standing, cards.shown_on(card)):
             case Merge() if maintenance.paused(tx, settings) or holds.objected(tx):
                 if hold:

@@ -81,8 +81,11 @@ async def _repository_of(services: Services, reference: Reference) -> str:
     return names[0]
 
 
-async def resolve(services: Services, reference: Reference) -> PullRequest:
-    """An open pull request. It is read afresh, unless its card is all that matters."""
+async def resolve(services: Services, reference: Reference, *, revive: bool = False) -> PullRequest:
+    """One that is open on GitHub. It is read afresh, unless its card is all that matters.
+
+    `revive` forgets an owner's rejection, for an owner who now asks to merge or follow it.
+    """
     repo = await _repository_of(services, reference)
 
     def with_card(tx: Tx) -> PullRequest | None:
@@ -96,11 +99,11 @@ async def resolve(services: Services, reference: Reference) -> PullRequest:
     seen = await pulls.look(services, repo, reference.number)
     if not seen.pull.is_open:
         raise Refusal("releases.not_open", name=f"{seen.pull.repository}#{reference.number}")
-    return await services.db.write(_reopen, seen)
+    return await services.db.write(_reopen, seen, revive)
 
 
-def _reopen(tx: Tx, seen: pulls.Snapshot) -> PullRequest:
+def _reopen(tx: Tx, seen: pulls.Snapshot, revive: bool) -> PullRequest:
     pull = pulls.track(tx, seen)
-    if pull.status in (PullStatus.CLOSED, PullStatus.REJECTED):
+    if pull.status == PullStatus.CLOSED or (revive and pull.status == PullStatus.REJECTED):
         pull.status, pull.rejected = PullStatus.OPEN, False
     return pull

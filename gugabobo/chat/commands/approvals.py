@@ -26,8 +26,9 @@ async def _answer(
     among: addressing.Among = (ApprovalStatus.PENDING,),
     *,
     may_link_elsewhere: bool = False,
+    revive: bool = False,
 ) -> None:
-    meant = await addressing.card_meant(exchange, pull, among)
+    meant = await addressing.card_meant(exchange, pull, among, revive=revive)
 
     def work(tx: Tx) -> str:
         if isinstance(card := meant(tx), str):
@@ -41,7 +42,9 @@ async def _answer(
 
 async def approve(exchange: Exchange, pull: str | None = None) -> None:
     settings, actor = exchange.services.settings, exchange.actor
-    await _answer(exchange, pull, lambda tx, card: answers.approve(tx, settings, actor, card))
+    await _answer(
+        exchange, pull, lambda tx, card: answers.approve(tx, settings, actor, card), revive=True
+    )
 
 
 async def reject(exchange: Exchange, pull: str | None = None, reason: str = "") -> None:

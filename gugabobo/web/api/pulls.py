@@ -9,9 +9,8 @@ from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github.models import Check
-from gugabobo.jobs import enqueue
 from gugabobo.releases import answers, cards, pulls, references
-from gugabobo.releases.polling import POLL_ALL
+from gugabobo.releases.polling import follow_everything
 from gugabobo.releases.references import Reference
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
 from gugabobo.web.api.shapes import Accepted, Approve, Body, Done, Id, Reject, Text, many, shape
@@ -45,14 +44,14 @@ async def list_pulls(
 @router.post("/prs", response_model=shape(PullRequest))
 async def import_pull(visit: Visit, body: Named) -> PullRequest:
     """Follow a pull request that someone else opened. It gets a card."""
-    pull = await references.resolve(visit.services, Reference.parse(body.reference))
+    pull = await references.resolve(visit.services, Reference.parse(body.reference), revive=True)
     await visit.db.write(answers.show, visit.settings, pull.id)
     return pull
 
 
 @router.post("/prs/sync-all", status_code=202)
 async def sync_all(visit: Visit) -> Accepted:
-    return Accepted(job_id=await visit.db.write(lambda tx: enqueue(tx, POLL_ALL) or 0))
+    return Accepted(job_id=await visit.db.write(follow_everything))
 
 
 @router.get("/prs/{id}", response_model=shape(PullRequest))
@@ -78,15 +77,16 @@ async def sync(visit: Visit, id: Id) -> Accepted:
     return Accepted(job_id=await visit.db.write(pulls.follow, (await get_pull(visit, id)).id))
 
 
-async def _resolved(visit: Visit, id: int, sha: str | None = None) -> int:
+async def _resolved(visit: Visit, id: int, sha: str | None = None, *, revive: bool = False) -> int:
     pull = await get_pull(visit, id)
-    return (await references.resolve(visit.services, Reference(pull.number, pull.repo, sha))).id
+    reference = Reference(pull.number, pull.repo, sha)
+    return (await references.resolve(visit.services, reference, revive=revive)).id
 
 
 @router.post("/prs/{id}/approve-merge", status_code=202)
 async def approve_merge(visit: Visit, id: Id, body: Merge) -> Accepted:
     """With no `sha`, a card that is new to the owners comes back as a 409, and is not approved."""
-    pull_id, settings = await _resolved(visit, id, body.sha), visit.settings
+    pull_id, settings = await _resolved(visit, id, body.sha, revive=True), visit.settings
 
     def approve(tx: Tx) -> Accepted | str:
         card = answers.card_for(tx, settings, pull_id, body.sha, body.base)

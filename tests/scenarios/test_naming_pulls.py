@@ -1,0 +1,29 @@
+"""What naming a pull request does to its record."""
+
+from gugabobo.releases.tables import PullRequest
+from tests.waiting import until
+
+
+async def test_only_asking_to_merge_takes_back_a_rejection(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    await world.start()
+    await world.cli("pr", "reject-merge", pr.reference)
+    await world.settle()
+    owner.read = len(owner.messages)
+
+    for words in ("/unapprove", "/reject"):
+        assert "has been rejected" in await owner.asks(f"{words} {pr.reference}")
+    await owner.says(f"/diff {pr.reference}")
+    await until(lambda: any(message.files for message in owner.messages))
+    assert [row.status for row in world.rows(PullRequest)] == ["rejected"]
+
+    await owner.says(f"/merge {pr.reference}")
+    await owner.message_with(f"Commit: {pr.head_sha[:7]}")
+
+
+async def test_a_number_with_a_hash_is_githubs_and_a_bare_one_is_the_records(world, repo):
+    first, second = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})
+    for pr in (second, first):
+        await world.cli("pr", "show", pr.reference)
+    shown = [(await world.cli("pr", "show", name, "--json")).json for name in ("#2", "2")]
+    assert [each["number"] for each in shown] == [2, 1]
