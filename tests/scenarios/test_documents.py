@@ -1,5 +1,6 @@
 """Office files, as the libraries that most programs use write them."""
 
+import re
 import zipfile
 from datetime import date
 from io import BytesIO
@@ -7,7 +8,10 @@ from io import BytesIO
 import docx
 import pptx
 import xlsxwriter
+from pypdf import PdfWriter
+from pypdf.generic import NameObject, StreamObject
 
+from tests.scenarios.test_conversation import pdf_of
 from tests.world.people import text
 
 
@@ -78,3 +82,43 @@ async def test_a_damaged_or_swelling_office_file_gets_a_short_answer(world):
     for content in (swelling, word_file()[:900], zipped("<t>")):
         assert await answer(content) == text("chat.no_text_in_file", name="a.docx")
     assert not world.models.calls
+
+
+async def test_a_number_in_a_sheet_means_what_its_format_says(world):
+    cases = [
+        (1.5, "[h]:mm", "36:00:00"),
+        (168.5 / 24, 46, "168:30:00"),
+        (1, '[h]"小时"mm"分"', "24:00:00"),
+        (-0.0625, "[mm]", "-01:30:00"),
+        (1.25, 'd"天"h"小时"', "30:00:00"),
+        (0.375, 32, "09:00:00"),
+        (62.5 / 86400, "mm:ss.00", "00:01:02.500"),
+        (46089.75, "h:mm", "2026-03-08 18:00:00"),
+        (46089, 31, "2026-03-08"),
+        (46089, "aaaa", "2026-03-08"),
+        (12, "yyyy-mm-dd", "12"),
+        (0.07, 9, "7%"),
+        (-0.125, "0.0%;[Red]-0.0%", "-12.5%"),
+        (7, '0"%"', "7"),
+        (42, "000000", "000042"),
+        (1.1 * 1.1 + 1e-15, "General", "1.21"),
+        (13800138000, "0", "13800138000"),
+    ]
+    with xlsxwriter.Workbook(file := BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for row, (number, code, _) in enumerate(cases):
+            sheet.write_number(row, 0, number, book.add_format({"num_format": code}))
+    await world.start()
+    await world.qq.person(301).asks("", document=("工时.xlsx", file.getvalue()))
+    cells = re.findall(r'A\d+: ([^\\"\n]+)', world.models.calls[-1].prompt)
+    assert cells == [meant for *_, meant in cases]
+
+
+async def test_a_pdf_that_names_radicals_is_read_as_characters(world):
+    writer, codes = PdfWriter(clone_from=BytesIO(pdf_of("abcd"))), StreamObject()
+    codes.set_data(b"4 beginbfchar\n<61> <2F08>\n<62> <2F12>\n<63> <FF0C>\n<64> <2ED3>\nendbfchar")
+    writer.pages[0]["/Resources"]["/Font"]["/F1"][NameObject("/ToUnicode")] = codes
+    writer.write(file := BytesIO())
+    await world.start()
+    await world.qq.person(301).asks("", document=("a.pdf", file.getvalue()))
+    assert "人力，长" in world.models.calls[-1].prompt

@@ -6,6 +6,7 @@ Given a suffix and a number of characters, it prints the text of the file on sta
 import sys
 from collections.abc import Iterator
 from io import BytesIO
+from unicodedata import normalize
 
 from gugabobo.chat.documents import office
 
@@ -14,13 +15,19 @@ SPARE_CHARS = 100_000
 """Printed past the limit, so that a secret which lies across it can still be masked."""
 TOO_LARGE = 3
 """The exit code for a file that unpacks to too much."""
+_AS_TYPED = {code: ord(normalize("NFKC", chr(code))) for code in range(0x2F00, 0x2FD6)}
+_AS_TYPED |= str.maketrans(
+    "⼾⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+    "户民西见角贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+)
+"""A font draws a character and its radical alike, and a PDF often names the radical."""
 
 
 def _pages(suffix: str, file: BytesIO) -> Iterator[str]:
     if suffix == ".pdf":
         from pypdf import PdfReader
 
-        return (page.extract_text() for page in PdfReader(file).pages)
+        return (page.extract_text().translate(_AS_TYPED) for page in PdfReader(file).pages)
     return office.read(suffix, file)
 
 

@@ -1,19 +1,18 @@
 """The words of a Word, PowerPoint or Excel file, each of which is a zip of XML parts."""
 
 import posixpath
-import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import IO
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
+
+from gugabobo.chat.documents import cells
 
 MOST_UNPACKED_MEGABYTES = 30
 _ENDINGS = {"p": "\n", "br": "\n", "tab": "\t", "tr": "\n"}
 _UNSEEN = {"pPr", "rPh", "Fallback", "moveFrom", "del"}
 """Tab stops, phonetic guides, second copies for older programs, and tracked removals."""
-_DATE_FORMATS = {*range(14, 23), *range(27, 37), 45, 47, *range(50, 59)}
-_LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.')
 
 
 class TooLarge(Exception):
@@ -69,18 +68,17 @@ def _slides(archive: ZipFile) -> Iterator[str]:
             yield f"# {number}\n{words}\n"
 
 
-def _date_styles(archive: ZipFile) -> set[str]:
-    """A date is a count of days, and only its cell's style says so."""
-    formats = {str(number) for number in _DATE_FORMATS}
+def _formats(archive: ZipFile) -> dict[str, str]:
+    """The number format of each style."""
+    codes = {str(number): code for number, code in cells.BUILT_IN.items()}
     for own in _all(archive, "xl/styles.xml", "{*}numFmts/*"):
-        if re.search("[ymdh]", _LITERAL.sub("", own.attrib["formatCode"]), re.IGNORECASE):
-            formats.add(own.attrib["numFmtId"])
+        codes[own.attrib["numFmtId"]] = own.attrib["formatCode"]
     styles = _all(archive, "xl/styles.xml", "{*}cellXfs/*")
-    return {str(at) for at, style in enumerate(styles) if style.get("numFmtId") in formats}
+    return {str(at): codes.get(style.get("numFmtId", ""), "") for at, style in enumerate(styles)}
 
 
 def _sheets(archive: ZipFile) -> Iterator[str]:
-    strings, dates = _all(archive, "xl/sharedStrings.xml", "{*}si"), _date_styles(archive)
+    strings, formats = _all(archive, "xl/sharedStrings.xml", "{*}si"), _formats(archive)
     options = _all(archive, "xl/workbook.xml", "{*}workbookPr")
     from_1904 = any(each.get("date1904") in ("1", "true") for each in options)
     day_zero = datetime.fromisoformat("1904-01-01" if from_1904 else "1899-12-30")
@@ -93,16 +91,15 @@ def _sheets(archive: ZipFile) -> Iterator[str]:
                 return _text(strings[int(value)])
             case "b":
                 return "TRUE" if value == "1" else "FALSE"
-            case "n" if cell.get("s") in dates and 0 <= float(value) < 1e6:
-                moment = day_zero + timedelta(seconds=round(float(value) * 86400))
-                return str(moment.time() if float(value) < 1 else moment).removesuffix(" 00:00:00")
+            case "n":
+                return cells.shown(value, formats.get(cell.get("s", "0"), ""), day_zero)
         return value
 
     for entry, sheet in _listed(archive, "xl/workbook.xml", "{*}sheets/*"):
         yield f"# {entry.get('name')}"
         for row in sheet.iterfind("{*}sheetData/*"):
-            if cells := [f"{cell.get('r', '')}: {value}" for cell in row if (value := shown(cell))]:
-                yield "\t".join(cells)
+            if said := [f"{cell.get('r', '')}: {value}" for cell in row if (value := shown(cell))]:
+                yield "\t".join(said)
 
 
 READERS = {".docx": _document, ".pptx": _slides, ".xlsx": _sheets}
