@@ -136,6 +136,20 @@ ECHOES = f"triggers: [{{pattern: &s {'x' * 100_000}}}{', {pattern: *s}' * 100}]"
         (edited(WEB, "- ai-review", "- ai-review, ai-fix"), ["labels[2].label:", "comma"]),
         (edited(WEB, "ai-dev-done", "AI-dev"), ["sources[1]:", "two meanings"]),
         ({"policies/more.yaml": "labels: {done: gugabobo:queued}"}, ["labels:", "two meanings"]),
+        (edited(WEB, "agent: engineer", "agent：engineer"), [WEB, "Line 5 has a full-width ："]),
+        (edited(WEB, "repo: acme", "repo：acme"), ["Line 3 has a full-width ："]),
+        (edited(WEB, "agent: engineer", "agent engineer"), ["Line 5 is not YAML"]),
+        (edited(WEB, "agent: ", "agent:\u3000"), ["Line 5 has a full-width space"]),
+        (edited(REPOS, "  acme/web", "\u3000acme/web"), ["Line 3 has a full-width space"]),
+        (edited(WEB, "- type: gh-label", "- type：gh-label"), ["Line 13 has a full-width ："]),
+        (edited(WEB, "- ai-review", "- label：ai-review"), ["Line 19 has a full-width ："]),
+        (edited(WEB, "- ai-review", "－ ai-review"), ["Line 19 has a full-width －"]),
+        (edited(WEB, "- ai-review", "- ai-review ＃审查"), ["Line 19 has a full-width ＃"]),
+        (edited(WEB, "comment, open", "comment，open"), ["Line 12 has a full-width ，"]),
+        (edited(WEB, "[comment]", "[comment】"), ["Line 9 has a full-width 】"]),
+        (edited(WEB, "[comment]", "【comment】"), ["grant:", "half-width brackets"]),
+        (edited(WEB, '* *"', "* *”"), ["Line 4 has a full-width ”"]),
+        (edited(TRIGGERS, '"@engineer"', "“@engineer”"), ["Line 3 has a full-width “"]),
         ({"skills/empty/notes.md": ""}, ["skills/empty/SKILL.md", "required"]),
     ],
 )
@@ -169,6 +183,18 @@ def test_a_file_in_the_wrong_place_does_not_go_unread_in_silence(tmp_path, path,
             load(found)
     else:
         assert load(found) == load()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        edited(WEB, "- ai-review", "- 【类型：审查】"),
+        edited(WEB, "- ai-review", '- "“审查”"'),
+        edited(WEB, "Say whether this update is safe to merge, and why.", "“能合并吗，为什么”"),
+    ],
+)
+def test_full_width_marks_may_stand_in_labels_and_prose(changes):
+    assert load(changes) != load()
 
 
 def test_a_time_zone_is_read_in_any_letter_case():

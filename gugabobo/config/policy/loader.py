@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from gugabobo.config.policy import reading, references
+from gugabobo.config.policy import keyboard, reading, references
 from gugabobo.config.policy.agents import Agent, Skill
 from gugabobo.config.policy.base import Mistake, Part
 from gugabobo.config.policy.document import Policy, Rules
@@ -71,7 +71,8 @@ class _Loader:
         try:
             if len(self.files[path]) > MAX_YAML_BYTES:
                 raise Mistake("policy.file_too_large", kilobytes=MAX_YAML_BYTES // 1000)
-            data = reading.parse(reading.decode(self.files[path]))
+            data = reading.parse(text := reading.decode(self.files[path]))
+            keyboard.check(text)
             if isinstance(data, dict):
                 data |= {key: value for key, value in defaults.items() if data.get(key) is None}
             return model.model_validate(data)

@@ -7,6 +7,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from gugabobo.config.policy import keyboard
 from gugabobo.config.policy.base import Mistake, unknown
 from gugabobo.config.policy.sources import kinds
 
@@ -40,8 +41,7 @@ def parse(text: str) -> Any:
     except Mistake:
         raise
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Mistake("policy.bad_yaml", line=line, cause=error.problem) from None
+        raise keyboard.blame(text, error) from None
     except (yaml.YAMLError, ValueError) as error:
         raise Mistake("policy.bad_value", cause=error) from None
     except RecursionError:
