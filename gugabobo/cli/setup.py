@@ -48,6 +48,8 @@ class _Interview:
     def __init__(self, run: FirstRun) -> None:
         self.run = run
         self.key_field = ""
+        self.answers = 0
+        """How many were more than Enter."""
 
     def ask(
         self, field: str, question: str, default: str = "", *, keep: bool = False, **values: str
@@ -59,12 +61,15 @@ class _Interview:
             with interruptible():
                 typed = typer.prompt(words, default, hidden, show_default=bool(default))
             answer = str(typed).strip()
+            self.answers += answer != default
             try:
                 if answer or not keep:
                     self.run.set({field: answer})
                 return answer
             except Refusal as refusal:
                 say(refusal.render(self.run.services.text))
+                if answer == default:
+                    return ""
 
     async def chat(self, again: bool) -> None:
         if again or not self.run.has("chat"):
@@ -72,9 +77,14 @@ class _Interview:
                 self.run.set({self.key_field: ""})
             known = self.run.services.settings.llm_provider
             default = known if is_provider(known) else PROVIDERS[0]
-            name = self.ask("llm_provider", "provider", default) or default
+            if again and "/" in known:
+                say(self.run.services.text("setup.model_names"))
+            self.ask("llm_provider", "provider", default)
+            name = self.run.services.settings.llm_provider
             self.key_field = f"{name.lower() if name.lower() in PROVIDERS else 'llm'}_api_key"
-            if not self.ask(self.key_field, "key", provider=name) and "/" not in name:
+            # A LiteLLM id may need no key, so it is tried once without.
+            worth_a_try = "/" in name and not (again and name == known)
+            if not self.ask(self.key_field, "key", provider=name) and not worth_a_try:
                 self.run.set({"llm_provider": ""})
 
     async def channel(self, name: str, again: bool) -> None:
@@ -125,13 +135,18 @@ async def init(
         may_fail = part in channels and platforms()[part].calls_us
         again = False
         while True:
+            answers, was_again = interview.answers, again
             if not no_input:
                 await ask(again)
             _print(services, checks := await run.prove(part))
             again = not (may_fail or all(check.ok for check in checks))
             if no_input or not again:
                 break
-        failed |= again
+            # The fault lies in a setting that no question reaches.
+            if was_again and interview.answers == answers:
+                say(services.text("setup.skipped"))
+                break
+        failed |= again and no_input
     if failed:
         raise Refusal("setup.not_written")
     run.write()

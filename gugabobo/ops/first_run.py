@@ -14,6 +14,10 @@ from gugabobo.ops.doctor.remote import probe
 from gugabobo.services import Services
 
 PROVIDERS = ("moonshot", "deepseek", "openai")
+_ALSO_CALLED = {
+    "language": {"中文": "zh", "简体中文": "zh", "chinese": "zh", "英文": "en", "english": "en"},
+    "llm_provider": {"kimi": "moonshot"},
+}
 
 
 def is_provider(name: str) -> bool:
@@ -29,6 +33,8 @@ class FirstRun:
 
     def set(self, changes: Mapping[str, str]) -> None:
         source, named = self.services.source, settings_file.named(changes)
+        for name, value in named.items():
+            named[name] = _ALSO_CALLED.get(field_of(name), {}).get(value.strip().lower(), value)
         parse({**source.saved(), **source.environ, **named})
         values = {field_of(name): value for name, value in named.items()}
         if (provider := values.get("llm_provider")) and not is_provider(provider):

@@ -19,7 +19,7 @@ async def test_init_proves_each_answer_and_its_code_makes_the_first_owner(world)
         *("GITHUB_ORGANIZATION", "CLAUDE_AUTH_TOKEN"),
     )
     hand_over(world, "OWNER_TELEGRAM_IDS", "OPENAI_API_KEY", "DEEPSEEK_API_KEY")
-    answers = ["fr", "en", "deepseek", "a-wrong-key", "moonshot", key, bot, token]
+    answers = ["fr", "English", "deepseek", "a-wrong-key", "Kimi", key, bot, token]
     answers += [f"https://github.com/{organisation}/", claude]
 
     said = (await world.cli("init", stdin="\n".join(answers) + "\n")).stdout
@@ -49,15 +49,31 @@ async def test_init_refuses_an_answer_before_it_asks_the_next_question(world):
         world, "MOONSHOT_API_KEY", "GITHUB_TOKEN", "GITHUB_ORGANIZATION"
     )
     (world.home / ".env").write_text("GUGABOBO_LANGUAGE=en\nGUGABOBO_LLM_PROVIDER=glm\n")
-    answers = ["kimi", "", key, "a-wrong-token", token, "misspelt", "", organisation]
+    answers = ["qwen", "", key, "a-wrong-token", token, "misspelt", "", organisation]
 
     said = (await world.cli("init", stdin="\n".join(answers) + "\n")).stdout
 
-    assert "=kimi is not known" in said and "key for kimi" not in said
+    assert "=qwen is not known" in said and "key for qwen" not in said
     assert said.count("[moonshot]") == 2 and "[misspelt]" not in said
     assert said.index("FAIL GitHub") < said.index("organisation or user")
     saved = (world.home / ".env").read_text()
     assert token in saved and f"ORGANIZATION={organisation}" in saved
+
+
+async def test_enter_skips_a_model_whose_name_failed(world):
+    world.github.repository("web")
+    hand_over(world, "MOONSHOT_API_KEY")
+    said = (await world.cli("init", stdin="中文\nQwen/Qwen3-32B\n" + "\n" * 3)).stdout
+    assert "openai/Qwen/Qwen3-32B" in said
+    saved = (world.home / ".env").read_text()
+    assert "Qwen" not in saved and "LANGUAGE=zh" in saved
+
+
+async def test_enter_skips_a_fault_that_no_question_reaches(world):
+    world.github.repository("web")
+    world.configure(language="en", openai_api_key="a-wrong-key")
+    said = (await world.cli("init", stdin="\n" * 2)).stdout
+    assert re.search("(?s)FAIL Models.*Skipped.*Wrote", said)
 
 
 def nobody_types():
@@ -143,3 +159,10 @@ async def test_doctor_names_each_fault_with_a_remedy_and_changes_nothing(world):
     assert not (world.home / "data/gugabobo.db").exists()
     assert all(line.startswith("GET") for line in world.github.requests)
     assert not world.telegram.count("getUpdates|set|delete")
+
+
+async def test_a_full_width_colon_in_the_policy_is_named_with_its_line(world):
+    (policy := world.home / "policy").mkdir()
+    (policy / "gugabobo.yaml").write_text("reporting：verbose\n\nrepos: {}\n")
+    world.configure(policy=policy)
+    assert "第 1 行用了全角的「：」" in (await world.cli("config", "sync", ok=False)).stderr
