@@ -16,6 +16,8 @@ from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
 
 ENDED = JobKind("pull.ended")
 """Enqueued with `pull_id`, for the improvement that the pull request came from."""
+COUNT = JobKind("pull.count")
+"""Likewise, for the reports."""
 OWN_MERGE = JobKind("deployment.expect")
 """Enqueued with `pull_id` after a merge in the bot's own repository."""
 LESSONS_SHOWN = 10
@@ -49,6 +51,7 @@ def conclude(
     outbox.notify_owners(tx, settings, summary, topic=f"pull:{pull.id}:{status}")
     if pull.improvement_id:
         enqueue(tx, ENDED, {"pull_id": pull.id})
+        enqueue(tx, COUNT, {"pull_id": pull.id})
     if status == PullStatus.MERGED and pull.repo.lower() == settings.own_repository.lower():
         enqueue(tx, OWN_MERGE, {"pull_id": pull.id})
 

@@ -10,13 +10,15 @@ from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.github.errors import Rejected
-from gugabobo.jobs import Job
+from gugabobo.jobs import Job, JobKind, enqueue
+from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.reports import signals
 from gugabobo.reports.signals import Seen
 from gugabobo.reports.tables import Fate, Signal, Verdict
 from gugabobo.services import Services
 from gugabobo.tasks.tables import Task, TaskAction, TaskStatus
 
+COLLECT = JobKind("reports.outcomes", "github", max_attempts=2)
 MOST_IN_A_PASS = 300
 AT_ONCE = 6
 SOON = timedelta(minutes=50)
@@ -46,11 +48,36 @@ def any_due(tx: Tx) -> bool:
     return bool(tx.scalar(due.limit(1)) or tx.scalar(_new(tx).limit(1)))
 
 
-def _take(tx: Tx, ahead: timedelta) -> list[Watched]:
+def _watch_new(tx: Tx) -> None:
     tx.add_all([Signal(action_id=new, next_look=tx.now) for new in tx.scalars(_new(tx)).all()])
+
+
+def _take(tx: Tx, ahead: timedelta) -> list[Watched]:
+    _watch_new(tx)
     due = watched().where(Signal.next_look <= tx.now + ahead)
     due = due.order_by(Signal.next_look).limit(MOST_IN_A_PASS)
     return [(task, action) for task, action in tx.execute(due)]
+
+
+async def count_ending(services: Services, job: Job) -> None:
+    """An ending that the bot saw counts at once. A pass then reads its commits and reactions."""
+
+    def count(tx: Tx) -> None:
+        _watch_new(tx)
+        pull = tx.require(PullRequest, job.args["pull_id"])
+        opened = watched().where(
+            TaskAction.action == "open-pr",
+            TaskAction.number == pull.number,
+            func.lower(Task.repo) == pull.repo.lower(),
+        )
+        for task, action in tx.execute(opened).all():
+            signal = tx.require(Signal, action.id)
+            signal.fate = Fate.MERGED if pull.status == PullStatus.MERGED else Fate.UNMERGED
+            signal.next_look = tx.now
+            _judge(tx, task)
+            enqueue(tx, COLLECT, {})
+
+    await job.commit(count)
 
 
 async def collect_due(services: Services, job: Job) -> None:

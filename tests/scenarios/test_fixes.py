@@ -10,6 +10,7 @@ from sqlalchemy import update
 from gugabobo.approvals import Approval
 from gugabobo.jobs.tables import JobRow
 from gugabobo.releases.tables import PullRequest, Reflection
+from gugabobo.reports.tables import Verdict
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.tables import Feedback, Task
 from tests.fakes.models import Reply
@@ -126,6 +127,7 @@ async def test_ship_takes_the_inspected_diff_and_survives_lost_answers(world, re
     pr.check("test")
     await world.cli("pr", "approve-merge", pr.number)
     assert pr.merged and world.rows(Feedback)[0].status == "resolved"
+    assert [row.merged for row in world.rows(Verdict)] == [1]
 
 
 async def test_a_proposal_changes_no_code_and_needs_no_docker(world):

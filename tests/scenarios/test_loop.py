@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from gugabobo.reports.tables import Verdict
 from gugabobo.tasks.fix.tables import IssueRun
 from tests import buggy_projects
 from tests.scenarios import fixing
@@ -54,6 +55,7 @@ async def test_an_issue_becomes_a_merge_of_the_commit_on_the_card(world, runner_
     for person in owners.values():
         await person.message_with("🎉 已合并 acme/stats#2")
     assert [run.pr_number for run in world.rows(IssueRun)] == [pr.number]
+    await until(lambda: [(row.merged, row.corrected) for row in world.rows(Verdict)] == [(1, 1)])
 
 
 @pytest.mark.slow
