@@ -40,6 +40,7 @@ class Telegram(Channel):
         self.wake_words = settings.telegram_group_wake_words
         self.replies = settings.telegram_reply_enabled is not False
         self.own_commands = commands.community(settings, self._connection.text)
+        self.own_help = commands.help_lines(self._connection.text)
         self._receiver = Receiver(self._connection, replies=self.replies)
         self._progress = Progress(self._connection)
         self._cut_off_at: float | None = None

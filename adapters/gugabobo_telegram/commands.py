@@ -37,3 +37,10 @@ def _button(settings: TelegramSettings, text: Catalog, link: str) -> Button:
 def menu(settings: TelegramSettings, text: Catalog) -> dict[str, str]:
     commands = [*(f"/{name}" for name in CORE_MENU), *community(settings, text)]
     return {command: text(f"telegram.menu_{command[1:]}") for command in commands}
+
+
+def help_lines(text: Catalog) -> dict[str, str]:
+    return {
+        f"/{name}": text("cli.labelled", label=f"/{name}", value=text(f"telegram.menu_{name}"))
+        for name in SHOWS
+    }

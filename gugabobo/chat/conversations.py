@@ -48,6 +48,10 @@ def _tidy(name: str) -> str:
     return ":".join([first, *(p.lower() if p.lower() in _WORDS else p for p in parts[1:])])
 
 
+def is_on_a_platform(name: str) -> bool:
+    return bool(_DIRECT.fullmatch(name := _tidy(name)) or subject_named(name.split(":topic:")[0]))
+
+
 def person_in(tx: Tx, conversation: str) -> Person | None:
     found = _DIRECT.fullmatch(conversation)
     return tx.get(Person, int(found[1])) if found else None

@@ -2,14 +2,20 @@ from typing import Annotated
 
 import typer
 
+from gugabobo.chat.conversations import is_on_a_platform
 from gugabobo.chat.memory import memories
 from gugabobo.cli.support import command
-from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show_list
+from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show_list, warn
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 
 app = typer.Typer()
 COLUMNS = ("id", "subject", "memory_type", "importance", "content")
+
+
+def warn_if_unseen(services: Services, subject: str) -> None:
+    if not is_on_a_platform(subject):
+        warn(services.text("memory.unseen", subject=subject))
 
 
 @app.command()
@@ -25,6 +31,8 @@ async def add(
     memory = await services.db.write(
         memories.add, services.settings, OPERATOR, subject, content, memory_type, importance
     )
+    if memory.subject != memories.GLOBAL:
+        warn_if_unseen(services, memory.subject)
     if as_json:
         return print_json(memory)
     key = "memory.kept_everywhere" if memory.subject == memories.GLOBAL else "memory.kept"

@@ -7,6 +7,7 @@ from gugabobo.approvals import Approval
 from gugabobo.cli.support import command
 from gugabobo.cli.terminal import AsJson, Limit, confirm, say, show, show_list
 from gugabobo.db import Tx
+from gugabobo.errors import NotFound
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases import answers, cards, pulls, references
 from gugabobo.releases.polling import follow_everything
@@ -27,7 +28,9 @@ async def _record_id(services: Services, words: str) -> int:
     """Digits alone are the record's own id. `#2` is GitHub's number."""
     reference = Reference.parse(words)
     if words.strip().isdecimal():
-        return (await services.db.read(Tx.require, PullRequest, reference.number)).id
+        if await services.db.read(Tx.get, PullRequest, reference.number) is None:
+            raise NotFound("releases.unknown_record", number=reference.number)
+        return reference.number
     known = await services.db.read(references.tracked, reference)
     return (known[0] if len(known) == 1 else await references.resolve(services, reference)).id
 

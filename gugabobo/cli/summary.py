@@ -1,6 +1,7 @@
 import typer
 
 from gugabobo.chat.memory import summaries
+from gugabobo.cli.memory import warn_if_unseen
 from gugabobo.cli.support import command
 from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show_list
 from gugabobo.people.roles import OPERATOR
@@ -27,6 +28,7 @@ async def show(services: Services, conversation: str, as_json: AsJson = False) -
 @command
 async def set_(services: Services, conversation: str, summary: str) -> None:
     await services.db.write(summaries.put, services.settings, OPERATOR, conversation, summary)
+    warn_if_unseen(services, conversation)
     say(services.text("memory.summary_set", conversation=conversation))
 
 

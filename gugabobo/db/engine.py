@@ -73,7 +73,7 @@ class Tx(Session):
     def require(self, table: type[Row], key: int | str) -> Row:
         too_large = isinstance(key, int) and key.bit_length() > 63
         if too_large or (row := self.get(table, key)) is None:
-            raise NotFound("db.not_found", table=table.__tablename__, id=key)
+            raise NotFound("db.not_found", id=key)
         return row
 
 

@@ -60,6 +60,8 @@ class Channel(ABC):
     """False when the channel's `*_REPLY_ENABLED` is off."""
     own_commands: Mapping[str, Outbound] = {}
     """Fixed answers that only this channel gives, each under a command like `/community`."""
+    own_help: Mapping[str, str] = {}
+    """The line that `/help` shows for each of those."""
 
     @abstractmethod
     async def receive(self, sink: Sink) -> None:

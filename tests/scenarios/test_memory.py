@@ -203,3 +203,20 @@ async def test_the_terminal_edits_what_a_running_bot_remembers(world):
     (memory,) = (await world.cli("memory", "search", "绿色", *subject, "--json")).json
     assert (memory["memory_type"], memory["importance"]) == ("preference", 8)
     assert (await world.cli("summary", "show", "qq:user:20002")).stdout == "正在测试\n"
+
+
+async def test_a_subject_that_no_chat_has_gets_a_warning(world):
+    for command in (("memory", "add", "香菜", "--subject"), ("summary", "set")):
+        words = ["香菜"] if "summary" in command else []
+        assert "qq:user:123" in (await world.cli(*command, "20001", *words)).stderr
+        for subject in ("qq:20001", "telegram:group:-1009:topic:3"):
+            assert not (await world.cli(*command, subject, *words)).stderr
+
+
+async def test_help_and_memories_are_asked_for_in_chinese(world):
+    await world.start()
+    owner = world.owner("telegram")
+    await owner.asks("记住我不吃香菜")
+    assert "香菜" in await owner.asks("我的记忆")
+    assert "/summary：群聊总结" in await owner.asks("帮助")
+    assert not world.models.calls

@@ -27,3 +27,5 @@ async def test_a_number_with_a_hash_is_githubs_and_a_bare_one_is_the_records(wor
         await world.cli("pr", "show", pr.reference)
     shown = [(await world.cli("pr", "show", name, "--json")).json for name in ("#2", "2")]
     assert [each["number"] for each in shown] == [2, 1]
+    missed = (await world.cli("pr", "show", "11", ok=False)).stderr
+    assert "owner/repo#11" in missed and "pull_requests" not in missed

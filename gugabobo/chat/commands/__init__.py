@@ -38,11 +38,12 @@ COMMANDS: list[Command] = [
 async def _show_help(exchange: Exchange) -> None:
     text, allowed = exchange.services.text, exchange.actor.may
     lines = [text(each.help) for each in COMMANDS if each.help and allowed(each.role)]
-    own = " ".join(exchange.channel.own_commands) if exchange.channel else ""
-    await exchange.reply("\n".join([text("chat.help"), *(f"• {x}" for x in (*lines, own) if x)]))
+    if channel := exchange.channel:
+        lines += [channel.own_help.get(name, name) for name in channel.own_commands]
+    await exchange.reply("\n".join([text("chat.help"), *(f"• {line}" for line in lines)]))
 
 
-COMMANDS.append(Command(Phrase("/help|/帮助"), _show_help))
+COMMANDS.append(Command(Phrase("/help|/?帮助"), _show_help))
 
 
 def find(tx: Tx, services: Services, message: Inbound) -> tuple[Command, dict[str, str]] | None:

@@ -133,7 +133,11 @@ COMMANDS = [
         Role.TRUSTED,
     ),
     Command(Phrase(r"/remember"), remember, Role.TRUSTED),
-    Command(Phrase(r"/memories(?:\s++(?P<words>.*\w))?\W*+"), show, help="memory.help_memories"),
+    Command(
+        Phrase(r"/memories(?:\s++(?P<words>.*\w))?\W*+|我的记[忆憶]|记[忆憶]列表"),
+        show,
+        help="memory.help_memories",
+    ),
     Command(
         Phrase(
             r"/forget(?:\s*+#?\s*+(?P<number>[0-9]{1,18})|\s++(?P<everything>all|全部|所有)"
