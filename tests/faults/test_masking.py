@@ -39,9 +39,11 @@ async def test_in_a_file_that_the_reviewer_looks_up(world):
     world.github.repository("web", {"config.py": LEAKY, "key.pem": f"{PEM}after\n"}).open_pr()
     looks = [("read_file", {"path": "config.py"}), ("search", {"text": "TOKEN ="})]
     looks += [("read_file", {"path": "key.pem", "start_line": line}) for line in (1, 3)]
+    looks += [("search", {"text": "JDQU"})]
     world.models.on(lambda call: not call.results, Reply(tools=looks))
     await model.scan()
-    read, found, *pem = model.readings[-1].results
+    read, found, *pem, inside_the_key = model.readings[-1].results
+    assert inside_the_key == "No match."
     assert MASKED in read and MASKED in found
     assert ["QUJD" not in part and "6 after" in part for part in pem] == [True, True]
 

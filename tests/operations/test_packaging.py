@@ -165,4 +165,4 @@ async def test_the_compose_stack_answers_a_message_and_can_run_code(world, runne
         await until(lambda: world.answer_to("/health"), "the container to listen")
         assert "你好" in await world.owner().asks("你好")
         checks = await compose("exec", "-T", "gugabobo", "gugabobo", "doctor", ok=None)
-        assert re.search("PASS runner: A container starts.*claude", checks), checks
+        assert re.search("PASS Runner: A container starts.*claude", checks), checks

@@ -15,7 +15,14 @@ LONGEST_LINE = 240
 _USED_UP = "No more look-ups are allowed. Answer now."
 
 
-def _matches(tree: Tree, text: str, folder: str) -> Iterator[str]:
+def _masked(lines: list[str], redact: Callable[[str], str]) -> list[tuple[int, str]]:
+    """With their numbers. Masked as one text, since a private key is known by its first line."""
+    numbered = redact("\n".join(f"{n} {line}" for n, line in enumerate(lines, 1)))
+    rows = (row.partition(" ") for row in numbered.split("\n"))
+    return [(int(number), line) for number, _, line in rows if number]
+
+
+def _matches(tree: Tree, text: str, folder: str, redact: Callable[[str], str]) -> Iterator[str]:
     folder = "" if folder == "." else folder.removeprefix("./").lstrip("/")
     for path in tree.paths():
         if not path.startswith(folder):
@@ -23,7 +30,7 @@ def _matches(tree: Tree, text: str, folder: str) -> Iterator[str]:
         if text in path:
             yield path
         if (content := tree.read(path)) and text in content:
-            for number, line in enumerate(split_lines(content), 1):
+            for number, line in _masked(split_lines(content), redact):
                 if text in line:
                     yield f"{path}:{number} {line.strip()[:LONGEST_LINE]}"
 
@@ -47,11 +54,8 @@ class Lookups:
         if (content := (await self._source.read([path])).get(path)) is None:
             return "There is no such text file, or it is too large."
         lines, start = split_lines(content), max(start_line, 1)
-        # Masked as one text and from the top, since a private key is known by its first line.
-        numbered = (f"{n} {line}" for n, line in enumerate(lines[: start - 1 + MOST_LINES], 1))
-        masked = await asyncio.to_thread(self._redact, "\n".join(numbered))
-        parts = (row.partition(" ") for row in masked.split("\n"))
-        rows = [f"{n} {line[:LONGEST_LINE]}" for n, _, line in parts if int(n) >= start]
+        masked = await asyncio.to_thread(_masked, lines[: start - 1 + MOST_LINES], self._redact)
+        rows = [f"{n} {line[:LONGEST_LINE]}" for n, line in masked if n >= start]
         return untrusted(path, "\n".join([*rows, f"({len(lines)} lines in all)"]))
 
     async def search(self, text: str, folder: str = "") -> str:
@@ -60,7 +64,7 @@ class Lookups:
             return _USED_UP
         if (tree := await self._source.tree()) is None:
             return "This repository cannot be searched. Use read_file."
-        matches = islice(_matches(tree, text, folder), MOST_MATCHES)
+        matches = islice(_matches(tree, text, folder, self._redact), MOST_MATCHES)
         found: list[str] = await asyncio.to_thread(lambda: list(matches))
         more = ["(there may be more)"] if len(found) == MOST_MATCHES else []
         listed = self._redact("\n".join([*found, *more]))
