@@ -29,7 +29,7 @@ async def list_(
 @app.command()
 @command
 async def cancel(services: Services, kind: str, number: int) -> None:
-    row = await services.db.write(executions.cancel, OPERATOR, kind, number)
+    row = await services.db.write(executions.cancel, services, OPERATOR, kind, number)
     say(services.text("jobs.cancelled", id=row.id))
 
 

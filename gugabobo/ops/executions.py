@@ -15,12 +15,14 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging.outbox import CHAT_MOVED
 from gugabobo.people import Actor, Role, audit
 from gugabobo.releases import outcomes
+from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, PlanStatus, RunnerStatus
 from gugabobo.tasks.projects.kinds import CLAIM, ENDED
+from gugabobo.tasks.projects.tables import Assignment
 from gugabobo.tasks.review.tables import CodeReviewRun
-from gugabobo.tasks.tables import Task
+from gugabobo.tasks.tables import OPEN, Task
 
 # Not the arguments or the result: a chat turn's are somebody's words.
 SHOWN = ("id", "kind", "queue", "subject", "attempts", "worker", "created_at", "finished_at")
@@ -31,7 +33,8 @@ _WORK: dict[str, type[Improvement | CodeReviewRun | IssueRun]] = {
     "issue": IssueRun,
 }
 _RECORDING = {
-    kind.name for kind in (DELIVERED, CHAT_MOVED, ENDED, outcomes.ENDED, outcomes.OWN_MERGE)
+    kind.name
+    for kind in (DELIVERED, CHAT_MOVED, ENDED, outcomes.ENDED, outcomes.COUNT, outcomes.OWN_MERGE)
 }
 
 
@@ -47,16 +50,18 @@ def _ended_task(tx: Tx, row: JobRow) -> int | None:
     return row.args["task_id"] if row.kind == CLAIM.name else task_of(tx, row.subject)
 
 
+def _latest_like(tx: Tx, row: JobRow) -> int | None:
+    same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
+    return tx.scalar(select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind))
+
+
 def _why_not_retry(tx: Tx, row: JobRow) -> Refusal | None:
     if not control.has_stopped(tx, row):
         return Refusal("jobs.not_retryable", id=row.id, status=row.status)
     if row.kind == reminders.FIRE.name and reminders.waiting_as(tx, row) is None:
         return Refusal("jobs.reminder_gone", id=row.id)
-    if _ended_task(tx, row):
-        same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
-        latest = tx.scalar(select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind))
-        if latest != row.id:
-            return Refusal("tasks.run_again_since", id=row.id, latest=latest)
+    if _ended_task(tx, row) and (latest := _latest_like(tx, row)) != row.id:
+        return Refusal("tasks.run_again_since", id=row.id, latest=latest)
     improvement = _improvement_of(tx, row)
     if improvement and improvement.approval_status != PlanStatus.APPROVED:
         return Refusal("fixes.not_approved", id=improvement.id)
@@ -117,16 +122,32 @@ def task_of(tx: Tx, subject: str | None) -> int | None:
     return tx.scalar(select(table.task_id).where(table.id == int(number))) if table else None
 
 
-def cancel(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
+def cancel(tx: Tx, services: Services, actor: Actor, kind: str, number: int) -> JobRow:
     actor.require(Role.OWNER)
     row = control.find(tx, kind, number)
     if row.status in UNFINISHED and _only_records(row):
         raise Refusal("jobs.only_records", id=row.id)
-    control.cancel(tx, row)
+    if not _call_off_retry(tx, services, row):
+        control.cancel(tx, row)
     if reminder := reminders.waiting_as(tx, row):
         tx.delete(reminder)
     audit(tx, actor, "execution.cancel", f"job:{row.id}", kind=row.kind, subject=row.subject)
     return row
+
+
+def _call_off_retry(tx: Tx, services: Services, row: JobRow) -> bool:
+    """Until a retried task has its claim, the latest job about it is still the one that ended."""
+    from gugabobo.tasks.projects.running import ending
+
+    if not (task_id := _ended_task(tx, row)) or _latest_like(tx, row) != row.id:
+        return False
+    if asking := records.reclaiming(tx, task_id):
+        control.cancel(tx, asking)
+    elif tx.get(Assignment, task_id) and tx.get_one(Task, task_id).status in OPEN:
+        ending.cancel(tx, services, task_id, services.text("projects.stop_by_owner"))
+    else:
+        return False
+    return True
 
 
 def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:

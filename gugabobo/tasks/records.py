@@ -5,6 +5,7 @@ from sqlalchemy import func, select
 from gugabobo.db import Json, Tx
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.jobs.queue import ensure
+from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.tables import OPEN, Task, TaskAction, TaskEvent, TaskKind, TaskStatus
 
@@ -110,7 +111,17 @@ def reclaim(tx: Tx, task_id: int) -> int | None:
     task = tx.require(Task, task_id)
     if not task.on_finish or (task.status in OPEN and task.started_at):
         return None
-    return ensure(tx, RECLAIM, {"task_id": task_id}, lane=f"reclaim:{task_id}")
+    return ensure(tx, RECLAIM, {"task_id": task_id}, lane=_reclaim_lane(task_id))
+
+
+def reclaiming(tx: Tx, task_id: int) -> JobRow | None:
+    """The job that `reclaim` queued, until it has ended."""
+    jobs = select(JobRow).filter_by(lane=_reclaim_lane(task_id))
+    return tx.scalar(jobs.where(JobRow.status.in_(UNFINISHED)))
+
+
+def _reclaim_lane(task_id: int) -> str:
+    return f"reclaim:{task_id}"
 
 
 def recent(

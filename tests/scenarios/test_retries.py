@@ -102,3 +102,25 @@ async def test_retrying_a_claim_that_failed_does_the_work(shop):
     await world.cli("execution", "retry", "job", failed["id"])
     await until(lambda: issue.labels == [DONE], seconds=120)
     assert len(shop.runs) == 1
+
+
+async def test_a_retry_can_be_called_off_before_it_has_its_claim(shop):
+    world, issue = shop.world, shop.repo.open_issue("Wrong price")
+    shop.does(success=False)
+    await shop.run(issue.reference, ok=False)
+    cancel = ("execution", "cancel", *RETRY[2:])
+    await world.cli("pause")
+
+    await world.cli(*RETRY)
+    await world.cli(*cancel)
+    await world.start()
+    await world.settle()
+    assert shop.tasks[0].status == "failed"
+
+    await world.cli(*RETRY)
+    await until(lambda: shop.tasks[0].status == "queued")
+    await world.cli(*cancel)
+    await world.cli("resume")
+    await shop.settled(1)
+    assert (shop.tasks[0].status, len(shop.runs)) == ("cancelled", 1)
+    assert "already ended" in (await world.cli(*cancel, ok=False)).stderr

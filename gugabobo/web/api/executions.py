@@ -72,7 +72,7 @@ async def get_log(visit: Visit, id: Id) -> Text:
 @router.post("/executions/{kind}/{id}/cancel", response_model=Execution)
 async def cancel(visit: Visit, kind: str, id: Id, body: Cancel) -> Json:
     """`kind` is `job`, or what a job is about: `improvement`, `review`, `issue` or `reminder`."""
-    row = await visit.db.write(executions.cancel, visit.actor, kind, id)
+    row = await visit.db.write(executions.cancel, visit.services, visit.actor, kind, id)
     return await visit.db.read(executions.describe, row)
 
 
