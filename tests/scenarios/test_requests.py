@@ -243,8 +243,8 @@ async def test_the_labels_that_hand_over_work_are_made_for_people_to_use(desk):
 
     await world.start()
     await until(lambda: "gugabobo:queued" in desk.repo.labels)
-    desk.project({"type": "gh-label", "labels": ["ai-dev"]})
-    await until(lambda: "ai-dev" in desk.repo.labels)
+    desk.project({"type": "gh-label", "labels": ["AI-Dev"]})
+    assert (await until(lambda: desk.repo.labels.get("ai-dev")))["name"] == "AI-Dev"
 
 
 async def test_an_unknown_project_is_explained(desk):

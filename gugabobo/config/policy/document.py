@@ -68,8 +68,10 @@ class Policy:
 
     def labels_people_apply(self, repo: str) -> set[str]:
         """Those that hand over work there."""
-        labels = {self.rules.labels.queued.casefold()} if self.agents_for(repo) else set()
-        return labels.union(*(each.labels for each in self.projects.values() if each.repo == repo))
+        labels = {self.rules.labels.queued} if self.agents_for(repo) else set()
+        projects = (each for each in self.projects.values() if each.repo == repo)
+        sources = (source for each in projects for source in each.label_sources)
+        return labels | {rule.label for source in sources for rule in source.labels}
 
     def steers_work(self, label: str) -> bool:
         """Whether a label starts, routes or holds back a task, or shows its state."""

@@ -63,7 +63,8 @@ async def _repository(services: Services, name: str, policy: Policy) -> AsyncIte
         may_write = await repo.can_write((await services.github.identity()).login)
         yield verdict(may_write, "write")
     if wanted := policy.labels_people_apply(name):
-        missing = sorted(wanted - {label.casefold() for label in await repo.labels()})
+        present = {label.casefold() for label in await repo.labels()}
+        missing = sorted(label for label in wanted if label.casefold() not in present)
         key = "new_labels" if missing and may_write else "labels"
         yield verdict(may_write or not missing, key, names=", ".join(missing or sorted(wanted)))
     if required := policy.repo(name).required_checks:
