@@ -47,6 +47,10 @@ class Approval(Stamped):
         return f"approval:{self.id}"
 
     @property
+    def is_draft(self) -> bool:
+        return self.kind == "draft"
+
+    @property
     def number(self) -> int:
         """What a reply calls it. A draft goes by the draft's own id."""
-        return int(self.subject.removeprefix("draft:")) if self.kind == "draft" else self.id
+        return int(self.subject.removeprefix("draft:")) if self.is_draft else self.id

@@ -32,8 +32,8 @@ async def card_meant(exchange: Exchange, words: str | None, among: Among, *, rev
     if words is None:
         return partial(_unnamed, exchange, among)
     reference = references.Reference.parse(words)
-    pull = await references.resolve(exchange.services, reference, revive=revive)
-    return partial(_named, exchange, pull.id, reference.sha)
+    pull = await references.resolve(exchange.services, reference)
+    return partial(_named, exchange, pull.id, reference.sha, revive)
 
 
 async def pull_meant(exchange: Exchange, words: str | None) -> PullRequest:
@@ -55,8 +55,12 @@ def require_links_to(tx: Tx, message: Inbound, card: Approval) -> None:
             raise Refusal("chat.hidden_link", link=link)
 
 
-def _named(exchange: Exchange, pull_id: int, sha: str | None, tx: Tx) -> Approval | str:
+def _named(
+    exchange: Exchange, pull_id: int, sha: str | None, revive: bool, tx: Tx
+) -> Approval | str:
     settings, text = exchange.services.settings, exchange.services.text
+    if revive:
+        answers.reconsider(tx, exchange.actor, pull_id)
     card = answers.card_for(tx, settings, pull_id, sha)
     if card and sha:
         return card

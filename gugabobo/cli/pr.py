@@ -12,7 +12,7 @@ from gugabobo.people.roles import OPERATOR
 from gugabobo.releases import answers, cards, pulls, references
 from gugabobo.releases.polling import follow_everything
 from gugabobo.releases.references import Reference
-from gugabobo.releases.tables import PullRequest
+from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 
 app = typer.Typer()
@@ -86,8 +86,15 @@ async def approve_merge(
 ) -> None:
     settings, reference = services.settings, Reference.parse(pull)
     reference = replace(reference, sha=sha or reference.sha)
-    row = await references.resolve(services, reference, revive=True)
-    card = await services.db.write(answers.card_for, settings, row.id, reference.sha)
+    row = await references.resolve(services, reference)
+    if row.status == PullStatus.REJECTED and not reference.sha:
+        confirm(services.text, services.text("releases.confirm_revival", name=row.name))
+
+    def bind(tx: Tx) -> Approval | None:
+        answers.reconsider(tx, OPERATOR, row.id)
+        return answers.card_for(tx, settings, row.id, reference.sha)
+
+    card = await services.db.write(bind)
     if card is None or (not reference.sha and await services.db.write(answers.must_show, card.id)):
         card = await services.db.write(answers.show, settings, row.id)
         say(card.payload["text"])

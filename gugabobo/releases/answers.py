@@ -20,6 +20,17 @@ UNREAD = timedelta(seconds=10)
 """A card that takes another's place this shortly before a reply was not the one that was read."""
 
 
+def reconsider(tx: Tx, actor: Actor, pull_id: int) -> None:
+    """Takes back a rejection, if there is one, for an owner who asks to merge or follow it.
+
+    Call it in the transaction that checks the request, so that a refusal leaves the rejection.
+    """
+    actor.require(Role.OWNER)
+    if (pull := tx.require(PullRequest, pull_id)).status == PullStatus.REJECTED:
+        pull.status, pull.rejected = PullStatus.OPEN, False
+        audit(tx, actor, "merge.reconsidered", pull.name)
+
+
 def card_for(
     tx: Tx, settings: Settings, pull_id: int, sha: str | None = None, base: str | None = None
 ) -> Approval | None:
@@ -123,7 +134,7 @@ def how_to_answer(card: Approval) -> Refusal:
     """For words that are no answer to this card: nothing is done, and it names those that are."""
     if card.kind == cards.KIND:
         return Refusal("approvals.answer_merge")
-    key = "approvals.answer_draft" if card.only_conversation else "approvals.answer_other"
+    key = "approvals.answer_draft" if card.is_draft else "approvals.answer_other"
     return Refusal(key, id=card.number)
 
 

@@ -81,11 +81,8 @@ async def _repository_of(services: Services, reference: Reference) -> str:
     return names[0]
 
 
-async def resolve(services: Services, reference: Reference, *, revive: bool = False) -> PullRequest:
-    """One that is open on GitHub. It is read afresh, unless its card is all that matters.
-
-    `revive` forgets an owner's rejection, for an owner who now asks to merge or follow it.
-    """
+async def resolve(services: Services, reference: Reference) -> PullRequest:
+    """One that is open on GitHub. It is read afresh, unless its card is all that matters."""
     repo = await _repository_of(services, reference)
 
     def with_card(tx: Tx) -> PullRequest | None:
@@ -99,11 +96,11 @@ async def resolve(services: Services, reference: Reference, *, revive: bool = Fa
     seen = await pulls.look(services, repo, reference.number)
     if not seen.pull.is_open:
         raise Refusal("releases.not_open", name=f"{seen.pull.repository}#{reference.number}")
-    return await services.db.write(_reopen, seen, revive)
+    return await services.db.write(_reopen, seen)
 
 
-def _reopen(tx: Tx, seen: pulls.Snapshot, revive: bool) -> PullRequest:
+def _reopen(tx: Tx, seen: pulls.Snapshot) -> PullRequest:
     pull = pulls.track(tx, seen)
-    if pull.status == PullStatus.CLOSED or (revive and pull.status == PullStatus.REJECTED):
+    if pull.status == PullStatus.CLOSED:
         pull.status, pull.rejected = PullStatus.OPEN, False
     return pull

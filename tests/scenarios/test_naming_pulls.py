@@ -15,6 +15,9 @@ async def test_only_asking_to_merge_takes_back_a_rejection(world, repo):
         assert "has been rejected" in await owner.asks(f"{words} {pr.reference}")
     await owner.says(f"/diff {pr.reference}")
     await until(lambda: any(message.files for message in owner.messages))
+    await owner.says(f"/merge {pr.reference}@0000000")
+    await owner.message_with("Nothing was approved")
+    await world.cli("pr", "approve-merge", pr.reference, stdin="n\n", ok=False)
     assert [row.status for row in world.rows(PullRequest)] == ["rejected"]
 
     await owner.says(f"/merge {pr.reference}")

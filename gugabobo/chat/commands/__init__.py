@@ -31,7 +31,7 @@ COMMANDS: list[Command] = [
     *linking.COMMANDS,
     *dashboard.COMMANDS,
     *basics.COMMANDS,
-    *near_misses.COMMANDS,  # last, so that they never hide a command
+    *near_misses.COMMANDS,  # after the commands that they are near to
 ]
 
 

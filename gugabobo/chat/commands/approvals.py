@@ -107,7 +107,7 @@ async def pending(exchange: Exchange) -> None:
 
     def line(tx: Tx, card: Approval) -> str:
         if card.kind != cards.KIND:
-            key = "approvals.line_draft" if card.kind == "draft" else "approvals.line_other"
+            key = "approvals.line_draft" if card.is_draft else "approvals.line_other"
             return text(key, id=card.number, summary=card.summary)
         state = text(f"releases.checks_{cards.pull_of(tx, card).checks_status}")
         return text(f"approvals.line_merge_{card.status}", summary=card.summary, state=state)

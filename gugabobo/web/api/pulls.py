@@ -44,9 +44,14 @@ async def list_pulls(
 @router.post("/prs", response_model=shape(PullRequest))
 async def import_pull(visit: Visit, body: Named) -> PullRequest:
     """Follow a pull request that someone else opened. It gets a card."""
-    pull = await references.resolve(visit.services, Reference.parse(body.reference), revive=True)
-    await visit.db.write(answers.show, visit.settings, pull.id)
-    return pull
+    pull = await references.resolve(visit.services, Reference.parse(body.reference))
+
+    def follow(tx: Tx) -> PullRequest:
+        answers.reconsider(tx, visit.actor, pull.id)
+        answers.show(tx, visit.settings, pull.id)
+        return tx.require(PullRequest, pull.id)
+
+    return await visit.db.write(follow)
 
 
 @router.post("/prs/sync-all", status_code=202)
@@ -77,18 +82,19 @@ async def sync(visit: Visit, id: Id) -> Accepted:
     return Accepted(job_id=await visit.db.write(pulls.follow, (await get_pull(visit, id)).id))
 
 
-async def _resolved(visit: Visit, id: int, sha: str | None = None, *, revive: bool = False) -> int:
+async def _resolved(visit: Visit, id: int, sha: str | None = None) -> int:
     pull = await get_pull(visit, id)
     reference = Reference(pull.number, pull.repo, sha)
-    return (await references.resolve(visit.services, reference, revive=revive)).id
+    return (await references.resolve(visit.services, reference)).id
 
 
 @router.post("/prs/{id}/approve-merge", status_code=202)
 async def approve_merge(visit: Visit, id: Id, body: Merge) -> Accepted:
     """With no `sha`, a card that is new to the owners comes back as a 409, and is not approved."""
-    pull_id, settings = await _resolved(visit, id, body.sha, revive=True), visit.settings
+    pull_id, settings = await _resolved(visit, id, body.sha), visit.settings
 
     def approve(tx: Tx) -> Accepted | str:
+        answers.reconsider(tx, visit.actor, pull_id)
         card = answers.card_for(tx, settings, pull_id, body.sha, body.base)
         if not card or (not body.sha and answers.must_show(tx, card.id)):
             return str(answers.show(tx, settings, pull_id).payload["text"])
