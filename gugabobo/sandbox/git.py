@@ -12,6 +12,8 @@ from gugabobo.errors import Outage, Refusal
 
 DEADLINE_SECONDS = 1800
 _INHERITED = re.compile("PATH|SYSTEMROOT|TMPDIR|(HTTPS?|ALL|NO)_PROXY|(GIT_)?SSL_C.*", re.I)
+_AUTHORITIES = {"SSL_CERT_FILE": "GIT_SSL_CAINFO", "SSL_CERT_DIR": "GIT_SSL_CAPATH"}
+"""Most builds of git heed only their own names for these."""
 _AWAY = re.compile("(unable to access|RPC failed)(?!.*(error:|HTTP) (3|40[^8]|41))|early EOF")
 _CONFIG = {
     "core.hooksPath": os.devnull,
@@ -100,6 +102,7 @@ class Git:
         env = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
         places = {"GIT_WORK_TREE": self.work_tree, "GIT_INDEX_FILE": self.index}
         return {
+            **{ours: env[usual] for usual, ours in _AUTHORITIES.items() if env.get(usual)},
             **env,
             **{name: str(place) for name, place in places.items() if place},
             "GIT_DIR": str(self.directory),
