@@ -8,6 +8,7 @@ from io import BytesIO
 import docx
 import pptx
 import xlsxwriter
+from docx.oxml import OxmlElement
 from pypdf import PdfWriter
 from pypdf.generic import NameObject, StreamObject
 
@@ -24,6 +25,9 @@ def word_file():
     document = docx.Document()
     paragraph = document.add_paragraph("发布")
     paragraph.add_run("计划").bold = True
+    days = paragraph.add_run("10")
+    days.element.append(OxmlElement("w:noBreakHyphen"))
+    days.add_text("20")
     paragraph.paragraph_format.tab_stops.add_tab_stop(100_000)
     for cell, words in zip(document.add_table(1, 2).rows[0].cells, ("who", "阿明"), strict=True):
         cell.text = words
@@ -62,7 +66,7 @@ async def test_office_files_are_read(world, platform):
         await mei.asks("", document=(name, content))
         return world.models.calls[-1].prompt.replace("\\n", "\n").replace("\\t", "\t")
 
-    assert '"发布计划\nwho\t阿明"' in await shown("plan.DOCX", word_file())
+    assert '"发布计划10-20\nwho\t阿明"' in await shown("plan.DOCX", word_file())
     assert "# 1\nfirst\n\n# 2\nsecond" in await shown("talk.pptx", slides_file())
     cells = "# 预算\nA1: 服务器\tC1: 42.5\tD1: TRUE\nA2: 2026-03-08\tB2: 85"
     assert cells in await shown("costs.xlsx", sheets_file())

@@ -225,3 +225,17 @@ def test_who_may_keep_and_forget(db):
             memories.remove(tx, OPERATOR, theirs.id, within="a")
         memories.remove(tx, user, theirs.id, within="b")
         assert memories.add(tx, SETTINGS, trusted, "b", "next").id > theirs.id
+
+
+def test_a_turn_with_endless_reasoning_leaves_room_for_those_before_it(db):
+    answer = {"role": "assistant", "content": "ans", "reasoning_content": "想" * 25_000}
+    turn = [
+        history.Said("user", "qq", "1", "", "q", [{"role": "user", "content": "q"}]),
+        history.Said("assistant", "qq", "", "", "ans", [answer]),
+    ]
+    with db.transaction() as tx:
+        talk(tx, SETTINGS, "a", "my name is Lin")
+        history.append(tx, SETTINGS, "a", turn)
+        tx.flush()
+        replayed = context.load(tx, SETTINGS, context.Windows(), "a", "go on").history
+    assert "my name is Lin" in replayed[0]["content"] and replayed[-1]["content"] == "ans"

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from gugabobo.chat.documents import cells
 
 MOST_UNPACKED_MEGABYTES = 30
-_ENDINGS = {"p": "\n", "br": "\n", "tab": "\t", "tr": "\n"}
+_ENDINGS = {"p": "\n", "br": "\n", "tab": "\t", "tr": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"pPr", "rPh", "Fallback", "moveFrom", "del"}
 """Tab stops, phonetic guides, second copies for older programs, and tracked removals."""
 

@@ -43,11 +43,14 @@ class Said:
         return sum(map(estimate_tokens, texts)) + FRAMING_TOKENS * len(self.wire)
 
 
+def _cut(text: str, tokens: int) -> str:
+    cost = estimate_tokens(text)
+    return text if cost <= tokens else text[: len(text) * tokens // cost] + "… [cut short]"
+
+
 def _shortened(part: Json, tokens: int) -> Json:
-    text = part.get("content")
-    if not isinstance(text, str) or (cost := estimate_tokens(text)) <= tokens:
-        return part
-    return {**part, "content": text[: len(text) * tokens // cost] + "… [cut short]"}
+    keys = [key for key in ("content", "reasoning_content") if isinstance(part.get(key), str)]
+    return part | {key: _cut(part[key], tokens // len(keys)) for key in keys}
 
 
 def append(tx: Tx, settings: Settings, conversation: str, turn: list[Said]) -> None:
