@@ -91,9 +91,7 @@ class OneBot(Channel):
         return self._problem or (self._text("qq.logged_out") if self._logged_out else None)
 
     async def diagnose(self) -> list[Finding]:
-        host, text = self._settings.api_host, self._text
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        server = URL.build(scheme="http", host=host, port=self._settings.api_port) / "onebot/v11"
+        server, text = URL(self._settings.local_url) / "onebot/v11", self._text
         status = await self._status()
         if not status["reached"]:
             # NapCat's socket ends in the running server, which may be another process.

@@ -24,4 +24,4 @@ class QQSettings(Settings):
     qq_forward_chars: NonNegativeInt = 1500
     """A longer answer in a group is folded into a forward message. `0` turns that off."""
     qq_media_hosts: Words = ("multimedia.nt.qq.com.cn", "qpic.cn", "gxh.vip.qq.com", "ftn.qq.com")
-    """The only domains, with their subdomains, that images and files are downloaded from."""
+    """Media may come from these domains and their subdomains; files, from a public IP too."""

@@ -186,7 +186,6 @@ class ReviewComment(Comment):
     start_line: int | None = None
     original_line: int | None = None
     side: Side = "RIGHT"
-    commit_id: str = ""
     review_id: int | None = _at("pull_request_review_id", default=None)
     in_reply_to_id: int | None = None
     thumbs_up: int = _at("reactions", "+1", default=0)
@@ -209,7 +208,6 @@ class Review(Model):
     body: str = ""
     author: str = _at("user", "login", default=GHOST)
     state: str
-    commit_id: str | None = None
     html_url: str = ""
 
 
