@@ -24,8 +24,9 @@ async def diagnose(connection: Connection, receiver: Receiver) -> list[Finding]:
         async with asyncio.timeout(PATIENCE_SECONDS):
             me, webhook = await client.me(), await client.webhook()
     except (*FAILURES, TimeoutError) as failure:
-        remedy = "token" if isinstance(failure, BadToken) else "network"
-        return [Finding(False, connection.explain(failure), text(f"telegram.{remedy}_remedy"))]
+        bad_token = isinstance(failure, BadToken)
+        remedy = text("telegram.token_remedy" if bad_token else "telegram.network_remedy")
+        return [Finding(False, connection.explain(failure), remedy, needs_rescue=not bad_token)]
     return [*_identity(connection, me), _receiving(connection, receiver, webhook)]
 
 

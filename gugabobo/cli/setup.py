@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import asdict
 from functools import partial
 from typing import Annotated
 
@@ -17,8 +16,10 @@ from gugabobo.errors import Refusal
 from gugabobo.locales import terms
 from gugabobo.ops import claim
 from gugabobo.ops.doctor import Check, examine
-from gugabobo.ops.first_run import PROVIDERS, FirstRun, is_provider
+from gugabobo.ops.first_run import CODE_KEYS, PROVIDERS, FirstRun, is_provider
 from gugabobo.services import Services
+
+JSON_FIELDS = ("area", "ok", "text", "remedy")
 
 
 def _print(services: Services, checks: Iterable[Check]) -> None:
@@ -35,7 +36,7 @@ async def doctor(services: Services, as_json: AsJson = False) -> None:
     checks = await examine(services)
     failed = sum(not check.ok for check in checks)
     if as_json:
-        print_json([asdict(check) for check in checks])
+        print_json([{name: getattr(check, name) for name in JSON_FIELDS} for check in checks])
     else:
         _print(services, checks)
         say(services.text("doctor.failures" if failed else "doctor.all_well", count=failed))
@@ -48,6 +49,10 @@ class _Interview:
     def __init__(self, run: FirstRun) -> None:
         self.run = run
         self.key_field = ""
+        self.before_code_key: dict[str, str] = {}
+        """The setting that the last code key went into, with what it held."""
+        self.checks: list[Check] = []
+        """The latest."""
         self.answers = 0
         """How many were more than Enter."""
 
@@ -94,7 +99,8 @@ class _Interview:
             meaning = descriptions(language)[variable(field)].replace("`", "").rstrip(".。")
             return self.ask(field, "setting", platform=platform.title, meaning=meaning)
 
-        if (again or not self.run.has(name)) and ask(platform.credential) and again:
+        unreachable = again and any(check.needs_rescue for check in self.checks)
+        if (again or not self.run.has(name)) and ask(platform.credential) and unreachable:
             for field in platform.rescue:
                 ask(field)
 
@@ -110,8 +116,25 @@ class _Interview:
             self.ask("github_organization", "organisation", known)
 
     async def code(self, again: bool) -> None:
-        if again or (self.run.has("github") and not self.run.has("code")):
-            self.ask("claude_auth_token", "claude")
+        """One provider after another, until a key is given. One whose key failed comes first."""
+        if not (again or self.run.lacks_code_model()):
+            return
+        failed, self.before_code_key = self.before_code_key, {}
+        self.run.set(failed)
+        if not again:
+            say(self.run.services.text("setup.code_models"))
+        for turn, field in enumerate(sorted(CODE_KEYS, key=lambda field: field not in failed)):
+            before = getattr(self.run.services.settings, field).get_secret_value()
+            try:
+                if self.ask(field, "key", keep=True, provider=CODE_KEYS[field]):
+                    self.before_code_key = {field: before}
+                    return
+            except typer.Abort as stop:
+                # Piped answers may skip the whole part with one empty line.
+                if turn and isinstance(stop.__context__, EOFError) and not sys.stdin.isatty():
+                    say("")
+                    return
+                raise
 
 
 @without_database
@@ -138,8 +161,9 @@ async def init(
             answers, was_again = interview.answers, again
             if not no_input:
                 await ask(again)
-            _print(services, checks := await run.prove(part))
-            again = not (may_fail or all(check.ok for check in checks))
+            interview.checks = await run.prove(part)
+            _print(services, interview.checks)
+            again = not (may_fail or all(check.ok for check in interview.checks))
             if no_input or not again:
                 break
             # The fault lies in a setting that no question reaches.
@@ -151,6 +175,8 @@ async def init(
         raise Refusal("setup.not_written")
     run.write()
     say(services.text("setup.written", path=services.source.path))
+    if run.lacks_code_model():
+        say(services.text("setup.no_code_model"))
     say(services.text("setup.start"))
     if run.needs_owner():
         say(services.text("setup.code", hours=claim.HOURS, code=claim.issue(services.settings)))

@@ -24,4 +24,5 @@ async def calling(endpoint: Endpoint) -> AsyncIterator[None]:
         status, detail = getattr(error, "status_code", 500), str(error)[:500]
         if status == 429 or status >= 500:
             raise ModelError(f"{model}: {detail}") from error
-        raise ModelRefusal("llm.rejected", model=model, detail=detail) from error
+        key = "llm.bad_key" if status == 401 else "llm.rejected"
+        raise ModelRefusal(key, model=model, detail=detail) from error

@@ -48,6 +48,8 @@ class Finding:
     ok: bool
     text: str
     remedy: str = ""
+    needs_rescue: bool = False
+    """The platform could not be reached, so `init` asks for its `Platform.rescue` settings."""
 
 
 class Channel(ABC):

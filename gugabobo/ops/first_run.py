@@ -14,6 +14,11 @@ from gugabobo.ops.doctor.remote import probe
 from gugabobo.services import Services
 
 PROVIDERS = ("moonshot", "deepseek", "openai")
+CODE_KEYS = {
+    "claude_auth_token": "Anthropic",
+    "openai_api_key": "OpenAI",
+    "deepseek_api_key": "DeepSeek",
+}
 _ALSO_CALLED = {
     "language": {"中文": "zh", "简体中文": "zh", "chinese": "zh", "英文": "en", "english": "en"},
     "llm_provider": {"kimi": "moonshot"},
@@ -53,6 +58,9 @@ class FirstRun:
             return bool(self._models(part))
         settings = self.services.settings
         return settings.github_configured if part == "github" else platforms()[part].is_on(settings)
+
+    def lacks_code_model(self) -> bool:
+        return self.has("github") and not self.has("code")
 
     async def prove(self, part: str) -> list[doctor.Check]:
         """With new clients each time, as a client keeps the credential that it was made with."""

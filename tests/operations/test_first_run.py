@@ -1,6 +1,7 @@
 import os
 import re
 import signal
+import socket
 
 from tests.fakes.grafana import FakeGrafana
 from tests.waiting import until
@@ -74,6 +75,44 @@ async def test_enter_skips_a_fault_that_no_question_reaches(world):
     world.configure(language="en", openai_api_key="a-wrong-key")
     said = (await world.cli("init", stdin="\n" * 2)).stdout
     assert re.search("(?s)FAIL Models.*Skipped.*Wrote", said)
+
+
+CODE_KEYS = ("DEEPSEEK_API_KEY", "OPENAI_API_KEY", "CLAUDE_AUTH_TOKEN")
+
+
+async def test_init_takes_any_code_provider_and_asks_again_for_the_one_that_failed(world):
+    world.github.repository("web")
+    key, *_ = hand_over(world, *CODE_KEYS)
+    answers = ["en", "", "a-wrong-key", "", "", key]
+
+    said = (await world.cli("init", stdin="\n".join(answers) + "\n")).stdout
+
+    asked = re.findall(r"API key for (\w+)", said)
+    assert asked == ["Anthropic", "OpenAI", "OpenAI", "Anthropic", "DeepSeek"]
+    assert "does not accept the key" in said and "no code model" not in said
+    saved = (world.home / ".env").read_text()
+    assert f"DEEPSEEK_API_KEY={key}" in saved and "a-wrong-key" not in saved
+
+
+async def test_init_says_so_when_github_is_left_with_no_code_model(world):
+    world.github.repository("web")
+    hand_over(world, *CODE_KEYS)
+    said = (await world.cli("init", stdin="en\n\n")).stdout
+    assert re.search("(?s)Wrote.*no code model", said)
+
+
+async def test_init_asks_for_a_proxy_only_when_telegram_cannot_be_reached(world):
+    world.github.repository("web")
+    (bot,) = hand_over(world, "TELEGRAM_BOT_TOKEN")
+    said = (await world.cli("init", stdin=f"en\n@my_bot\n7000000001:wrong\n{bot}\n")).stdout
+    assert said.count("FAIL Telegram") == 2 and "PASS Telegram" in said
+    assert said.count("Telegram · ") == 3 and "restart" not in said
+
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        proxy = f"telegram_proxy=http://127.0.0.1:{deaf.getsockname()[1]}"
+        said = (await world.cli("init", "--set", proxy, stdin=f"{bot}\n\n")).stdout
+    assert re.search("(?s)cannot be reached.*Telegram · .*Telegram · .*PASS Telegram", said)
 
 
 def nobody_types():

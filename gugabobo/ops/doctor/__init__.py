@@ -33,6 +33,7 @@ class Check:
     ok: bool
     text: str
     remedy: str = ""
+    needs_rescue: bool = False
 
 
 async def examine(services: Services, areas: Collection[str] = tuple(AREAS)) -> list[Check]:
@@ -49,8 +50,10 @@ async def _examine(services: Services, area: str) -> list[Check]:
                 findings.append(finding)
     except Exception as error:
         cause = cause_of(error, text) or repr(error)
-        findings.append(Finding(False, cause, _remedy(text, area)))
-    return [Check(area, f.ok, services.redact(f.text), f.remedy) for f in findings]
+        findings.append(
+            Finding(False, cause, _remedy(text, area), needs_rescue=area in platforms())
+        )
+    return [Check(area, f.ok, services.redact(f.text), f.remedy, f.needs_rescue) for f in findings]
 
 
 def _remedy(text: Catalog, area: str) -> str:
