@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import typer
@@ -5,9 +6,9 @@ import typer
 from gugabobo import app as bot
 from gugabobo.approvals import Approval
 from gugabobo.cli.support import command
-from gugabobo.cli.terminal import AsJson, Limit, confirm, say, show, show_list
+from gugabobo.cli.terminal import AsJson, Limit, confirm, say, show, show_list, warn
 from gugabobo.db import Tx
-from gugabobo.errors import NotFound
+from gugabobo.errors import NotFound, Refusal
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases import answers, cards, pulls, references
 from gugabobo.releases.polling import follow_everything
@@ -24,15 +25,42 @@ FIELDS = (
 )
 
 
+async def _listed(services: Services, words: str) -> PullRequest | None:
+    """The record whose id they are, if the words are digits alone."""
+    if not words.strip().isdecimal():
+        return None
+    return await services.db.read(Tx.get, PullRequest, Reference.parse(words).number)
+
+
 async def _record_id(services: Services, words: str) -> int:
     """Digits alone are the record's own id. `#2` is GitHub's number."""
     reference = Reference.parse(words)
     if words.strip().isdecimal():
-        if await services.db.read(Tx.get, PullRequest, reference.number) is None:
+        if (row := await _listed(services, words)) is None:
             raise NotFound("releases.unknown_record", number=reference.number)
-        return reference.number
+        if row.number != row.id:
+            warn(services.text("releases.read_as_id", number=row.id, name=row.name, repo=row.repo))
+        return row.id
     known = await services.db.read(references.tracked, reference)
     return (known[0] if len(known) == 1 else await references.resolve(services, reference)).id
+
+
+async def _to_decide(services: Services, words: str, reference: Reference) -> PullRequest:
+    """Digits alone are GitHub's number, though `pr show` may have shown another for them."""
+    text, listed = services.text, await _listed(services, words)
+    other = listed and text("releases.read_as_number", number=listed.id, name=listed.name)
+    try:
+        row = await references.resolve(services, reference)
+    except Refusal:
+        if listed and other and listed.number != listed.id:
+            warn(other)
+        raise
+    if listed and other and listed.id != row.id:
+        warn(other)
+        if sys.stdin.isatty():
+            title = cards.one_line(row.title)
+            confirm(text, text("releases.confirm_meant", name=row.name, title=title))
+    return row
 
 
 async def _follow(services: Services, pull_id: int) -> PullRequest:
@@ -86,7 +114,7 @@ async def approve_merge(
 ) -> None:
     settings, reference = services.settings, Reference.parse(pull)
     reference = replace(reference, sha=sha or reference.sha)
-    row = await references.resolve(services, reference)
+    row = await _to_decide(services, pull, reference)
     if row.status == PullStatus.REJECTED and not reference.sha:
         confirm(services.text, services.text("releases.confirm_revival", name=row.name))
 
@@ -114,7 +142,7 @@ async def reject_merge(
     pull: str,
     reason: str = "",
 ) -> None:
-    row = await references.resolve(services, Reference.parse(pull))
+    row = await _to_decide(services, pull, Reference.parse(pull))
     reply = await services.db.write(
         answers.reject_pull, services.settings, OPERATOR, row.id, services.redact(reason)
     )

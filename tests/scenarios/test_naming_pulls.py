@@ -1,5 +1,8 @@
 """What naming a pull request does to its record."""
 
+import os
+from functools import partial
+
 from gugabobo.releases.tables import PullRequest
 from tests.waiting import until
 
@@ -32,3 +35,27 @@ async def test_a_number_with_a_hash_is_githubs_and_a_bare_one_is_the_records(wor
     assert [each["number"] for each in shown] == [2, 1]
     missed = (await world.cli("pr", "show", "11", ok=False)).stderr
     assert "owner/repo#11" in missed and "pull_requests" not in missed
+
+
+def at_a_terminal(typed):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed)
+    os.dup2(terminal, 0)
+
+
+async def test_a_number_with_two_readings_is_explained_and_a_terminal_is_asked(world, repo):
+    first, second = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})
+    for pr in (second, first):
+        assert "Note" not in (await world.cli("pr", "show", pr.reference)).output
+    assert f"which is {first.reference}" in (await world.cli("pr", "show", 2)).stderr
+
+    for verb in ("approve-merge", "reject-merge"):
+        asked = await world.cli("pr", verb, 2, prelude=partial(at_a_terminal, b"n\n"), ok=False)
+        assert f"write {first.reference}" in asked.stderr
+        assert f"Do you mean {second.reference}" in asked.stdout
+    assert [row.status for row in world.rows(PullRequest)] == ["open", "open"]
+
+    await world.cli("pr", "reject-merge", 2, prelude=partial(at_a_terminal, b"y\n"))
+    assert [row.status for row in world.rows(PullRequest)] == ["rejected", "open"]
+    assert f"write {second.reference}" in (await world.cli("pr", "reject-merge", 1)).stderr
+    assert [row.status for row in world.rows(PullRequest)] == ["rejected", "rejected"]
