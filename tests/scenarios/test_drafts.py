@@ -30,7 +30,8 @@ async def test_a_message_goes_once_and_only_on_its_authors_word(world, platform)
     assert "没有你的草稿" in await owner.asks("确认发送 #1", group=group, mention=True)
     assert "草稿" not in await world.qq.person(20009).asks("确认发送 #1")
     await owner.asks("确认发送 #1", forwarded=True)
-    assert "请带上编号" in await owner.asks("确认发送")
+    for words in ("确认发送", "确认"):
+        assert "请带上编号" in await owner.asks(words)
     assert not friend.messages
 
     await owner.says("确认发送＃１。")
@@ -46,6 +47,7 @@ async def test_a_message_goes_once_and_only_on_its_authors_word(world, platform)
     [draft] = world.rows(Draft, Draft.id == 3)
     earlier = update(Draft).values(expires_at=draft.expires_at - timedelta(minutes=10))
     await world.db.write(lambda tx: tx.execute(earlier).close())
+    assert "请带上编号" not in await owner.asks("确认")
     assert "已过期" in await owner.asks("确认发送 #3")
     await world.settle()
     assert [message.text for message in friend.messages] == [CONTENT]

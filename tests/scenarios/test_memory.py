@@ -2,6 +2,7 @@ import asyncio
 import json
 
 from gugabobo.chat.memory.tables import Conversation, Memory, Message
+from gugabobo.config.settings.base import WAKE_WORDS
 from gugabobo.spend.tables import ModelCall
 from tests.fakes.embeddings import FakeEmbeddings
 from tests.fakes.models import Reply
@@ -19,6 +20,22 @@ async def prompt_for(world, person, text, **how):
     """The request that the model got for this message."""
     await person.asks(text, **how)
     return next(call for call in reversed(world.models.calls) if not is_summary(call))
+
+
+async def test_memories_are_kept_and_deleted_in_chinese(world, platform):
+    await world.start()
+    owner = world.owner(platform.name)
+    for words in ("帮我记一下我住杭州", "记一下：我妈的生日是五月", "记住我养猫", "记住我怕冷"):
+        assert "记住啦" in await owner.asks(words)
+    for words in ("忘记 １", "删除记忆：生日", "删除记忆3"):
+        assert "已经忘掉" in await owner.asks(words)
+    assert not world.models.calls
+
+    rules = (await prompt_for(world, owner, "忘掉我怕冷")).system
+    assert "不能保存或删除长期记忆" in rules and "删除记忆 编号" in rules
+    assert [memory.content for memory in world.rows(Memory)] == ["我怕冷"]
+    shown = await owner.asks("/help")
+    assert "删除记忆" in shown and all(word in shown for word in WAKE_WORDS)
 
 
 async def test_remembering_and_forgetting(world):

@@ -38,9 +38,12 @@ COMMANDS: list[Command] = [
 async def _show_help(exchange: Exchange) -> None:
     text, allowed = exchange.services.text, exchange.actor.may
     lines = [text(each.help) for each in COMMANDS if each.help and allowed(each.role)]
+    opening = text("chat.help")
     if channel := exchange.channel:
+        if channel.wake_words:
+            opening = text("chat.help_with_wake_words", words=" / ".join(channel.wake_words))
         lines += [channel.own_help.get(name, name) for name in channel.own_commands]
-    await exchange.reply("\n".join([text("chat.help"), *(f"• {line}" for line in lines)]))
+    await exchange.reply("\n".join([opening, *(f"• {line}" for line in lines)]))
 
 
 COMMANDS.append(Command(Phrase("/help|/?帮助"), _show_help))

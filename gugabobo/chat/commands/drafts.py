@@ -21,11 +21,18 @@ async def show(exchange: Exchange) -> None:
     await exchange.finish(lambda tx: _listing(tx, exchange))
 
 
+async def ask_which(exchange: Exchange) -> None:
+    which = exchange.services.text("drafts.which")
+    await exchange.finish(lambda tx: f"{which}\n{_listing(tx, exchange)}")
+
+
 async def answer(exchange: Exchange, number: str = "", *, confirm: bool) -> None:
+    if not number:
+        await ask_which(exchange)
+        return
+
     def work(tx: Tx) -> str | None:
         services, actor = exchange.services, exchange.actor
-        if not number:
-            return f"{services.text('drafts.which')}\n{_listing(tx, exchange)}"
         draft = decisions.decide(
             tx, services.settings, actor, exchange.conversation, int(number), confirm=confirm
         )

@@ -15,7 +15,14 @@ LISTED = 30
 LONGEST_LISTED = 200
 _THEN = r"[\s:,、]*+"
 _NOT_A_QUESTION = r"(?!.*(?:[?吗]|了没有?)[\s.!~。…]{0,9}$)"
-_CHINESE = r"(?:请你?|麻烦你?|你要)?(?:帮我)?记住(?:一下)?+(?!了(?!解)|[没啦吧哦]|什么)"
+# Not 帮我记下…, which may go on 下周五, nor 别忘了…, which is as often small talk.
+_CHINESE = (
+    r"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住(?:一下)?+|(?:帮我记一下|记一下(?=\s*:))(?!.*提醒))"
+    r"(?!了(?!解)|[没啦吧哦]|什么)"
+)
+_APART = r"(?:\s++|(?<=:))"
+_FORGET = "(?:请|帮我|请帮我)?(?:忘记|忘掉|[删刪][除掉])"
+_NUMBER = r"\s*+#?\s*+(?P<number>[0-9]{1,18})"
 # "Remember when…" and its like are reminiscence, with or without a question mark.
 _ENGLISH = (
     r"(?:please,?\s+)?remember(?=[\s:,\u4e00-\u9fff])"
@@ -140,11 +147,14 @@ COMMANDS = [
     ),
     Command(
         Phrase(
-            r"/forget(?:\s*+#?\s*+(?P<number>[0-9]{1,18})|\s++(?P<everything>all|全部|所有)"
-            r"|\s++(?P<words>.*\w)\W*+)?"
+            rf"(?:/forget|{_NOT_A_QUESTION}{_FORGET}记[忆憶]:?)"
+            rf"(?:{_NUMBER}|{_APART}(?P<everything>all|全部|所有)"
+            rf"|{_APART}(?P<words>.*\w)\W*+)?"
         ),
         forget,
         help="memory.help_forget",
     ),
+    # With words, as in 忘掉他吧, these verbs are ordinary talk.
+    Command(Phrase(rf"忘[记掉](?=[\s#]){_NUMBER}"), forget),
     Command(Phrase(r"/new"), start_afresh, help="memory.help_new"),
 ]

@@ -5,7 +5,9 @@ A model would reply as if it had been done.
 
 from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat import addressing
+from gugabobo.chat.commands import drafts
 from gugabobo.chat.commands.command import Command
+from gugabobo.chat.drafts.decisions import waits_for
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
@@ -53,6 +55,10 @@ def _may_mean_a_card(tx: Tx, message: Inbound) -> bool:
     return not elsewhere and addressing.holds_a_card(tx, message)
 
 
+def _may_mean_a_draft(tx: Tx, message: Inbound) -> bool:
+    return not message.address.is_group and waits_for(tx, message.address.platform, message.user_id)
+
+
 COMMANDS = [
     Command(Phrase(r"/(?:merge|reject|unapprove|diff)\s.*"), not_understood, Role.OWNER),
     Command(
@@ -69,4 +75,5 @@ COMMANDS = [
     ),
     Command(Phrase(_around(_MERGE)), not_understood, Role.OWNER, when=addressing.holds_a_card),
     Command(Phrase(r"改一下\s*+:.*"), how_to_revise, Role.OWNER, when=_may_mean_a_card),
+    Command(Phrase("确[认定]|confirm"), drafts.ask_which, Role.OWNER, when=_may_mean_a_draft),
 ]

@@ -49,6 +49,13 @@ def recent(tx: Tx, conversation: str | None = None, most: int = 10) -> list[Draf
     return list(tx.scalars(drafts))
 
 
+def waits_for(tx: Tx, platform: str, user_id: str) -> bool:
+    """Whether that account has a draft that it could still confirm."""
+    theirs = select(Draft.id).filter_by(actor_platform=platform, actor_user_id=user_id)
+    waiting = theirs.filter_by(status=DraftStatus.PENDING).where(Draft.expires_at >= tx.now)
+    return tx.scalar(waiting.limit(1)) is not None
+
+
 def outcome(tx: Tx, settings: Settings, draft: Draft) -> str:
     text = Catalog(settings.language)
     state = text(f"drafts.is_{draft.state(tx.now)}", error=draft.error or "-")
