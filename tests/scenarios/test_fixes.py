@@ -130,6 +130,16 @@ async def test_ship_takes_the_inspected_diff_and_survives_lost_answers(world, re
     assert [row.merged for row in world.rows(Verdict)] == [1]
 
 
+async def test_feedback_is_new_again_once_its_fix_is_rejected(world, repo):
+    world.configure(github_review_enabled=False)
+    await approved_improvement(world)
+    await world.cli("improve", "ship", 1)
+    assert world.rows(Feedback)[0].status == "triaged"
+    await world.cli("pr", "reject-merge", repo.pulls[0].reference)
+    await world.start()
+    await until(lambda: world.rows(Feedback)[0].status == "new")
+
+
 async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     repo = fixing.prepare(world, "no-such-image")
     world.configure(language="en", github_owner="acme", github_repo="stats")

@@ -174,7 +174,7 @@ def _repair(tx: Tx, settings: Settings, pull_id: int, troubles: list[Trouble]) -
 
 
 async def pull_ended(services: Services, job: Job) -> None:
-    """Work on a pull request stops with it, and feedback is resolved by the merge of its fix."""
+    """Work on a pull request stops with it. Its feedback is resolved by a merge, or else is new."""
 
     def record(tx: Tx) -> None:
         pull = tx.require(PullRequest, job.args["pull_id"])
@@ -182,11 +182,13 @@ async def pull_ended(services: Services, job: Job) -> None:
         for task_id in tx.scalars(later.where(Task.source.in_(("revision", "repair")))).all():
             improvements.cancel(tx, services.settings, task_id)
         first = tx.require(Improvement, pull.improvement_id or 0)
-        if (
-            pull.status == PullStatus.MERGED
-            and first.feedback_id
-            and first.pr_number == pull.number
-        ):
-            tx.require(Feedback, first.feedback_id).status = FeedbackStatus.RESOLVED
+        if not first.feedback_id or first.pr_number != pull.number:
+            return
+        feedback = tx.require(Feedback, first.feedback_id)
+        plans = select(Improvement.id).filter_by(feedback_id=feedback.id)
+        if pull.status == PullStatus.MERGED:
+            feedback.status = FeedbackStatus.RESOLVED
+        elif feedback.status == FeedbackStatus.TRIAGED and max(tx.scalars(plans)) == first.id:
+            feedback.status = FeedbackStatus.NEW
 
     await job.commit(record)
