@@ -119,8 +119,9 @@ class _Interview:
         """One provider after another, until a key is given. One whose key failed comes first."""
         if not (again or self.run.lacks_code_model()):
             return
-        failed, self.before_code_key = self.before_code_key, {}
-        self.run.set(failed)
+        failed = self.run.failed_keys if again else []
+        typed, self.before_code_key = self.before_code_key, {}
+        self.run.set({field: before for field, before in typed.items() if field in failed})
         if not again:
             say(self.run.services.text("setup.code_models"))
         for turn, field in enumerate(sorted(CODE_KEYS, key=lambda field: field not in failed)):

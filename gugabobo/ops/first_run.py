@@ -35,6 +35,8 @@ class FirstRun:
     def __init__(self, services: Services) -> None:
         self.services = services
         self.given: dict[str, str] = {}
+        self.failed_keys: list[str] = []
+        """Those of `CODE_KEYS` whose model did not answer at the last proof."""
 
     def set(self, changes: Mapping[str, str]) -> None:
         source, named = self.services.source, settings_file.named(changes)
@@ -75,7 +77,10 @@ class FirstRun:
                         return [doctor.Check("models", False, refusal.render(trial.text))]
             # Without GitHub, a chat key's code model is never used.
             is_used = part == "chat" or self.has("github") or trial.settings.claude_auth_token
-            found = [await probe(trial, model) for model in self._models(part) if is_used]
+            models = self._models(part) if is_used else []
+            found = [await probe(trial, model) for model in models]
+        silent = {model.provider for model, one in zip(models, found, strict=True) if not one.ok}
+        self.failed_keys = [field for field, title in CODE_KEYS.items() if title.lower() in silent]
         return [doctor.Check("models", one.ok, one.text, one.remedy) for one in found]
 
     async def github_knows_us(self) -> bool:

@@ -205,3 +205,11 @@ async def test_a_full_width_colon_in_the_policy_is_named_with_its_line(world):
     (policy / "gugabobo.yaml").write_text("reporting：verbose\n\nrepos: {}\n")
     world.configure(policy=policy)
     assert "第 1 行用了全角的「：」" in (await world.cli("config", "sync", ok=False)).stderr
+
+
+async def test_a_good_code_key_is_kept_though_a_saved_one_fails(world):
+    world.github.repository("web")
+    key, *_ = hand_over(world, "DEEPSEEK_API_KEY", "OPENAI_API_KEY", "CLAUDE_AUTH_TOKEN")
+    (saved := world.home / ".env").write_text("GUGABOBO_CLAUDE_AUTH_TOKEN=an-expired-key\n")
+    await world.cli("init", stdin="\n".join(["", "", key, "", "", ""]) + "\n")
+    assert f"GUGABOBO_DEEPSEEK_API_KEY={key}" in saved.read_text()
