@@ -55,6 +55,14 @@ def _latest_like(tx: Tx, row: JobRow) -> int | None:
     return tx.scalar(select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind))
 
 
+def _retried_task(tx: Tx, row: JobRow) -> int | None:
+    """Until a retried task has its claim, the latest job about it is still the one that ended."""
+    if not (task_id := _ended_task(tx, row)) or _latest_like(tx, row) != row.id:
+        return None
+    is_in_line = tx.get(Assignment, task_id) and tx.get_one(Task, task_id).status in OPEN
+    return task_id if is_in_line or records.reclaiming(tx, task_id) else None
+
+
 def _why_not_retry(tx: Tx, row: JobRow) -> Refusal | None:
     if not control.has_stopped(tx, row):
         return Refusal("jobs.not_retryable", id=row.id, status=row.status)
@@ -71,7 +79,7 @@ def _why_not_retry(tx: Tx, row: JobRow) -> Refusal | None:
 def actions(tx: Tx, row: JobRow) -> list[str]:
     """Which of `cancel` and `retry` it would accept now."""
     accepted = {
-        "cancel": row.status in UNFINISHED and not _only_records(row),
+        "cancel": (row.status in UNFINISHED and not _only_records(row)) or _retried_task(tx, row),
         "retry": _why_not_retry(tx, row) is None,
     }
     return [name for name, is_accepted in accepted.items() if is_accepted]
@@ -127,7 +135,9 @@ def cancel(tx: Tx, services: Services, actor: Actor, kind: str, number: int) -> 
     row = control.find(tx, kind, number)
     if row.status in UNFINISHED and _only_records(row):
         raise Refusal("jobs.only_records", id=row.id)
-    if not _call_off_retry(tx, services, row):
+    if task_id := _retried_task(tx, row):
+        _call_off_retry(tx, services, task_id)
+    else:
         control.cancel(tx, row)
     if reminder := reminders.waiting_as(tx, row):
         tx.delete(reminder)
@@ -135,19 +145,13 @@ def cancel(tx: Tx, services: Services, actor: Actor, kind: str, number: int) -> 
     return row
 
 
-def _call_off_retry(tx: Tx, services: Services, row: JobRow) -> bool:
-    """Until a retried task has its claim, the latest job about it is still the one that ended."""
+def _call_off_retry(tx: Tx, services: Services, task_id: int) -> None:
     from gugabobo.tasks.projects.running import ending
 
-    if not (task_id := _ended_task(tx, row)) or _latest_like(tx, row) != row.id:
-        return False
     if asking := records.reclaiming(tx, task_id):
         control.cancel(tx, asking)
-    elif tx.get(Assignment, task_id) and tx.get_one(Task, task_id).status in OPEN:
-        ending.cancel(tx, services, task_id, services.text("projects.stop_by_owner"))
     else:
-        return False
-    return True
+        ending.cancel(tx, services, task_id, services.text("projects.stop_by_owner"))
 
 
 def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:

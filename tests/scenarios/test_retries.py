@@ -119,6 +119,7 @@ async def test_a_retry_can_be_called_off_before_it_has_its_claim(shop):
 
     await world.cli(*RETRY)
     await until(lambda: shop.tasks[0].status == "queued")
+    assert "cancel" in (await world.cli("execution", "list", "--json")).json[0]["actions"]
     await world.cli(*cancel)
     await world.cli("resume")
     await shop.settled(1)
