@@ -13,7 +13,7 @@ from gugabobo.people.roles import OPERATOR
 from gugabobo.releases import answers, cards, pulls, references
 from gugabobo.releases.polling import follow_everything
 from gugabobo.releases.references import Reference
-from gugabobo.releases.tables import PullRequest, PullStatus
+from gugabobo.releases.tables import PullRequest
 from gugabobo.services import Services
 
 app = typer.Typer()
@@ -48,14 +48,16 @@ async def _record_id(services: Services, words: str) -> int:
 async def _to_decide(services: Services, words: str, reference: Reference) -> PullRequest:
     """Digits alone are GitHub's number, though `pr show` may have shown another for them."""
     text, listed = services.text, await _listed(services, words)
-    other = listed and text("releases.read_as_number", number=listed.id, name=listed.name)
+    if listed is None:
+        return await references.resolve(services, reference)
+    other = text("releases.read_as_number", number=listed.id, name=listed.name)
     try:
         row = await references.resolve(services, reference)
     except Refusal:
-        if listed and other and listed.number != listed.id:
+        if listed.number != listed.id:
             warn(other)
         raise
-    if listed and other and listed.id != row.id:
+    if listed.id != row.id:
         warn(other)
         if sys.stdin.isatty():
             title = cards.one_line(row.title)
@@ -115,7 +117,7 @@ async def approve_merge(
     settings, reference = services.settings, Reference.parse(pull)
     reference = replace(reference, sha=sha or reference.sha)
     row = await _to_decide(services, pull, reference)
-    if row.status == PullStatus.REJECTED and not reference.sha:
+    if row.can_be_reconsidered and not reference.sha:
         confirm(services.text, services.text("releases.confirm_revival", name=row.name))
 
     def bind(tx: Tx) -> Approval | None:

@@ -26,7 +26,7 @@ def reconsider(tx: Tx, actor: Actor, pull_id: int) -> None:
     Call it in the transaction that checks the request, so that a refusal leaves the rejection.
     """
     actor.require(Role.OWNER)
-    if (pull := tx.require(PullRequest, pull_id)).status == PullStatus.REJECTED:
+    if (pull := tx.require(PullRequest, pull_id)).can_be_reconsidered:
         pull.status, pull.rejected = PullStatus.OPEN, False
         audit(tx, actor, "merge.reconsidered", pull.name)
 
@@ -39,9 +39,9 @@ def card_for(
     Naming the commit stands in for a card. The record comes from `references.resolve`.
     """
     pull = tx.require(PullRequest, pull_id)
-    if pull.status == PullStatus.REJECTED:
+    if pull.can_be_reconsidered:
         raise Refusal("releases.was_rejected", name=pull.name)
-    if pull.status != PullStatus.OPEN:
+    if pull.status != PullStatus.OPEN or pull.rejected:
         raise Refusal("releases.not_open", name=pull.name)
     card = cards.live(tx, pull)
     if sha is None:
@@ -124,7 +124,7 @@ def take_back(tx: Tx, text: Catalog, actor: Actor, card: Approval) -> str:
 def other(tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bool) -> Approval:
     """Answers a card by its number. Merges and drafts have stricter ways of their own."""
     card = tx.require(Approval, card_id)
-    if card.kind == cards.KIND or card.only_conversation:
+    if card.kind == cards.KIND or card.is_draft:
         raise how_to_answer(card)
     approvals.decide(tx, settings, actor, card, approve=approve)
     return card

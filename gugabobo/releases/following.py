@@ -54,7 +54,10 @@ async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
 
 
 def _end(tx: Tx, settings: Settings, pull_id: int, status: PullStatus) -> None:
-    outcomes.conclude(tx, settings, tx.require(PullRequest, pull_id), status)
+    pull = tx.require(PullRequest, pull_id)
+    # While we looked, an owner may have taken the rejection back.
+    if status != PullStatus.REJECTED or pull.rejected:
+        outcomes.conclude(tx, settings, pull, status)
 
 
 def _queued_approval(tx: Tx, pull: PullRequest, now: Shown) -> Approval | None:

@@ -79,6 +79,12 @@ class PullRequest(Stamped):
         return f"{self.repo_id}#{self.number}"
 
     @property
+    def can_be_reconsidered(self) -> bool:
+        """It was rejected, and is not the bot's own, which a rejection closes."""
+        is_open = self.status in (PullStatus.OPEN, PullStatus.REJECTED)
+        return self.rejected and is_open and not self.improvement_id
+
+    @property
     def shown(self) -> Shown:
         return Shown(self.repo_id, self.number, self.head_sha, self.base_branch)
 

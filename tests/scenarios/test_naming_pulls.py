@@ -59,3 +59,20 @@ async def test_a_number_with_two_readings_is_explained_and_a_terminal_is_asked(w
     assert [row.status for row in world.rows(PullRequest)] == ["rejected", "open"]
     assert f"write {second.reference}" in (await world.cli("pr", "reject-merge", 1)).stderr
     assert [row.status for row in world.rows(PullRequest)] == ["rejected", "rejected"]
+
+
+async def test_a_change_of_mind_holds_though_the_rejection_had_yet_to_be_recorded(world, repo):
+    pr, owner, answered = repo.open_pr({"a": "1"}), world.owner(), []
+    pr.check("test")
+    await world.start(merge_poll_seconds=600)
+    await owner.says(f"/merge {pr.reference}")
+    await owner.message_with("Commit: ")
+    await world.settle()
+
+    looks = f"GET .*/pulls/{pr.number}$"
+    hold = world.github.fail(looks, held_until=lambda: answered)
+    await owner.says(f"/reject {pr.reference}")
+    await until(lambda: not hold.times)
+    await owner.says(f"/merge {pr.reference}@{pr.head_sha[:7]}")
+    answered.append(await owner.message_with("I will merge this commit"))
+    await until(lambda: pr.merged)

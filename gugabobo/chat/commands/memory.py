@@ -21,7 +21,7 @@ _CHINESE = (
     r"(?!了(?!解)|[没啦吧哦]|什么)"
 )
 _APART = r"(?:\s++|(?<=:))"
-_FORGET = "(?:请|帮我|请帮我)?(?:忘记|忘掉|[删刪][除掉])"
+_FORGET = "(?:请|帮我|请帮我)?(?:忘记|忘掉|删[除掉])"
 _NUMBER = r"\s*+#?\s*+(?P<number>[0-9]{1,18})"
 # "Remember when…" and its like are reminiscence, with or without a question mark.
 _ENGLISH = (
@@ -141,13 +141,13 @@ COMMANDS = [
     ),
     Command(Phrase(r"/remember"), remember, Role.TRUSTED),
     Command(
-        Phrase(r"/memories(?:\s++(?P<words>.*\w))?\W*+|我的记[忆憶]|记[忆憶]列表"),
+        Phrase(r"/memories(?:\s++(?P<words>.*\w))?\W*+|我的记忆|记忆列表"),
         show,
         help="memory.help_memories",
     ),
     Command(
         Phrase(
-            rf"(?:/forget|{_NOT_A_QUESTION}{_FORGET}记[忆憶]:?)"
+            rf"(?:/forget|{_NOT_A_QUESTION}{_FORGET}记忆:?)"
             rf"(?:{_NUMBER}|{_APART}(?P<everything>all|全部|所有)"
             rf"|{_APART}(?P<words>.*\w)\W*+)?"
         ),
