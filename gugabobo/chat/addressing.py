@@ -101,10 +101,21 @@ def holds_a_card(tx: Tx, message: Inbound) -> bool:
     return bool(tx.scalar(sent.where(Delivery.topic.in_([card.topic for card in live])).limit(1)))
 
 
+def still_stands(message: Inbound, approved: list[Approval]) -> Refusal:
+    """For words that may have been meant to stop a merge, and did not. A group sees no titles."""
+    listed = [] if message.address.is_group else approved
+    return Refusal("releases.still_stands", cards="".join(f"\n{card.summary}" for card in listed))
+
+
 def _quoted_or_only(exchange: Exchange, among: Among, tx: Tx) -> Approval:
     waiting = [card for status in among for card in approvals.open_cards(tx, cards.KIND, status)]
     if card := quoted_card(tx, exchange.message):
         return card
+    if waiting and among == (ApprovalStatus.APPROVED,):
+        # A withdrawal may quote anything else, such as the approval's receipt.
+        if len(waiting) > 1:
+            raise still_stands(exchange.message, waiting)
+        return waiting[0]
     if len(waiting) == 1 and not exchange.message.quote and _had(exchange, waiting[0], tx):
         return waiting[0]
     topics = [card.topic for card in waiting]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 # The traditional forms of the characters that commands use.
 _SIMPLE = _NARROW | str.maketrans(
-    "併並確認發絕綁賬帳號記請幫饋設時區錄準復暫護維刪憶",
-    "并并确认发绝绑账帐号记请帮馈设时区录准复暂护维删忆",
+    "併並確認發絕綁賬帳號記請幫饋設時區錄準復暫護維刪憶銷別緩",
+    "并并确认发绝绑账帐号记请帮馈设时区录准复暂护维删忆销别缓",
 )
 _AFTER_WAKE_WORD = " \t\n,:;!~、。"
 _CLOSING = r"[\s.!~。…]{0,30}"

@@ -298,3 +298,41 @@ async def test_a_near_miss_gets_a_hint_and_does_nothing(world, repo, platform):
     for words in ("可以合并吗？", "好，解释一下合并的风险"):
         assert "echo" in await owner.asks(words, quote=card)
     assert "echo" in await owner.asks("好的")
+
+
+async def test_plain_words_for_stopping_withdraw_an_approval(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner("qq")
+    pr.check("test", "pending")
+    await world.start()
+    assert "echo" in await owner.asks("先别合并")
+    for words in (
+        *("撤销批准", "取消批准", "取消合并", "先别合并：太大了", "等等，先不要合并", "先別合了"),
+        *("不要合并 acme/web#1", "Wait, don't merge it yet!", "cancel my approval"),
+    ):
+        await owner.says(f"同意合并 acme/web#1@{pr.head_sha[:7]}")
+        receipt = await owner.message_with("/unapprove (撤回批准)")
+        await owner.says(words, quote=receipt if words == "取消合并" else None)
+        await owner.message_with("Approval withdrawn")
+    pr.check("test")
+    await world.cli("pr", "sync-all")
+    await world.settle()
+    assert not pr.merged and len(world.models.calls) == 1
+    assert "撤回批准" in world.models.calls[0].system
+
+
+async def test_unclear_words_for_stopping_are_told_that_the_approval_stands(world, repo):
+    first, second, owner = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"}), world.owner("qq")
+    first.check("test", "pending")
+    second.check("test", "pending")
+    await world.start()
+    await owner.asks(f"同意合并 acme/web#1@{first.head_sha[:7]}")
+    for words in ("拒绝合并 web#1", "测试好像有问题所以别合并了", "不要取消合并", "/unapprove it"):
+        assert "still stands" in await owner.asks(words), words
+    for words in ("git 怎么取消合并", "别忘了合并", "这样不合适"):
+        assert "echo" in await owner.asks(words), words
+    assert "echo" in await world.qq.person(7).asks("先别合并")
+
+    await owner.asks(f"同意合并 acme/web#2@{second.head_sha[:7]}")
+    hint = await owner.asks("先别合并")
+    assert "still stands" in hint and "acme/web#1" in hint and "acme/web#2" in hint
+    assert [card.status for card in world.rows(Approval)] == ["approved", "approved"]

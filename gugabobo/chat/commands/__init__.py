@@ -12,6 +12,7 @@ from gugabobo.chat.commands import (
     near_misses,
     projects,
     reminders,
+    second_thoughts,
     work,
 )
 from gugabobo.chat.commands.command import Command
@@ -19,6 +20,7 @@ from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase, after_wake_word, narrow
 from gugabobo.db import Tx
 from gugabobo.messaging import Inbound, Outbound
+from gugabobo.people.accounts import actor_for
 from gugabobo.services import Services
 
 COMMANDS: list[Command] = [
@@ -31,6 +33,7 @@ COMMANDS: list[Command] = [
     *linking.COMMANDS,
     *dashboard.COMMANDS,
     *basics.COMMANDS,
+    *second_thoughts.COMMANDS,
     *near_misses.COMMANDS,  # after the commands that they are near to
 ]
 
@@ -59,9 +62,18 @@ def find(tx: Tx, services: Services, message: Inbound) -> tuple[Command, dict[st
         if narrow(text).lstrip().startswith("/"):
             own = [_fixed(name, answer) for name, answer in channel.own_commands.items()]
     for command in (*COMMANDS, *own):
-        if (groups := command.phrase.match(text)) is not None and command.when(tx, message):
+        groups = command.phrase.match(text)
+        if groups is not None and _applies(tx, services, command, message):
             return command, groups
     return None
+
+
+def _applies(tx: Tx, services: Services, command: Command, message: Inbound) -> bool:
+    if command.chat_for_others:
+        sender = actor_for(tx, services.settings, message.address.platform, message.user_id)
+        if not sender.may(command.role):
+            return False
+    return command.when(tx, message)
 
 
 def _fixed(name: str, answer: Outbound) -> Command:

@@ -136,7 +136,7 @@ COMMANDS = [
         holds_merges=True,
     ),
     Command(
-        Phrase(rf"(?:撤回\s*批准|/unapprove){PULL}"),
+        Phrase(rf"(?:(?:撤[回销]|取消)\s*批准|/unapprove){PULL}"),
         withdraw,
         Role.OWNER,
         "releases.help_withdraw",

@@ -20,3 +20,5 @@ class Command:
     """Otherwise the words are ordinary chat."""
     holds_merges: bool = False
     """No merge goes ahead between an owner's sending it and its being carried out."""
+    chat_for_others: bool = False
+    """From someone without the role, the words are ordinary chat and get no refusal."""

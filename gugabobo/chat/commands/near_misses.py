@@ -3,6 +3,7 @@
 A model would reply as if it had been done.
 """
 
+from gugabobo.approvals import ApprovalStatus
 from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat import addressing
 from gugabobo.chat.commands import drafts
@@ -14,10 +15,10 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Inbound
 from gugabobo.people import Role
-from gugabobo.releases import answers
+from gugabobo.releases import answers, cards
 
 _MERGE = "合并|merge"
-_VERDICT = "同意|批准|确认|拒绝|通过|取消|撤回|发送|approved?|reject(?:ed)?|deny|lgtm"
+_VERDICT = "同意|批准|确认|拒绝|通过|取消|撤[回销]|发送|approved?|reject(?:ed)?|deny|lgtm"
 _SMALL_WORDS = (
     "[我那就先请不别要吧了啦的呀好行是嗯合发👍👌✅]|可以|暂时|直接|没问题"
     "|ok(?:ay)?|yes|not?|do(?:n['’]t)?|please|it|this|go|ahead"
@@ -41,6 +42,8 @@ async def how_to_revise(_exchange: Exchange) -> None:
 
 async def how_to_answer(exchange: Exchange) -> None:
     card = await exchange.services.db.read(addressing.quoted_request, exchange.message)
+    if card and card.kind == cards.KIND and card.status == ApprovalStatus.APPROVED:
+        raise addressing.still_stands(exchange.message, [card])
     raise answers.how_to_answer(card) if card else Refusal("releases.not_understood")
 
 
