@@ -113,3 +113,20 @@ def test_an_agents_log_shows_what_it_said_and_did():
     ]
     log = "\n".join([*map(json.dumps, stream), "Killed"])
     assert events.readable(log) == 'Read · a.py\nls · a.py\n{"success": true}\nKilled'
+
+
+async def test_home_tells_of_an_approved_merge_that_failed_ci(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    pr.check("test", "pending")
+    await world.start()
+
+    async def home():
+        english = {"Cookie": "gugabobo_language=en"}
+        return (await world.http.get("/dashboard", headers=english)).text
+
+    await owner.asks(f"/merge acme/web#1@{pr.head_sha}")
+    assert "Nothing needs you" in await home()
+    pr.check("test", "failure")
+    await owner.message_with("did not pass")
+    page = await home()
+    assert "One thing needs you" in page and "so it cannot merge" in page and "stuck on CI" in page

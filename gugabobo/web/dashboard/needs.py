@@ -27,8 +27,13 @@ class Needs:
     """The catalogue entry that says why those will not merge by themselves."""
 
     @property
+    def stuck(self) -> list[PullRequest]:
+        """Approved, but waiting will not merge them."""
+        return [pull for pull in self.merging if pull.checks_status == "failure"]
+
+    @property
     def count(self) -> int:
-        return len(self.pulls) + len(self.cards) + len(self.plans)
+        return len(self.pulls) + len(self.cards) + len(self.plans) + len(self.stuck)
 
 
 def gather(tx: Tx, settings: Settings) -> Needs:
