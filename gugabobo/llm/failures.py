@@ -14,6 +14,8 @@ from gugabobo.llm.usage import ModelError, ModelRefusal, ModelTimeout
 @asynccontextmanager
 async def calling(endpoint: Endpoint) -> AsyncIterator[None]:
     model = endpoint.model
+    if not endpoint.key.get_secret_value().isascii():
+        raise ModelRefusal("llm.key_not_ascii", model=model)
     try:
         # LiteLLM's own timeout restarts with every byte, and providers send keep-alives.
         async with asyncio.timeout(endpoint.timeout):

@@ -17,9 +17,13 @@ from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
 
 
+def _folder(services: Services) -> Path:
+    return services.settings.data_dir.absolute() / "backups"
+
+
 def _new_path(services: Services, kind: str) -> Path:
     name = f"{kind}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
-    return services.settings.data_dir.absolute() / "backups" / name
+    return _folder(services) / name
 
 
 def back_up(services: Services, path: Path | None = None) -> Path:
@@ -55,6 +59,8 @@ def require_idle(services: Services) -> None:
 def restore(services: Services, actor: Actor, backup: Path) -> Path | None:
     """Gives the place of the database that was replaced."""
     actor.require(Role.OWNER)
+    if not backup.exists():
+        raise Refusal("db.no_such_backup", path=backup.absolute(), folder=_folder(services))
     require_idle(services)
     copying.restore(services.db, backup, aside := _new_path(services, "replaced"))
     migrate(services)

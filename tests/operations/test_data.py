@@ -55,6 +55,8 @@ async def test_a_backup_of_a_running_bot_is_restored_and_moved_to_postgresql(wor
 
     (torn := world.home / "torn.db").write_bytes(backup.read_bytes()[:9000])
     assert "not an intact" in (await world.cli("db", "restore", torn, "--yes", ok=False)).stderr
+    missing = (await world.cli("db", "restore", backup.name, "--yes", ok=False)).stderr
+    assert "There is no file" in missing and str(backup.parent) in missing
     assert "second" in await said(world)
     Path((await world.cli("db", "path")).stdout.strip()).write_bytes(b"damaged" * 999)
     assert "cannot be used" in (await world.cli("status", ok=False)).stderr

@@ -213,3 +213,9 @@ async def test_a_good_code_key_is_kept_though_a_saved_one_fails(world):
     (saved := world.home / ".env").write_text("GUGABOBO_CLAUDE_AUTH_TOKEN=an-expired-key\n")
     await world.cli("init", stdin="\n".join(["", "", key, "", "", ""]) + "\n")
     assert f"GUGABOBO_DEEPSEEK_API_KEY={key}" in saved.read_text()
+
+
+async def test_a_stray_character_in_a_key_is_named(world):
+    world.configure(moonshot_api_key="sk-abc。")
+    said = (await world.cli("doctor", ok=False)).output
+    assert "密钥里有中文" in said and "codec" not in said

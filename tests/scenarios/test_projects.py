@@ -419,3 +419,14 @@ async def test_two_installs_that_see_one_alert_leave_one_issue_open(shop):
     for process in world.processes:
         await process.ended()
     assert [issue.is_open for issue in shop.repo.issues] == [True, False] and len(shop.runs) == 1
+
+
+async def test_a_repository_that_is_not_there_is_told_once_as_the_policys_fault(desk):
+    world, owner = desk.world, desk.world.owner()
+    desk.write("policies/repos.yaml", repos={"acme/api": {"agents": ["engineer"]}})
+    desk.agent("engineer", allowed_repos=["acme/api"])
+    await world.start()
+    told = await owner.next_message()
+    assert told.text.startswith("The policy names acme/api") and str(desk.folder) in told
+    await until(lambda: world.github.count("GET /repos/acme/api$") >= 3)
+    assert len(owner.messages) == 1

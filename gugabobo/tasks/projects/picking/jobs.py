@@ -68,7 +68,7 @@ async def _tend(search: Search, project: Project) -> None:
         try:
             await sources.source(config.type).tend(search, config)
         except Refusal as refusal:
-            search.refused(refusal)
+            await search.source_failed(refusal)
 
 
 def _take(
@@ -113,6 +113,7 @@ def _tell_faults(tx: Tx, services: Services, name: str, notes: list[Json]) -> No
     """Each cause once a day, however many projects it stops."""
     for note in notes:
         if note["reason"] == "refused":
-            words = services.text("projects.source_failed", project=name, **note)
+            of_source = services.text("projects.source_failed", project=name, **note)
+            words = note["cause"] if "repo" in note else of_source
             topic = f"source:{tx.now.date()}:{digest(note['cause'])}"
             outbox.notify_owners_once(tx, services.settings, words, topic=topic)

@@ -40,6 +40,8 @@ async def handed_over(search: Search) -> list[Plan]:
     plans: list[Plan] = []
     for name in sources.HANDED_OVER:
         plans += [_noted(search, plan) async for plan in _admitted(search, name, None)]
+        if search.repo_missing:
+            break
     return _joined(search, plans)
 
 
@@ -79,6 +81,6 @@ async def _admitted(search: Search, name: str, config: object) -> AsyncGenerator
                 else:
                     yield plan
     except Refusal as refusal:
-        search.refused(refusal)
+        await search.source_failed(refusal)
     if search.project and len(search.notes) == notes:
         search.note("nothing")

@@ -7,6 +7,7 @@ from gugabobo.config.policy import DEFAULT, Project
 from gugabobo.config.policy.choices import Choices, layered
 from gugabobo.db import Json
 from gugabobo.errors import Refusal
+from gugabobo.github import Missing
 from gugabobo.tasks.projects.assignments import open_task
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import Scope
@@ -33,6 +34,7 @@ class Search(Scope):
     replies: list[Reply] = field(default_factory=list)
     cursor: CommentCursor | None = None
     """Stored together with what the search found."""
+    repo_missing: bool = False
 
     def note(self, reason: str, **values: str | int) -> None:
         if len(self.notes) < MOST_NOTES or reason == "chosen":
@@ -40,6 +42,22 @@ class Search(Scope):
 
     def refused(self, refusal: Refusal) -> None:
         self.note("refused", cause=self.services.redact(refusal.render(self.services.text)))
+
+    async def source_failed(self, refusal: Refusal) -> None:
+        """A repository that is not there is the policy's fault, whichever source met it."""
+        if isinstance(refusal, Missing) and (self.repo_missing or await self._finds_no_repo()):
+            self.repo_missing, policy = True, self.services.settings.policy
+            cause = self.services.text("projects.no_such_repo", repo=self.name, policy=policy)
+            self.note("refused", cause=self.services.redact(cause), repo=self.name)
+        else:
+            self.refused(refusal)
+
+    async def _finds_no_repo(self) -> bool:
+        try:
+            await self.repo.info()
+        except Refusal as refusal:
+            return isinstance(refusal, Missing)
+        return False
 
     def decline(self, plan: Plan, refusal: Refusal) -> None:
         self.refused(refusal)
