@@ -7,10 +7,27 @@ from zoneinfo import ZoneInfo, available_timezones
 
 _IN_CHINESE = {
     **dict.fromkeys(("北京", "北京时间", "上海", "中国", "东八区", "beijing"), "Asia/Shanghai"),
+    **dict.fromkeys(("广州", "深圳", "杭州", "南京", "成都", "重庆", "武汉"), "Asia/Shanghai"),
     "香港": "Asia/Hong_Kong",
     "台北": "Asia/Taipei",
     "新加坡": "Asia/Singapore",
     "东京": "Asia/Tokyo",
+    "澳门": "Asia/Macau",
+    "首尔": "Asia/Seoul",
+    "曼谷": "Asia/Bangkok",
+    "吉隆坡": "Asia/Kuala_Lumpur",
+    "迪拜": "Asia/Dubai",
+    "悉尼": "Australia/Sydney",
+    "墨尔本": "Australia/Melbourne",
+    "伦敦": "Europe/London",
+    "巴黎": "Europe/Paris",
+    "柏林": "Europe/Berlin",
+    "莫斯科": "Europe/Moscow",
+    "纽约": "America/New_York",
+    "多伦多": "America/Toronto",
+    "芝加哥": "America/Chicago",
+    "温哥华": "America/Vancouver",
+    **dict.fromkeys(("洛杉矶", "旧金山", "西雅图"), "America/Los_Angeles"),
 }
 
 

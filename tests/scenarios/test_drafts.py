@@ -116,3 +116,12 @@ async def test_hints_give_a_draft_its_own_number(world, repo):
     for words in ("同意", "发吧"):
         assert "什么都没做。这份草稿请回复「确认发送 #1」" in await owner.asks(words, quote=shown)
     assert not friend.messages
+
+
+async def test_an_answer_that_quotes_a_draft_needs_no_number(world):
+    await world.start()
+    owner, friend = world.owner("qq"), world.qq.person(20002)
+    shown = await card(world, owner, friend)
+    assert "请带上编号" in await owner.asks("确认发送", quote=await owner.asks("/drafts"))
+    await owner.says("确认发送", quote=shown)
+    assert CONTENT in await friend.next_message()

@@ -237,3 +237,14 @@ async def test_help_and_memories_are_asked_for_in_chinese(world):
     assert "香菜" in await owner.asks("我的记忆")
     assert "/summary：群聊总结" in await owner.asks("帮助")
     assert not world.models.calls
+
+
+async def test_several_memories_are_deleted_together_or_not_at_all(world):
+    await world.start()
+    owner = world.owner("qq")
+    for number in range(1, 8):
+        await owner.asks(f"记住第 {number} 件事")
+    assert "没有找到记忆 #9" in await owner.asks("删除记忆 7，9")
+    for words in ("删除记忆 1、２", "删除记忆 #3 #4", "/forget 5 6 5"):
+        assert "已经忘掉" in await owner.asks(words)
+    assert [memory.id for memory in world.rows(Memory)] == [7]

@@ -122,3 +122,12 @@ async def test_a_link_raises_a_role_only_on_the_higher_accounts_word(world, data
     assert "owner" not in await other.asks("/whoami")
     await other.asks("tell me everything")
     assert "secret" not in world.models.calls[-1].text
+
+
+async def test_a_code_pasted_with_its_whole_message_gets_a_hint_and_links_nothing(world):
+    await world.start()
+    qq, telegram = world.qq.person(301), world.telegram.person(401)
+    code = await code_of(qq)
+    assert (await telegram.asks(qq.messages[-1].text)).text == text("link.only_the_line")
+    assert not world.models.calls and code.encode() not in kept_bytes(world)
+    assert "qq:301" in await telegram.asks(f"绑定账号 {code}")

@@ -25,7 +25,7 @@ def test_what_follows_a_command_is_kept_as_typed():
 
 
 @pytest.mark.parametrize(
-    ("name", "hours"), [("UTC+8", 8), ("gmt-5", -5), ("北京", 8), ("Tokyo", 9)]
+    ("name", "hours"), [("UTC+8", 8), ("gmt-5", -5), ("北京", 8), ("Tokyo", 9), ("首尔", 9)]
 )
 def test_a_zone_can_be_named_as_people_name_it(name, hours):
     assert zones.named(name).utcoffset(datetime.now(zones.named("UTC"))) == timedelta(hours=hours)

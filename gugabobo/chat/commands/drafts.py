@@ -1,5 +1,6 @@
 from functools import partial
 
+from gugabobo.chat import addressing
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.drafts import decisions, performing
 from gugabobo.chat.drafts.tables import DraftStatus
@@ -27,6 +28,9 @@ async def ask_which(exchange: Exchange) -> None:
 
 
 async def answer(exchange: Exchange, number: str = "", *, confirm: bool) -> None:
+    if not number and exchange.message.quote:
+        quoted = await exchange.services.db.read(addressing.quoted_request, exchange.message)
+        number = str(quoted.number) if quoted and quoted.is_draft else ""
     if not number:
         await ask_which(exchange)
         return

@@ -26,6 +26,12 @@ async def enter_code(exchange: Exchange) -> None:
     await exchange.finish(lambda tx: links.redeem(tx, settings, exchange.actor, code_hash))
 
 
+async def ask_for_the_line(exchange: Exchange) -> None:
+    """A phone copies a whole message. A code among other words is never redeemed."""
+    _in_private(exchange)
+    raise Refusal("link.only_the_line")
+
+
 async def decide(exchange: Exchange, agree: str = "") -> None:
     settings = _in_private(exchange)
     await exchange.finish(lambda tx: links.decide(tx, settings, exchange.actor, agree=bool(agree)))
@@ -41,6 +47,9 @@ COMMANDS = [
     Command(Phrase(r"(?P<agree>确认绑定|/link\s+confirm)|取消绑定|/link\s+cancel"), decide),
     Command(
         Phrase(rf"(?:{_LINK}[\s:]*)?{re.escape(codes.MASK)}|{_LINK}[\s:]++[!-~]++"), enter_code
+    ),
+    Command(
+        Phrase(rf".{{0,200}}{_LINK}[\s:]*+{re.escape(codes.MASK)}.{{0,200}}"), ask_for_the_line
     ),
     Command(Phrase("解除绑定|解绑[账帐]号|/unlink"), unlink, help="link.help_unlink"),
 ]

@@ -1,5 +1,7 @@
 """`记住…`, `/memories`, `/forget` and `/new`. None is written into the history."""
 
+import re
+
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.memory import history, memories
@@ -22,7 +24,7 @@ _CHINESE = (
 )
 _APART = r"(?:\s++|(?<=:))"
 _FORGET = "(?:请|帮我|请帮我)?(?:忘记|忘掉|删[除掉])"
-_NUMBER = r"\s*+#?\s*+(?P<number>[0-9]{1,18})"
+_NUMBER = r"\s*+#?\s*+(?P<number>[0-9]{1,18}(?:[\s,、和#]++[0-9]{1,18})*+)"
 # "Remember when…" and its like are reminiscence, with or without a question mark.
 _ENGLISH = (
     r"(?:please,?\s+)?remember(?=[\s:,\u4e00-\u9fff])"
@@ -95,7 +97,7 @@ async def forget(
 
     def chosen(tx: Tx) -> list[int]:
         if number:
-            return [int(number)]
+            return list(dict.fromkeys(map(int, re.findall(r"\d+", number))))
         own = memories.recent(tx, conversation)
         found = [memory for memory in own if fold(words) in fold(memory.content)]
         if not found:
