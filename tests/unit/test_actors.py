@@ -9,6 +9,7 @@ import pytest
 
 import gugabobo
 from gugabobo.chat.commands import COMMANDS
+from gugabobo.chat.linking import codes
 from gugabobo.chat.tools import tools_for
 from gugabobo.errors import Forbidden
 from gugabobo.people import Actor, Role
@@ -17,6 +18,7 @@ OPEN_COMMANDS = {
     Role.USER: (
         *("/start", "/help", "/whoami", "/memories", "/forget", "/new", "/timezone"),
         *("/reminders", "/unremind", "/link", "/link confirm", "/link CODE", "/unlink"),
+        *("忘记 2", f"Send this: /link {codes.MASK} within ten minutes"),
     ),
     Role.TRUSTED: ("/feedback", "/remember", "/remember this", "记住我喜欢猫，好吗？"),
 }
