@@ -19,7 +19,7 @@ LIVE = (ApprovalStatus.PENDING, ApprovalStatus.APPROVED)
 
 def decided_job(kind: str) -> JobKind:
     """Enqueued with `approval_id` on either answer. The package that asked handles it."""
-    return JobKind(f"{kind}.decided", max_attempts=10)
+    return JobKind(f"{kind}.decided", max_attempts=10, cancellable=False)
 
 
 def live(tx: Tx, kind: str, subject: str) -> Approval | None:

@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
+from gugabobo import executions
 from gugabobo.cli.support import command
 from gugabobo.cli.terminal import AsJson, Limit, say, show_list
 from gugabobo.jobs.tables import Status
-from gugabobo.ops import executions
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 

@@ -21,6 +21,8 @@ class JobKind:
     on_failure: "JobKind | None" = None
     """Runs on the control queue if the job fails for good or is cancelled. It gets the job's
     arguments, and `failure`: its `job_id`, `error` and whether it was `cancelled`."""
+    cancellable: bool = True
+    """Not so if it writes down an ending or a decision, without which work would look live."""
 
 
 # Every chat turn runs these statements, so they are built once and bypass the ORM.

@@ -12,7 +12,7 @@ from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
 from gugabobo.people.accounts import owner_accounts
 
 GIVE_UP = JobKind("delivery.failed")
-CHAT_MOVED = JobKind("chat.moved")
+CHAT_MOVED = JobKind("chat.moved", cancellable=False)
 """Its arguments are a `Moved`."""
 DELIVER = JobKind("delivery.send", max_attempts=12, on_failure=GIVE_UP)
 EDIT = JobKind("delivery.edit")

@@ -14,11 +14,11 @@ from gugabobo.people.roles import BOT
 from gugabobo.releases import cards
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
 
-ENDED = JobKind("pull.ended")
+ENDED = JobKind("pull.ended", cancellable=False)
 """Enqueued with `pull_id`, for the improvement that the pull request came from."""
-COUNT = JobKind("pull.count")
+COUNT = JobKind("pull.count", cancellable=False)
 """Likewise, for the reports."""
-OWN_MERGE = JobKind("deployment.expect")
+OWN_MERGE = JobKind("deployment.expect", cancellable=False)
 """Enqueued with `pull_id` after a merge in the bot's own repository."""
 LESSONS_SHOWN = 10
 

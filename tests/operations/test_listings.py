@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
+from gugabobo import executions
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.jobs.tables import JobRow, Status
-from gugabobo.ops import executions
 from gugabobo.tasks import records
 from gugabobo.tasks.tables import TaskKind
 

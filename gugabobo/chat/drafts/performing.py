@@ -20,7 +20,7 @@ from gugabobo.services import Services
 DECIDED = approvals.decided_job(proposals.KIND)
 ABANDONED = JobKind("draft.abandoned")
 TRANSFER = JobKind("draft.transfer", on_failure=ABANDONED)
-DELIVERED = JobKind("draft.delivered")
+DELIVERED = JobKind("draft.delivered", cancellable=False)
 
 
 async def on_decision(services: Services, job: Job) -> None:

@@ -12,7 +12,7 @@ SWEEP = JobKind("assignments.sweep")
 CLAIM_FAILED = JobKind("assignment.claim_failed")
 CLAIM = JobKind("assignment.claim", "github", on_failure=CLAIM_FAILED)
 WATCH = JobKind("assignment.watch", "github", max_attempts=1)
-ENDED = JobKind("assignment.ended", "github")
+ENDED = JobKind("assignment.ended", "github", cancellable=False)
 REPORT_FAILED = JobKind("assignment.report_failed")
 REPORT = JobKind("assignment.report", "github", max_attempts=8, on_failure=REPORT_FAILED)
 

@@ -7,9 +7,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
+from gugabobo import executions
 from gugabobo.db import Json, Tx
 from gugabobo.jobs.tables import JobRow, Status
-from gugabobo.ops import executions, logs, switching
+from gugabobo.ops import logs, switching
 from gugabobo.web.api.shapes import Cancel, Done, Id, Retry, Stop, Text
 from gugabobo.web.paging import Paging
 from gugabobo.web.visit import Visit

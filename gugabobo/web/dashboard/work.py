@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Response
 from sqlalchemy import select
 
+from gugabobo import executions as jobs
 from gugabobo.db import Json, Tx
 from gugabobo.jobs.tables import Status
-from gugabobo.ops import executions as jobs
 from gugabobo.sandbox.checks.verdicts import Verdict
 from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.fix import improvements as fixes

@@ -1,10 +1,11 @@
 """Run control for owners: the jobs, with who cancelled or retried which."""
 
 from datetime import timedelta
+from functools import cached_property
 
 from sqlalchemy import ColumnElement, func, select, union_all
 
-from gugabobo.chat.drafts.performing import DELIVERED
+from gugabobo.app import WIRINGS
 from gugabobo.chat.reminders import store as reminders
 from gugabobo.config.policy import Grant
 from gugabobo.db import Json, Tx
@@ -12,14 +13,12 @@ from gugabobo.errors import Refusal
 from gugabobo.jobs import control
 from gugabobo.jobs.tables import HAS_SUBJECT, UNFINISHED, JobRow, Status
 from gugabobo.locales import Catalog
-from gugabobo.messaging.outbox import CHAT_MOVED
 from gugabobo.people import Actor, Role, audit
-from gugabobo.releases import outcomes
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, PlanStatus, RunnerStatus
-from gugabobo.tasks.projects.kinds import CLAIM, ENDED
+from gugabobo.tasks.projects.kinds import CLAIM
 from gugabobo.tasks.projects.tables import Assignment
 from gugabobo.tasks.review.tables import CodeReviewRun
 from gugabobo.tasks.tables import OPEN, Task
@@ -32,70 +31,71 @@ _WORK: dict[str, type[Improvement | CodeReviewRun | IssueRun]] = {
     "review": CodeReviewRun,
     "issue": IssueRun,
 }
-_RECORDING = {
-    kind.name
-    for kind in (DELIVERED, CHAT_MOVED, ENDED, outcomes.ENDED, outcomes.COUNT, outcomes.OWN_MERGE)
-}
+_NOT_CANCELLABLE = {kind.name for each in WIRINGS for kind in each.handlers if not kind.cancellable}
 
 
-def _only_records(row: JobRow) -> bool:
-    """It writes down an ending or a decision. Without it, that work would look live for ever."""
-    return row.kind in _RECORDING or row.kind.endswith(".decided") or "failure" in row.args
+class _Execution:
+    """A job, and the work that it stands for. Each part is looked up once, if at all."""
 
+    def __init__(self, tx: Tx, row: JobRow) -> None:
+        self.tx, self.row = tx, row
+        self.reminder = reminders.waiting_as(tx, row)
+        self.task_id = task_of(tx, row.subject)
+        self.only_records = row.kind in _NOT_CANCELLABLE or "failure" in row.args
 
-def _ended_task(tx: Tx, row: JobRow) -> int | None:
-    """A job that ended its task is one whose failure has a handler."""
-    if not row.on_failure or row.status not in (Status.FAILED, Status.CANCELLED):
+    @property
+    def title(self) -> str:
+        """So that an owner can tell what they would cancel."""
+        if self.reminder:
+            return f"{self.reminder.user_name} · {self.reminder.text}"
+        return self.tx.get_one(Task, self.task_id).title if self.task_id else ""
+
+    @property
+    def ended_task(self) -> int | None:
+        """A job that ended its task is one whose failure has a handler."""
+        row = self.row
+        if not row.on_failure or row.status not in (Status.FAILED, Status.CANCELLED):
+            return None
+        return row.args["task_id"] if row.kind == CLAIM.name else self.task_id
+
+    @cached_property
+    def latest_like(self) -> int | None:
+        row = self.row
+        same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
+        return self.tx.scalar(select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind))
+
+    def retried_task(self) -> int | None:
+        """Until a retried task has its claim, the latest job about it is the one that ended."""
+        tx, task_id = self.tx, self.ended_task
+        if not task_id or self.latest_like != self.row.id:
+            return None
+        is_in_line = tx.get(Assignment, task_id) and tx.get_one(Task, task_id).status in OPEN
+        return task_id if is_in_line or records.reclaiming(tx, task_id) else None
+
+    def why_not_retry(self) -> Refusal | None:
+        row = self.row
+        if not control.has_stopped(self.tx, row):
+            return Refusal("jobs.not_retryable", id=row.id, status=row.status)
+        if row.kind == reminders.FIRE.name and self.reminder is None:
+            return Refusal("jobs.reminder_gone", id=row.id)
+        if self.ended_task and self.latest_like != row.id:
+            return Refusal("tasks.run_again_since", id=row.id, latest=self.latest_like)
+        improvement = _improvement_of(self.tx, row)
+        if improvement and improvement.approval_status != PlanStatus.APPROVED:
+            return Refusal("fixes.not_approved", id=improvement.id)
         return None
-    return row.args["task_id"] if row.kind == CLAIM.name else task_of(tx, row.subject)
 
-
-def _latest_like(tx: Tx, row: JobRow) -> int | None:
-    same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
-    return tx.scalar(select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind))
-
-
-def _retried_task(tx: Tx, row: JobRow) -> int | None:
-    """Until a retried task has its claim, the latest job about it is still the one that ended."""
-    if not (task_id := _ended_task(tx, row)) or _latest_like(tx, row) != row.id:
-        return None
-    is_in_line = tx.get(Assignment, task_id) and tx.get_one(Task, task_id).status in OPEN
-    return task_id if is_in_line or records.reclaiming(tx, task_id) else None
-
-
-def _why_not_retry(tx: Tx, row: JobRow) -> Refusal | None:
-    if not control.has_stopped(tx, row):
-        return Refusal("jobs.not_retryable", id=row.id, status=row.status)
-    if row.kind == reminders.FIRE.name and reminders.waiting_as(tx, row) is None:
-        return Refusal("jobs.reminder_gone", id=row.id)
-    if _ended_task(tx, row) and (latest := _latest_like(tx, row)) != row.id:
-        return Refusal("tasks.run_again_since", id=row.id, latest=latest)
-    improvement = _improvement_of(tx, row)
-    if improvement and improvement.approval_status != PlanStatus.APPROVED:
-        return Refusal("fixes.not_approved", id=improvement.id)
-    return None
-
-
-def actions(tx: Tx, row: JobRow) -> list[str]:
-    """Which of `cancel` and `retry` it would accept now."""
-    accepted = {
-        "cancel": (row.status in UNFINISHED and not _only_records(row)) or _retried_task(tx, row),
-        "retry": _why_not_retry(tx, row) is None,
-    }
-    return [name for name, is_accepted in accepted.items() if is_accepted]
-
-
-def title(tx: Tx, row: JobRow) -> str:
-    """What it works on, so that an owner can tell what they would cancel."""
-    if reminder := reminders.waiting_as(tx, row):
-        return f"{reminder.user_name} · {reminder.text}"
-    task_id = task_of(tx, row.subject)
-    return tx.get_one(Task, task_id).title if task_id else ""
+    def actions(self) -> list[str]:
+        """Which of `cancel` and `retry` it would accept now."""
+        is_live = self.row.status in UNFINISHED and not self.only_records
+        accepted = {"cancel": is_live or self.retried_task(), "retry": not self.why_not_retry()}
+        return [name for name, is_accepted in accepted.items() if is_accepted]
 
 
 def describe(tx: Tx, row: JobRow) -> Json:
+    execution = _Execution(tx, row)
     state = {"status": control.state(tx, row), "error": row.error}
-    more = {"run_at": row.run_at, "title": title(tx, row), "actions": actions(tx, row)}
+    more = {"run_at": row.run_at, "title": execution.title, "actions": execution.actions()}
     return {name: getattr(row, name) for name in SHOWN} | state | more
 
 
@@ -133,14 +133,15 @@ def task_of(tx: Tx, subject: str | None) -> int | None:
 def cancel(tx: Tx, services: Services, actor: Actor, kind: str, number: int) -> JobRow:
     actor.require(Role.OWNER)
     row = control.find(tx, kind, number)
-    if row.status in UNFINISHED and _only_records(row):
+    execution = _Execution(tx, row)
+    if row.status in UNFINISHED and execution.only_records:
         raise Refusal("jobs.only_records", id=row.id)
-    if task_id := _retried_task(tx, row):
+    if task_id := execution.retried_task():
         _call_off_retry(tx, services, task_id)
     else:
         control.cancel(tx, row)
-    if reminder := reminders.waiting_as(tx, row):
-        tx.delete(reminder)
+    if execution.reminder:
+        tx.delete(execution.reminder)
     audit(tx, actor, "execution.cancel", f"job:{row.id}", kind=row.kind, subject=row.subject)
     return row
 
@@ -158,10 +159,11 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
     """Gives the job that is queued: the same one, or one that first takes its task's claim."""
     actor.require(Role.OWNER)
     row = control.find(tx, kind, number)
-    if refusal := _why_not_retry(tx, row):
+    execution = _Execution(tx, row)
+    if refusal := execution.why_not_retry():
         raise refusal
     audit(tx, actor, "execution.retry", f"job:{row.id}", kind=row.kind, subject=row.subject)
-    if (task_id := _ended_task(tx, row)) and (job_id := records.reclaim(tx, task_id)):
+    if (task_id := execution.ended_task) and (job_id := records.reclaim(tx, task_id)):
         return tx.require(JobRow, job_id)
     control.retry(tx, row)
     if improvement := _improvement_of(tx, row):
