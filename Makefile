@@ -5,10 +5,13 @@ BIN := .venv/bin
 
 install: .venv/installed
 
-# uv comes from the lock file too, and uses the package index that pip is set to.
-.venv/installed: requirements.lock pyproject.toml
+# Made once, so that a later install needs no PYTHON and cannot mix two interpreters.
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gugabobo needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv .venv
+
+# uv comes from the lock file too, and uses the package index that pip is set to.
+.venv/installed: requirements.lock pyproject.toml | $(BIN)/pip
 	@awk '/^[^ ]/ { keep = /^uv==/ } keep' requirements.lock > .venv/uv.lock
 	$(BIN)/python -m pip install --quiet --require-hashes -r .venv/uv.lock
 	index=$${PIP_INDEX_URL:-$$($(BIN)/python -m pip config get global.index-url 2>/dev/null)}; \
