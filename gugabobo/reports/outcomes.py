@@ -10,7 +10,8 @@ from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.github.errors import Rejected
-from gugabobo.jobs import Job, JobKind, enqueue
+from gugabobo.jobs import Job, JobKind
+from gugabobo.jobs.queue import ensure
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.reports import signals
 from gugabobo.reports.signals import Seen
@@ -70,12 +71,14 @@ async def count_ending(services: Services, job: Job) -> None:
             TaskAction.number == pull.number,
             func.lower(Task.repo) == pull.repo.lower(),
         )
-        for task, action in tx.execute(opened).all():
+        if not (found := tx.execute(opened).all()):
+            return
+        for task, action in found:
             signal = tx.require(Signal, action.id)
             signal.fate = Fate.MERGED if pull.status == PullStatus.MERGED else Fate.UNMERGED
             signal.next_look = tx.now
             _judge(tx, task)
-            enqueue(tx, COLLECT, {})
+        ensure(tx, COLLECT, lane="outcomes")
 
     await job.commit(count)
 
