@@ -7,7 +7,7 @@ from gugabobo.db import Tx
 from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
-from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.fix import improvements, steering
 from gugabobo.tasks.fix.tables import Improvement
 
 app = typer.Typer()
@@ -22,14 +22,14 @@ async def create(
     risk: str = "low",
 ) -> None:
     made = await services.db.write(
-        improvements.from_feedback, services.settings, OPERATOR, feedback_id, scope, risk
+        steering.from_feedback, services.settings, OPERATOR, feedback_id, scope, risk
     )
     say(services.text("fixes.created", id=made.id))
 
 
 async def _answer(services: Services, improvement_id: int, *, approve: bool) -> None:
     row = await services.db.write(
-        improvements.answer, services.settings, OPERATOR, improvement_id, approve=approve
+        steering.answer, services.settings, OPERATOR, improvement_id, approve=approve
     )
     say(services.text(f"fixes.{row.approval_status}", id=row.id))
 
@@ -61,7 +61,7 @@ async def _report(services: Services, improvement_id: int, *, diff: bool) -> Non
 
 async def _run(services: Services, improvement_id: int, *, ship: bool) -> None:
     job_id = await services.db.write(
-        improvements.run, services.settings, OPERATOR, improvement_id, ship=ship
+        steering.run, services.settings, OPERATOR, improvement_id, ship=ship
     )
     await bot.run_here(services, job_id)
     await _report(services, improvement_id, diff=not ship)
@@ -82,9 +82,7 @@ async def ship(services: Services, improvement_id: int) -> None:
 @app.command()
 @command
 async def pr(services: Services, improvement_id: int) -> None:
-    job_id = await services.db.write(
-        improvements.propose, services.settings, OPERATOR, improvement_id
-    )
+    job_id = await services.db.write(steering.propose, services.settings, OPERATOR, improvement_id)
     say(((await bot.run_here(services, job_id)).result or {})["url"])
     say(services.text("fixes.only_proposed", id=improvement_id))
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from gugabobo.db import Json, Tx
 from gugabobo.tasks import feedback
-from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.fix import improvements, steering
 from gugabobo.tasks.fix.tables import Improvement
 from gugabobo.tasks.tables import Feedback, FeedbackStatus
 from gugabobo.web.api import shapes
@@ -64,7 +64,7 @@ async def list_improvements(visit: Visit, paging: Paging) -> list[Json]:
 @router.post("/improvements", response_model=Described)
 async def create_improvement(visit: Visit, body: Plan) -> Json:
     plan = (body.feedback_id, body.scope, body.risk)
-    made = await visit.db.write(improvements.from_feedback, visit.settings, visit.actor, *plan)
+    made = await visit.db.write(steering.from_feedback, visit.settings, visit.actor, *plan)
     return await visit.db.read(improvements.describe, made)
 
 
@@ -78,9 +78,7 @@ async def get_improvement(visit: Visit, id: Id) -> Json:
 
 
 async def _answer(visit: Visit, id: int, *, approve: bool) -> Json:
-    row = await visit.db.write(
-        improvements.answer, visit.settings, visit.actor, id, approve=approve
-    )
+    row = await visit.db.write(steering.answer, visit.settings, visit.actor, id, approve=approve)
     return await visit.db.read(improvements.describe, row)
 
 
@@ -95,7 +93,7 @@ async def reject_improvement(visit: Visit, id: Id, body: shapes.Reject) -> Json:
 
 
 async def _run(visit: Visit, id: int, *, ship: bool) -> Accepted:
-    job_id = await visit.db.write(improvements.run, visit.settings, visit.actor, id, ship=ship)
+    job_id = await visit.db.write(steering.run, visit.settings, visit.actor, id, ship=ship)
     return Accepted(job_id=job_id)
 
 
@@ -114,5 +112,5 @@ async def ship_improvement(visit: Visit, id: Id, body: shapes.Ship) -> Accepted:
 @router.post("/improvements/{id}/pull-request", status_code=202)
 async def propose_improvement(visit: Visit, id: Id, body: shapes.Open) -> Accepted:
     """Open a pull request that states the intent and changes no code."""
-    job_id = await visit.db.write(improvements.propose, visit.settings, visit.actor, id)
+    job_id = await visit.db.write(steering.propose, visit.settings, visit.actor, id)
     return Accepted(job_id=job_id)

@@ -9,6 +9,7 @@ from gugabobo.jobs.tables import Status
 from gugabobo.sandbox.checks.verdicts import Verdict
 from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.fix import improvements as fixes
+from gugabobo.tasks.fix import steering
 from gugabobo.tasks.fix.tables import Improvement
 from gugabobo.tasks.projects.ticks import explain
 from gugabobo.tasks.tables import FeedbackStatus, TaskStatus
@@ -69,7 +70,8 @@ async def improvement(visit: Visit, id: Id) -> Response:
     item = await improvements.get_improvement(visit, id)
     verdict = item["verdict"] and Verdict.model_validate(item["verdict"])
     row = await visit.db.read(Tx.require, Improvement, id)
-    pull, done = await visit.db.read(fixes.pull_of, row), await visit.db.read(fixes.why_done, row)
+    pull = await visit.db.read(fixes.pull_of, row)
+    done = await visit.db.read(steering.why_done, row)
     return await page(visit, "improvement", item=item, verdict=verdict, pull=pull, done=bool(done))
 
 
