@@ -4,7 +4,6 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import httpx
 import psutil
@@ -69,7 +68,7 @@ def stop(settings: Settings) -> str:
 def main(action: str) -> None:
     text = Catalog("en")
     try:
-        text = Catalog((settings := SettingsSource(Path(".env")).current()).language)
+        text = Catalog((settings := SettingsSource().current()).language)
         for step in {"start": [start], "stop": [stop], "restart": [stop, start]}[action]:
             print(text(step(settings), url=f"{settings.local_url}/dashboard"))
     except Refusal as refusal:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic import BaseModel, SecretStr
+from pydantic import BaseModel
 
 from gugabobo.config import catalogue
 from gugabobo.config.descriptions import descriptions
-from gugabobo.config.environment import PREFIX
+from gugabobo.config.environment import PREFIX, variable
+from gugabobo.ops.settings_file import written
 from scripts import commands
 
 ROOT = Path(__file__).parent.parent
@@ -25,19 +26,11 @@ restart. `make reference` writes this page.
 """
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, SecretStr) or value is None:
-        return ""
-    if isinstance(value, tuple):
-        return ",".join(map(str, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def _fields(area: type[BaseModel]) -> Iterator[tuple[str, str, str]]:
     """The name, default and meaning of each setting."""
     for name in catalogue.fields_of(area):
         default = area.model_fields[name].get_default(call_default_factory=True)
-        yield name.upper(), _shown(default), descriptions()[PREFIX + name.upper()]
+        yield name.upper(), written(default), descriptions()[variable(name)]
 
 
 def files() -> dict[Path, str]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from gugabobo.config import catalogue
-from gugabobo.config.environment import PREFIX, variable
+from gugabobo.config.environment import variable
 from gugabobo.locales import Language
 
 CHINESE = Path(__file__).parent / "settings" / "zh.toml"
@@ -26,5 +26,5 @@ def descriptions(language: Language = "en") -> dict[str, str]:
                     found[variable(name)] = " ".join(words.split())
     if language == "zh":
         translated = tomllib.loads(CHINESE.read_text("utf-8"))
-        found |= {PREFIX + name: words for name, words in translated.items()}
+        found |= {variable(name): words for name, words in translated.items()}
     return found

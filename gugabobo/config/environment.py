@@ -92,7 +92,7 @@ class SettingsSource:
 
     def override(self, **values: str) -> None:
         """For a command's options, which outrank both."""
-        self.environ = {**self.environ, **{PREFIX + k.upper(): v for k, v in values.items()}}
+        self.environ = {**self.environ, **{variable(k): v for k, v in values.items()}}
         self._settings = self._read()
 
     def saved(self) -> dict[str, str]:

@@ -54,7 +54,8 @@ def _needs_restart(field: str) -> bool:
     return is_a_channels or bool(_READ_AT_START.fullmatch(field))
 
 
-def _written(value: object) -> str:
+def written(value: object) -> str:
+    """As it would stand in `.env`, but for a secret, which is masked."""
     if isinstance(value, SecretStr):
         return MASK if value else ""
     if isinstance(value, tuple | list):
@@ -67,7 +68,7 @@ def _written(value: object) -> str:
 
 
 def _hidden(services: Services, value: object) -> str:
-    return services.redact(re.sub(r"(?<=://)[^/\s]+(?=@)", MASK, _written(value)))
+    return services.redact(re.sub(r"(?<=://)[^/\s]+(?=@)", MASK, written(value)))
 
 
 def shown(services: Services) -> list[Entry]:
@@ -97,11 +98,11 @@ def named(changes: Mapping[str, object]) -> dict[str, str]:
                 "config.misspelt" if near else "config.unknown", name=name[:99], near=near
             )
         if (
-            len(text := _written(value)) > LONGEST_VALUE
+            len(text := written(value)) > LONGEST_VALUE
             or not "".join(text.split(" ")).isprintable()
         ):
             raise Refusal("config.not_one_line", name=name, most=LONGEST_VALUE)
-    return {variable(field_of(name)): _written(value).strip() for name, value in changes.items()}
+    return {variable(field_of(name)): written(value).strip() for name, value in changes.items()}
 
 
 def draft(source: SettingsSource, changes: Mapping[str, str]) -> str:
