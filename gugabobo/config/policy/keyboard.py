@@ -9,6 +9,7 @@ import yaml
 from gugabobo.config.policy.base import Mistake
 
 _MEANT = dict(zip("：，、－＃】］｝“”‘’", ":,,-#]]}\"\"''", strict=True))
+_ANY_MARK = re.compile(f"[\u3000{''.join(_MEANT)}]")
 _BREAKS_A_LINE = re.compile(
     r"^[ -]*(?:[\w./-]+ *:?)?([：\u3000－＃])"
     r"""|[\[{][^\]}]*([】］｝])\s*$|: "[^"]*([“”])\s*$|: '[^']*([‘’])\s*$""",
@@ -46,7 +47,7 @@ def _tokens(text: str) -> Iterator[yaml.Token]:
 
 def check(text: str) -> None:
     """Of a file that parses: `[a，b]` is one label, and `“@bot”` a trigger that nobody types."""
-    if mistake := _changed_value(text):
+    if _ANY_MARK.search(text) and (mistake := _changed_value(text)):
         raise mistake
 
 
