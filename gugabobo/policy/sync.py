@@ -107,11 +107,12 @@ async def follow(services: Services, job: Job) -> None:
 
 
 async def introduce(services: Services) -> None:
-    """At a start: in whose name the agents will act, where, and under which policy."""
+    """At a start: where the agents may work, and under which policy, or why they cannot."""
     try:
-        me, policy = await services.github.identity(), await preview(services)
+        await services.github.identity()  # With no credential, nothing else says so.
+        policy = await preview(services)
     except (Refusal, Later, Unavailable) as error:
         return log.warning("%s", error)
     repos = ", ".join(filter(policy.agents_for, policy.rules.repos)) or "-"
     about = {"source": services.settings.policy, "revision": policy.revision}
-    return log.info("%s", services.text("policy.started", login=me.login, repos=repos, **about))
+    return log.info("%s", services.text("policy.started", repos=repos, **about))

@@ -6,6 +6,7 @@ from gugabobo.config import Settings
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.ops import logs, release
+from tests.scenarios import fixing
 from tests.waiting import until
 from tests.world.people import hold
 
@@ -79,6 +80,20 @@ async def test_sigterm_lets_a_turn_finish_and_its_answer_is_sent_once(world):
     assert len(world.models.calls) == 1
     first = (world.home / "data/logs/gugabobo-1.jsonl").read_text().splitlines()
     assert any("SIGTERM" in json.loads(line)["message"] for line in first)
+
+
+async def test_the_api_alone_clears_away_a_workspace_that_a_killed_process_left(world):
+    fixing.prepare(world, "no-such-image").open_issue()
+    await world.cli("issue", "scan")
+    (left := world.settings.data_dir / "sandbox/workspaces/improvement-1").mkdir(parents=True)
+    await world.start("api")
+    await until(lambda: not left.exists(), "the sweep")
+
+
+async def test_a_start_names_the_github_account_once(desk):
+    bot = await desk.world.start()
+    await until(lambda: "Agents may work on: acme/web" in bot.output and "Policy" in bot.stdout)
+    assert bot.output.count(desk.world.github.login) == 1
 
 
 def test_logs_are_json_lines_that_rotate_and_hold_no_secret(tmp_path, monkeypatch):
