@@ -84,3 +84,18 @@ async def test_where_the_policy_allows_nothing_the_bot_writes_nothing(desk):
     assert "grant does not allow" in (await world.cli("improve", "pr", 1, ok=False)).stderr
     await world.settle()
     assert not (closed.bot_comments or pull.reviews) and repo.pulls == [pull]
+
+
+@pytest.mark.slow
+async def test_a_revision_is_pushed_without_a_word_where_comments_are_not_granted(shop):
+    owner = shop.world.owner()
+    shop.agent("engineer", allowed_operations=["open-pr"])
+    shop.does(files=FIXED)
+    shop.does("add a note", files={"NOTE": "note\n"})
+    shop.repo.open_issue("Wrong price", labels=["gugabobo:queued"])
+    await shop.world.start(github_review_enabled=False, merge_poll_seconds=0.2)
+    await owner.says("/revise add a note", quote=await owner.message_with("Commit: "))
+    await owner.message_with("There is a new commit")
+    (pull,) = shop.repo.pulls
+    await shop.world.settle()
+    assert "NOTE" in pull.changed_paths and not pull.bot_comments
