@@ -12,6 +12,7 @@ from tests.fakes.github import TOKEN
 from tests.fakes.models import Reply
 from tests.scenarios import fixing
 from tests.scenarios.reviewing import Script
+from tests.waiting import until
 from tests.web.conftest import ok
 from tests.world.tools import uses
 
@@ -36,15 +37,16 @@ async def test_in_what_an_owner_types_at_the_terminal_or_sends_to_the_api(world,
 
 async def test_in_a_file_that_the_reviewer_looks_up(world):
     model = Script(world)
-    world.github.repository("web", {"config.py": LEAKY, "key.pem": f"{PEM}after\n"}).open_pr()
+    files = {"config.py": LEAKY, "key.pem": f"{PEM}after\n", f"{TOKEN}.bak": ""}
+    world.github.repository("web", files).open_pr()
     looks = [("read_file", {"path": "config.py"}), ("search", {"text": "TOKEN ="})]
     looks += [("read_file", {"path": "key.pem", "start_line": line}) for line in (1, 3)]
-    looks += [("search", {"text": "JDQU"})]
+    looks += [("search", {"text": "JDQU"}), ("search", {"text": ".bak"})]
     world.models.on(lambda call: not call.results, Reply(tools=looks))
     await model.scan()
-    read, found, *pem, inside_the_key = model.readings[-1].results
+    read, found, *pem, inside_the_key, by_name = model.readings[-1].results
     assert inside_the_key == "No match."
-    assert MASKED in read and MASKED in found
+    assert MASKED in read and MASKED in found and "[redacted]" in by_name
     assert ["QUJD" not in part and "6 after" in part for part in pem] == [True, True]
 
 
@@ -95,3 +97,11 @@ async def test_in_the_edits_of_an_attempt_that_broke_off(world, runner_image):
     await world.cli("run", issue.reference, ok=False)
     (patch,) = world.home.rglob("unfinished.patch")
     assert f"+{MASKED}" in patch.read_text()
+
+
+async def test_in_the_diff_that_an_owner_asks_for(world, repo):
+    pull, owner = repo.open_pr({"config.py": LEAKY}), world.owner()
+    await world.start()
+    await owner.says(f"/merge {pull.reference}")
+    await owner.says("/diff", quote=await owner.message_with("Commit: "))
+    await until(lambda: any("[redacted]" in str((m.text, m.files)) for m in owner.messages))

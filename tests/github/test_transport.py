@@ -8,7 +8,7 @@ from gugabobo.errors import Later
 from gugabobo.github import Unavailable
 from gugabobo.github.cache import BLOCK_BYTES, Cache, Entry
 from gugabobo.github.merging import Merged
-from tests.fakes.github import conformance
+from tests.fakes.github import TOKEN, conformance
 from tests.needs import need_outside_data
 from tests.waiting import until
 
@@ -120,3 +120,9 @@ def test_the_fake_notices_departures_from_githubs_descriptions():
     assert conformance.request_misfits("POST", issues, {}, {"title": "A", "lables": []})
     assert conformance.response_misfits("POST", issues, 201, {"id": 1})
     assert conformance.query_misfits("{ viewer { nickname } }")
+
+
+async def test_a_key_in_a_review_thread_is_masked(api, repo):
+    pull = repo.open_pr({"app.py": "changed\n"})
+    pull.review_comment("app.py", 1, f"It works with {TOKEN}")
+    assert "It works with [redacted]" in str(await api.threads(pull.number))

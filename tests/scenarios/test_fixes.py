@@ -13,6 +13,7 @@ from gugabobo.releases.tables import PullRequest, Reflection
 from gugabobo.reports.tables import Verdict
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.tables import Feedback, Task
+from tests.fakes.github import TOKEN
 from tests.fakes.models import Reply
 from tests.scenarios import fixing
 from tests.waiting import until
@@ -240,7 +241,7 @@ async def test_the_bot_mends_its_own_pull_request_and_learns_from_a_no(world, re
     await new_card_with("NOTE", "note\n")
 
     world.models.codes("E999 bad indent", files={"NOTE": "lint\n"})
-    pr.check("test", "failure", log="E999 bad indent")
+    pr.check("test", "failure", log=f"E999 bad indent {TOKEN}")
     await new_card_with("NOTE", "lint\n")
 
     def resolves_at_the_second_try(call):

@@ -201,7 +201,7 @@ async def test_suggestions_get_their_material_from_the_host_and_stop_at_the_cap(
     repo, grafana = shop.repo, await shop.grafana()
     grafana.logs['{app="web"}'] = [(60, f"KeyError: price {TOKEN}"), (9000, "long ago")]
     grafana.metrics["rate(errors[5m])"] = [0.25, 7.5]
-    grafana.pages["rival"] = "<script>track()</script><h1>一键导出</h1>"
+    grafana.pages["rival"] = "<script>track()</script><h1>一键导出</h1> " + TOKEN
     targets = [
         *("review-app-logs", "review-prometheus-metrics", "competitor-analysis"),
         *("architecture-review", "security-review", "test-coverage-review"),
