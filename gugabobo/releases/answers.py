@@ -1,6 +1,7 @@
 """An owner's yes, no, or change of mind. Chat, the CLI and HTTP all come through here."""
 
 import re
+from collections.abc import Callable
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -103,15 +104,22 @@ def reject_pull(tx: Tx, settings: Settings, actor: Actor, pull_id: int, reason: 
     return reject(tx, settings, actor, card, reason)
 
 
-def withdraw(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
-    """The pull request gets a new card, so that it can still be approved later."""
+def withdraw(
+    tx: Tx,
+    settings: Settings,
+    actor: Actor,
+    card: Approval,
+    say: Callable[[str], None] = lambda _reply: None,
+) -> str:
+    """A new card goes out, so that it can still be approved later. `say` gets the reply first."""
     actor.require(Role.OWNER)
     if card.status != ApprovalStatus.APPROVED:
         raise Refusal("releases.not_approved", summary=card.summary)
     text = Catalog(settings.language)
-    warning = take_back(tx, text, actor, card)
+    reply = text("releases.withdrawn", summary=card.summary) + take_back(tx, text, actor, card)
+    say(reply)
     cards.keep_current(tx, settings, cards.pull_of(tx, card))
-    return text("releases.withdrawn", summary=card.summary) + warning
+    return reply
 
 
 def take_back(tx: Tx, text: Catalog, actor: Actor, card: Approval) -> str:

@@ -312,7 +312,8 @@ async def test_plain_words_for_stopping_withdraw_an_approval(world, repo):
         await owner.says(f"同意合并 acme/web#1@{pr.head_sha[:7]}")
         receipt = await owner.message_with("/unapprove (撤回批准)")
         await owner.says(words, quote=receipt if words == "取消合并" else None)
-        await owner.message_with("Approval withdrawn")
+        assert "Approval withdrawn" in await owner.next_message()
+        assert "Commit: " in await owner.next_message()
     pr.check("test")
     await world.cli("pr", "sync-all")
     await world.settle()
@@ -326,7 +327,7 @@ async def test_unclear_words_for_stopping_are_told_that_the_approval_stands(worl
     second.check("test", "pending")
     await world.start()
     await owner.asks(f"同意合并 acme/web#1@{first.head_sha[:7]}")
-    for words in ("拒绝合并 web#1", "测试好像有问题所以别合并了", "不要取消合并", "/unapprove it"):
+    for words in ("拒绝合并 web 1", "测试好像有问题所以别合并了", "不要取消合并", "/unapprove it"):
         assert "still stands" in await owner.asks(words), words
     for words in ("git 怎么取消合并", "别忘了合并", "这样不合适"):
         assert "echo" in await owner.asks(words), words

@@ -22,7 +22,7 @@ PULL = rf"(?:\s*(?P<pull>{REFERENCE}))?"
 async def _answer(
     exchange: Exchange,
     pull: str | None,
-    act: Callable[[Tx, Approval], str],
+    act: Callable[[Tx, Approval], str | None],
     among: addressing.Among = (ApprovalStatus.PENDING,),
     *,
     may_link_elsewhere: bool = False,
@@ -30,7 +30,7 @@ async def _answer(
 ) -> None:
     meant = await addressing.card_meant(exchange, pull, among, revive=revive)
 
-    def work(tx: Tx) -> str:
+    def work(tx: Tx) -> str | None:
         if isinstance(card := meant(tx), str):
             return card
         if not may_link_elsewhere:
@@ -61,10 +61,14 @@ async def reject(exchange: Exchange, pull: str | None = None, reason: str = "") 
 
 async def withdraw(exchange: Exchange, pull: str | None = None) -> None:
     settings, actor = exchange.services.settings, exchange.actor
+
+    def act(tx: Tx, card: Approval) -> None:
+        answers.withdraw(tx, settings, actor, card, say=lambda reply: exchange.send(tx, reply))
+
     await _answer(
         exchange,
         pull,
-        lambda tx, card: answers.withdraw(tx, settings, actor, card),
+        act,
         (ApprovalStatus.APPROVED,),
         may_link_elsewhere=True,  # stopping a merge is the safe way to err
     )
