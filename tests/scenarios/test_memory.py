@@ -248,3 +248,10 @@ async def test_several_memories_are_deleted_together_or_not_at_all(world):
     for words in ("删除记忆 1、２", "删除记忆 #3 #4", "/forget 5 6 5"):
         assert "已经忘掉" in await owner.asks(words)
     assert [memory.id for memory in world.rows(Memory)] == [7]
+
+    await owner.asks("记住第 8 件事")
+    for words in ("/forget 全部", "删除记忆 所有", "/forget all 1"):
+        assert "/forget 全部 2" in await owner.asks(words)
+    assert len(world.rows(Memory)) == 2
+    assert "已经忘掉" in await owner.asks("/forget 全部 ２")
+    assert not world.rows(Memory)

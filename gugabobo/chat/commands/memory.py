@@ -88,7 +88,7 @@ async def show(exchange: Exchange, words: str = "") -> None:
 
 
 async def forget(
-    exchange: Exchange, number: str = "", everything: str = "", words: str = ""
+    exchange: Exchange, number: str = "", everything: str = "", count: str = "", words: str = ""
 ) -> None:
     _require_say_here(exchange)
     if not (number or everything or words):
@@ -104,6 +104,8 @@ async def forget(
             raise Refusal("memory.none")
         if words and len(found) > 1:
             raise Refusal("memory.forget_which", items=_lines(exchange, found))
+        if everything and int(count or 0) != len(found):
+            raise Refusal("memory.forget_all", count=len(found))
         return [memory.id for memory in found]
 
     def drop(tx: Tx) -> str:
@@ -150,7 +152,7 @@ COMMANDS = [
     Command(
         Phrase(
             rf"(?:/forget|{_NOT_A_QUESTION}{_FORGET}记忆:?)"
-            rf"(?:{_NUMBER}|{_APART}(?P<everything>all|全部|所有)"
+            rf"(?:{_NUMBER}|{_APART}(?P<everything>all|全部|所有)(?:\s*+(?P<count>[0-9]{{1,9}}))?"
             rf"|{_APART}(?P<words>.*\w)\W*+)?"
         ),
         forget,
