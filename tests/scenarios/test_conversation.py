@@ -48,6 +48,7 @@ async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
     asked = len(calls)
     assert "photos.zip" in await mei.asks("", document=("photos.zip", bytes(range(256))))
     assert "fr.txt" in await mei.asks("", document=("fr.txt", "café, déjà".encode("latin-1")))
+    assert "tw.txt" in await mei.asks("", document=("tw.txt", "下午三點開會".encode("big5")))
     assert "1 MB" in await mei.asks("", document=("huge.txt", b"a" * (2 << 20)))
     assert (await mei.asks("x" * 1001)).text == text("chat.too_long", most=1000)
     assert len(calls) == asked

@@ -1,6 +1,7 @@
 """Which kind a file is, how large it may be, and what is said when it cannot be read."""
 
 import asyncio
+import re
 import subprocess
 import sys
 from pathlib import PurePath
@@ -14,6 +15,8 @@ LARGEST_PLAIN = 1 << 20
 LARGEST_EXTRACTED = 10 << 20
 EXTRACT_SECONDS = 20
 ENCODINGS = ("utf-8", "utf-16le", "utf-16be", "gb18030")
+UNASSIGNED = re.compile("[\ue4c6-\ue765]")
+"""Codes to which GB18030 gives no character. Big5 has its punctuation and commonest ones there."""
 
 
 def _suffix(file: Attachment) -> str:
@@ -59,5 +62,7 @@ def _decoded(data: bytes) -> str:
 
     # A byte order mark decides, and then these in order. Guessing alone misreads short files.
     found = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
-    is_known = found.original_encoding in ENCODINGS and not found.contains_replacement_characters
-    return (found.unicode_markup or "").replace("\r\n", "\n") if is_known else ""
+    text, encoding = found.unicode_markup or "", found.original_encoding
+    if encoding not in ENCODINGS or found.contains_replacement_characters:
+        return ""
+    return "" if encoding == "gb18030" and UNASSIGNED.search(text) else text.replace("\r\n", "\n")
