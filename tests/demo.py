@@ -1,8 +1,10 @@
 """`make demo`: the whole loop on the real program, with every remote service simulated."""
 
 import asyncio
+import os
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 from gugabobo.sandbox import Sandbox
@@ -12,15 +14,12 @@ from tests.scenarios import fixing
 from tests.waiting import until
 from tests.world import ADMIN_TOKEN, World
 
-INTRODUCTION = """\
-This is the real gugabobo. GitHub, Telegram and the models are SIMULATED on this machine, and the
-models' answers are scripted. No account or key is used, and nothing is kept."""
-NO_RUNNER = """\
-Fixing needs Docker and the runner image (`.venv/bin/gugabobo runner build`), and one is missing. So
-in this run a maintainer writes the fix, and the bot reviews and merges it."""
+LANGUAGE = "en" if os.environ.get("GUGABOBO_LANGUAGE") == "en" else "zh"
+WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[LANGUAGE]
 
 
-def narrate(words):
+def narrate(key, **values):
+    words = WORDS[key].format(**values)
     print(f"\n\033[1m{words}\033[0m" if sys.stdout.isatty() else f"\n{words}", flush=True)
 
 
@@ -45,18 +44,18 @@ async def hear(world, owner):
 
 
 async def play(world):
-    narrate(INTRODUCTION)
+    narrate("introduction")
     image = await usable_image(world)
-    world.models.on("", Reply("咕嘎! I am scripted here. Try /pending, /diff or 同意合并."))
+    world.models.on("", Reply(WORDS["small_talk"]))
     repo = fixing.prepare(world, image, ci={"test": "success"})
-    world.configure(owner_qq_ids=None, napcat_access_token=None, language="en")
+    world.configure(owner_qq_ids=None, napcat_access_token=None, language=LANGUAGE)
     owner = world.owner()
     if image:
         repo.open_issue(fixing.TITLE, fixing.BODY)
-        narrate(f"A maintainer opens an issue in {repo.full_name}: {fixing.TITLE}. {fixing.BODY}")
-        narrate("The bot judges it, and Claude Code fixes it in a container with no network…")
+        narrate("issue", repo=repo.full_name, title=fixing.TITLE, body=fixing.BODY)
+        narrate("fixing")
     else:
-        narrate(NO_RUNNER)
+        narrate("no_runner")
         repo.open_pr(fixing.FIX, title=fixing.REPORT["title"])
     await world.start(installed=True)
     if not image:
@@ -64,17 +63,17 @@ async def play(world):
         await world.settle()
         await owner.says(f"/merge {repo.full_name}#1")
     await hear(world, owner)
-    narrate(f"The dashboard is at {world.url}/dashboard, and its token is {ADMIN_TOKEN}")
-    narrate("You are the owner, on Telegram. Type 同意合并 (or /merge), /diff, or anything else.")
+    narrate("dashboard", url=world.url, token=ADMIN_TOKEN)
+    narrate("your_turn")
     pull = repo.pulls[0]
     while pull.is_open:
-        print("\nyou> ", end="", flush=True)
+        print(WORDS["prompt"], end="", flush=True)
         if not (line := await asyncio.to_thread(sys.stdin.readline)):
             break
         if line.strip():
             await owner.says(line.strip())
             await hear(world, owner)
-    narrate(f"main now has:\n{repo.read('stats.py')}" if pull.merged else "Nothing was merged.")
+    narrate("merged" if pull.merged else "not_merged", code=repo.read("stats.py"))
 
 
 async def main():

@@ -44,7 +44,7 @@ def conclude(
             repo_id=pull.repo_id,
             outcome=status,
             summary=summary.splitlines()[0],
-            lessons=_lessons(pull),
+            lessons=_lessons(text, pull),
         )
     )
     audit(tx, BOT, f"pull.{status}", pull.name, sha=pull.head_sha, base=pull.base_branch)
@@ -73,13 +73,13 @@ def replace(tx: Tx, settings: Settings, pull_id: int, by: int) -> bool:
     return True
 
 
-def _lessons(pull: PullRequest) -> str:
+def _lessons(text: Catalog, pull: PullRequest) -> str:
     """Only facts and maintainers' own words, so that a model cannot write to its future prompts."""
-    verb = "merged" if pull.status == PullStatus.MERGED else "turned down"
-    size = f"{pull.files} files, +{pull.additions} -{pull.deletions}"
+    key = "releases.lesson_merged" if pull.status == PullStatus.MERGED else "releases.lesson_not"
+    size = {"files": pull.files, "added": pull.additions, "removed": pull.deletions}
     said = [f"- {cards.one_line(words)}" for words in pull.corrections]
-    heading = f'#{pull.number} "{cards.one_line(pull.title, 100)}" ({size}) was {verb}.'
-    return "\n".join([f"{heading} Maintainers said:", *said]) if said else heading
+    heading = text(key, number=pull.number, title=cards.one_line(pull.title, 100), **size)
+    return "\n".join([heading, text("releases.lesson_said"), *said]) if said else heading
 
 
 def lessons(tx: Tx, repo_id: int) -> list[str]:

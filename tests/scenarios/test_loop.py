@@ -85,18 +85,23 @@ async def test_light_commands_and_idle_scans_import_no_heavy_library(world):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("docker", [True, False])
-def test_the_demo_merges_when_the_newcomer_says_so(request, tmp_path, docker):
+@pytest.mark.parametrize(
+    ("docker", "language", "simulated", "merged"),
+    [(True, "en", "SIMULATED", "Merged"), (False, "", "模拟", "已合并")],
+)
+def test_the_demo_merges_when_the_newcomer_says_so(
+    request, tmp_path, docker, language, simulated, merged
+):
     if docker:
         request.getfixturevalue("runner_image")
     engine = {} if docker else {"DOCKER_HOST": f"unix://{tmp_path}/no-such-socket"}
     played = subprocess.run(
         [sys.executable, "-m", "tests.demo"],
         input="hello\n同意合并\n",
-        env=os.environ | engine,
+        env=os.environ | engine | {"GUGABOBO_LANGUAGE": language},
         capture_output=True,
         text=True,
         check=True,
     ).stdout
-    assert "SIMULATED" in played and "Merged acme/stats" in played and fixing.MENDED in played
-    assert ("Proven" in played) == docker
+    assert simulated in played and f"{merged} acme/stats" in played and fixing.MENDED in played
+    assert ("Proven" in played or "已证明" in played) == docker
