@@ -11,17 +11,20 @@ from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat.exchange import Exchange
+from gugabobo.chat.phrases import narrow
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.messaging import Inbound, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.people.tables import Account
-from gugabobo.releases import answers, cards, references
+from gugabobo.releases import answers, cards, pulls, references
 from gugabobo.releases.answers import UNREAD
 from gugabobo.releases.tables import PullRequest
 
 IN_FLIGHT = timedelta(seconds=3)
 """A message can be seen, and answered, a moment before we have written down that it was sent."""
+SHORT_NAME = r"(?!pr#)[a-z0-9_.-]{1,100}+(?=#)"
+"""A repository with no organisation, as in `web#15`."""
 Among = tuple[ApprovalStatus, ...]
 """The states of the cards that a reply with no quote and no number could mean."""
 Meant = Callable[[Tx], Approval | str]
@@ -31,7 +34,7 @@ Meant = Callable[[Tx], Approval | str]
 async def card_meant(exchange: Exchange, words: str | None, among: Among, *, revive: bool) -> Meant:
     if words is None:
         return partial(_unnamed, exchange, among)
-    reference = references.Reference.parse(words)
+    reference = await _reference(exchange, words)
     pull = await references.resolve(exchange.services, reference)
     return partial(_named, exchange, pull.id, reference.sha, revive)
 
@@ -39,12 +42,30 @@ async def card_meant(exchange: Exchange, words: str | None, among: Among, *, rev
 async def pull_meant(exchange: Exchange, words: str | None) -> PullRequest:
     services = exchange.services
     if words is not None:
-        return await references.resolve(services, references.Reference.parse(words))
+        return await references.resolve(services, await _reference(exchange, words))
 
     def find(tx: Tx) -> PullRequest:
         return cards.pull_of(tx, _quoted_or_only(exchange, LIVE, tx))
 
     return await services.db.read(find)
+
+
+async def _reference(exchange: Exchange, words: str) -> references.Reference:
+    if not (short := re.match(SHORT_NAME, narrow(words), re.IGNORECASE)):
+        return references.Reference.parse(words)
+    waiting = await exchange.services.db.read(pulls.still_open)
+    named = {pull.repo for pull in waiting if pull.repo.lower().endswith(f"/{short[0].lower()}")}
+    if len(named) == 1:
+        return references.Reference.parse(named.pop() + words[short.end() :])
+    if not waiting:
+        raise Refusal("releases.none_pending")
+    raise _which(exchange.message, [pull.name for pull in waiting])
+
+
+def _which(message: Inbound, choices: list[str]) -> Refusal:
+    if message.address.is_group:
+        return Refusal("releases.which_in_group")
+    return Refusal("releases.which", cards="\n".join(choices))
 
 
 def require_links_to(tx: Tx, message: Inbound, card: Approval) -> None:
@@ -128,9 +149,7 @@ def _quoted_or_only(exchange: Exchange, among: Among, tx: Tx) -> Approval:
         if approved and not exchange.message.address.is_group:
             raise Refusal("approvals.already_approved", summary=approved[-1].summary)
         raise Refusal(f"releases.none_{among[0]}")
-    if exchange.message.address.is_group:
-        raise Refusal("releases.which_in_group")
-    raise Refusal("releases.which", cards="\n".join(card.summary for card in waiting))
+    raise _which(exchange.message, [card.summary for card in waiting])
 
 
 def _had(exchange: Exchange, card: Approval, tx: Tx) -> bool:

@@ -3,7 +3,8 @@
 import os
 from functools import partial
 
-from gugabobo.releases.tables import PullRequest
+from gugabobo.approvals import Approval
+from gugabobo.releases.tables import PullRequest, Reflection
 from tests.waiting import until
 
 
@@ -76,3 +77,27 @@ async def test_a_change_of_mind_holds_though_the_rejection_had_yet_to_be_recorde
     await owner.says(f"/merge {pr.reference}@{pr.head_sha[:7]}")
     answered.append(await owner.message_with("I will merge this commit"))
     await until(lambda: pr.merged)
+
+
+async def test_a_repository_needs_no_organisation_unless_two_share_its_name(world, repo):
+    namesake = world.github.repository("web", owner="other")
+    ours, theirs, owner = repo.open_pr({"a": "1"}), namesake.open_pr({"b": "1"}), world.owner("qq")
+    await world.start(language="zh", github_issue_auto_fix_repositories="other/web")
+    assert "没有等待批准" in await owner.asks("同意合并 web#1")
+    await owner.says(f"同意合并 {ours.reference}")
+    await owner.message_with("请先看")
+    asked = await owner.asks("同意合并 we#1")
+    assert "哪一个" in asked and ours.reference in asked
+    assert "acme" not in await owner.asks("同意合并 we#1", group=world.qq.group(9), mention=True)
+    assert f"已批准 {ours.reference}" in await owner.asks("同意合并Ｗeb＃1")
+
+    await owner.says(f"同意合并 {theirs.reference}")
+    await owner.message_with("请先看")
+    for words in ("同意合并 web#1", "拒绝合并 web#1：太大"):
+        asked = await owner.asks(words)
+        assert "哪一个" in asked and ours.reference in asked and theirs.reference in asked
+    assert [card.status for card in world.rows(Approval)] == ["approved", "pending"]
+
+    await owner.says(f"拒绝合并 {theirs.reference}：太大")
+    (reflection,) = await until(lambda: world.rows(Reflection))
+    assert reflection.lessons.endswith("没有被采纳。\n维护者说：\n- 太大")

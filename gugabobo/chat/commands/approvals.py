@@ -15,7 +15,7 @@ from gugabobo.messaging import Document, Inbound, Outbound
 from gugabobo.people import Role
 from gugabobo.releases import answers, cards, pulls, references
 
-REFERENCE = re.sub(r"\?P<\w+>", "?:", references.PATTERN)
+REFERENCE = f"(?:{addressing.SHORT_NAME})?" + re.sub(r"\?P<\w+>", "?:", references.PATTERN)
 PULL = rf"(?:\s*(?P<pull>{REFERENCE}))?"
 
 
