@@ -7,7 +7,6 @@ from functools import partial
 
 from sqlalchemy import select
 
-from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat.exchange import Exchange
@@ -117,7 +116,7 @@ def quoted_card(tx: Tx, message: Inbound) -> Approval | None:
 
 def holds_a_card(tx: Tx, message: Inbound) -> bool:
     """Whether the sender was sent one that is still open."""
-    live = [card for status in LIVE for card in approvals.open_cards(tx, cards.KIND, status)]
+    live = cards.in_states(tx, *LIVE)
     sent = select(Delivery.id).filter_by(platform=message.address.platform, chat_id=message.user_id)
     return bool(tx.scalar(sent.where(Delivery.topic.in_([card.topic for card in live])).limit(1)))
 
@@ -129,7 +128,7 @@ def still_stands(message: Inbound, approved: list[Approval]) -> Refusal:
 
 
 def _quoted_or_only(exchange: Exchange, among: Among, tx: Tx) -> Approval:
-    waiting = [card for status in among for card in approvals.open_cards(tx, cards.KIND, status)]
+    waiting = cards.in_states(tx, *among)
     if card := quoted_card(tx, exchange.message):
         return card
     if waiting and among == (ApprovalStatus.APPROVED,):
@@ -145,7 +144,7 @@ def _quoted_or_only(exchange: Exchange, among: Among, tx: Tx) -> Approval:
     if tx.now < exchange.received_at + IN_FLIGHT and tx.scalar(sending):
         raise Later(0.1, "a card is on its way")
     if not waiting:
-        approved = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
+        approved = cards.approved(tx)
         if approved and not exchange.message.address.is_group:
             raise Refusal("approvals.already_approved", summary=approved[-1].summary)
         raise Refusal(f"releases.none_{among[0]}")

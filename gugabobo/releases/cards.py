@@ -5,7 +5,7 @@ from dataclasses import asdict
 from sqlalchemy import select
 
 from gugabobo import approvals
-from gugabobo.approvals import Approval
+from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.locales import Catalog
@@ -28,6 +28,14 @@ def pull_of(tx: Tx, card: Approval) -> PullRequest:
 
 def live(tx: Tx, pull: PullRequest) -> Approval | None:
     return approvals.live(tx, KIND, pull.subject)
+
+
+def in_states(tx: Tx, *states: ApprovalStatus) -> list[Approval]:
+    return [card for status in states for card in approvals.open_cards(tx, KIND, status)]
+
+
+def approved(tx: Tx) -> list[Approval]:
+    return in_states(tx, ApprovalStatus.APPROVED)
 
 
 def history(tx: Tx, pull: PullRequest) -> list[Approval]:
@@ -128,7 +136,7 @@ def keep_current(tx: Tx, settings: Settings, pull: PullRequest, *, hold: bool = 
         send(tx, settings, pull)
     elif card:
         replaced = Catalog(settings.language)("approvals.replaced")
-        approvals.settle(tx, card, approvals.ApprovalStatus.VOID, replaced)
+        approvals.settle(tx, card, ApprovalStatus.VOID, replaced)
 
 
 def note_review(

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from gugabobo import approvals
-from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.db import Tx
 from gugabobo.jobs import Job, JobKind, Schedule
 from gugabobo.jobs.queue import ensure
@@ -21,12 +19,8 @@ def follow_everything(tx: Tx) -> int:
     return ensure(tx, POLL_ALL, lane="schedule:pulls")
 
 
-def _approved(tx: Tx) -> list[Approval]:
-    return approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
-
-
 def follow_approved(tx: Tx) -> None:
-    for card in _approved(tx):
+    for card in cards.approved(tx):
         pulls.follow(tx, card.payload["pull_id"])
 
 
@@ -44,5 +38,5 @@ async def poll_all(_services: Services, job: Job) -> None:
 
 def schedules(services: Services) -> Iterator[Schedule]:
     seconds = services.settings.merge_poll_seconds
-    yield Schedule("merges", POLL_APPROVED, seconds, when=lambda tx: bool(_approved(tx)))
+    yield Schedule("merges", POLL_APPROVED, seconds, when=lambda tx: bool(cards.approved(tx)))
     yield Schedule("pulls", POLL_ALL, seconds * SLOWER, when=lambda tx: bool(pulls.still_open(tx)))

@@ -117,8 +117,7 @@ async def pending(exchange: Exchange) -> None:
         return text(f"approvals.line_merge_{card.status}", summary=card.summary, state=state)
 
     def work(tx: Tx) -> str:
-        waiting = approvals.open_cards(tx)
-        waiting += approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
+        waiting = approvals.open_cards(tx) + cards.approved(tx)
         here = [card for card in waiting if card.only_conversation in (None, exchange.conversation)]
         return "\n".join(line(tx, card) for card in here) or text("approvals.nothing_waits")
 

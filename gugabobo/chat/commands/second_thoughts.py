@@ -4,8 +4,7 @@ Stopping is the safe way to err, so plain words withdraw the approval. Those tha
 are told that it still stands. A model would agree, and the merge would go ahead.
 """
 
-from gugabobo import approvals
-from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.approvals import ApprovalStatus
 from gugabobo.chat import addressing
 from gugabobo.chat.commands.approvals import PULL, withdraw
 from gugabobo.chat.commands.command import Command
@@ -32,17 +31,13 @@ _AFTER = r"(?:[\s,]?(?:[了啦吧啊哈它先]|这个|一下|it|this|that|yet|(?
 _NO_QUESTION = r"(?!.{0,200}(?:[?吗]|怎么|如何|什么|要不要|能不能|\bhow\b))"
 
 
-def _standing(tx: Tx) -> list[Approval]:
-    return approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
-
-
 def _may_mean_an_approval(tx: Tx, message: Inbound) -> bool:
     quoted = addressing.quoted_card(tx, message)
-    return quoted.status == ApprovalStatus.APPROVED if quoted else bool(_standing(tx))
+    return quoted.status == ApprovalStatus.APPROVED if quoted else bool(cards.approved(tx))
 
 
 async def say_it_stands(exchange: Exchange) -> None:
-    standing = await exchange.services.db.read(_standing)
+    standing = await exchange.services.db.read(cards.approved)
     raise addressing.still_stands(exchange.message, standing)
 
 
@@ -61,7 +56,7 @@ COMMANDS = [
         ),
         say_it_stands,
         Role.OWNER,
-        when=lambda tx, _message: bool(_standing(tx)),
+        when=lambda tx, _message: bool(cards.approved(tx)),
         chat_for_others=True,
     ),
 ]
