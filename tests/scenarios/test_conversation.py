@@ -37,8 +37,8 @@ async def test_the_model_gets_what_was_said_shown_and_spoken(world, platform):
     (listening,) = world.rows(ModelCall, ModelCall.model == "openai/whisper-1")
     assert listening.cost_usd == pytest.approx(2 * 0.0001)
     for encoding in ("utf-8-sig", "utf-16", "gbk"):
-        await mei.asks("", document=("notes.txt", "第一行\r\n第二行".encode(encoding)))
-        assert '"第一行\\n第二行"' in calls[-1].prompt
+        await mei.asks("", document=("notes.txt", "第一行\r\n第二行\r完".encode(encoding)))
+        assert '"第一行\\n第二行\\n完"' in calls[-1].prompt
     await mei.asks("", document=("short.md", "- 分支：`{branch}`".encode()))
     assert "分支" in calls[-1].prompt
     assert "50" in await mei.asks("", document=("long.txt", b"word " * 100 + b"ending"))

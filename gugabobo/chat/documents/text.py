@@ -62,7 +62,7 @@ def _decoded(data: bytes) -> str:
 
     # A byte order mark decides, and then these in order. Guessing alone misreads short files.
     found = UnicodeDammit(data, user_encodings=["utf-8", "gb18030"])
-    text, encoding = found.unicode_markup or "", found.original_encoding
+    text, encoding = re.sub("\r\n?", "\n", found.unicode_markup or ""), found.original_encoding
     if encoding not in ENCODINGS or found.contains_replacement_characters:
         return ""
-    return "" if encoding == "gb18030" and UNASSIGNED.search(text) else text.replace("\r\n", "\n")
+    return "" if encoding == "gb18030" and UNASSIGNED.search(text) else text
