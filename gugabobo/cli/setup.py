@@ -59,7 +59,7 @@ class _Interview:
     def ask(
         self, field: str, question: str, default: str = "", *, keep: bool = False, **values: str
     ) -> str:
-        """With `keep`, an empty answer leaves the setting as it is."""
+        """An empty answer skips the setting. With `keep`, it leaves the one that is being tried."""
         words = self.run.services.text(f"setup.ask_{question}", **values)
         hidden = field.endswith(("_key", "_token", "_secret")) and sys.stdin.isatty()
         while True:
@@ -68,8 +68,10 @@ class _Interview:
             answer = str(typed).strip()
             self.answers += answer != default
             try:
-                if answer or not keep:
+                if answer:
                     self.run.set({field: answer})
+                elif not keep:
+                    self.run.skip(field)
                 return answer
             except Refusal as refusal:
                 say(refusal.render(self.run.services.text))
@@ -79,7 +81,7 @@ class _Interview:
     async def chat(self, again: bool) -> None:
         if again or not self.run.has("chat"):
             if self.key_field:  # It failed, and must not be written if another provider is chosen.
-                self.run.set({self.key_field: ""})
+                self.run.skip(self.key_field)
             known = self.run.services.settings.llm_provider
             default = known if is_provider(known) else PROVIDERS[0]
             if again and "/" in known:
@@ -89,8 +91,9 @@ class _Interview:
             self.key_field = f"{name.lower() if name.lower() in PROVIDERS else 'llm'}_api_key"
             # A LiteLLM id may need no key, so it is tried once without.
             worth_a_try = "/" in name and not (again and name == known)
-            if not self.ask(self.key_field, "key", provider=name) and not worth_a_try:
-                self.run.set({"llm_provider": ""})
+            self.ask(self.key_field, "key", provider=name)
+            if not (worth_a_try or getattr(self.run.services.settings, self.key_field)):
+                self.run.skip("llm_provider")
 
     async def channel(self, name: str, again: bool) -> None:
         platform, language = platforms()[name], self.run.services.settings.language

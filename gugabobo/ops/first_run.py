@@ -6,7 +6,7 @@ from copy import copy
 
 from gugabobo import envfile, llm
 from gugabobo.config import catalogue
-from gugabobo.config.environment import PREFIX, field_of, parse
+from gugabobo.config.environment import PREFIX, field_of, parse, variable
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
 from gugabobo.ops import doctor, settings_file
@@ -49,6 +49,12 @@ class FirstRun:
         self.given |= values
         source.override(**values)
 
+    def skip(self, field: str) -> None:
+        """Back to what `.env` holds: a credential that fails today may work tomorrow."""
+        source = self.services.source
+        source.override(**{field: source.saved().get(variable(field), "")})
+        self.given.pop(field, None)
+
     def _models(self, part: str) -> list[llm.Endpoint]:
         settings = self.services.settings
         with suppress(Refusal):
@@ -69,12 +75,11 @@ class FirstRun:
         async with aclosing(Services(self.services.source)) as trial:
             if part not in ("chat", "code"):
                 return await doctor.examine(trial, [part]) if self.has(part) else []
-            if part == "chat" and "llm_provider" in self.given:
+            if part == "chat" and self.given.get("llm_provider"):
                 try:
                     llm.chat_endpoint(trial.settings)
                 except Refusal as refusal:
-                    if self.given["llm_provider"]:
-                        return [doctor.Check("models", False, refusal.render(trial.text))]
+                    return [doctor.Check("models", False, refusal.render(trial.text))]
             # Without GitHub, a chat key's code model is never used.
             is_used = part == "chat" or self.has("github") or trial.settings.claude_auth_token
             models = self._models(part) if is_used else []
@@ -99,7 +104,9 @@ class FirstRun:
         changes = {
             name: value
             for name, value in source.environ.items()
-            if name.startswith(PREFIX) and field_of(name) in known and value != saved.get(name, "")
+            if name.startswith(PREFIX) and field_of(name) in known
+            # Only for the admin token is an empty value not the same as none.
+            if value != saved.get(name, "") or field_of(name) == "admin_token"
         }
         envfile.write(source.path, settings_file.draft(source, changes))
         source.path.chmod(0o600)

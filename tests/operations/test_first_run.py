@@ -219,3 +219,23 @@ async def test_a_stray_character_in_a_key_is_named(world):
     world.configure(moonshot_api_key="sk-abc。")
     said = (await world.cli("doctor", ok=False)).output
     assert "密钥里有中文" in said and "codec" not in said
+
+
+async def test_init_writes_the_empty_admin_token_that_turns_administration_off(world):
+    world.github.repository("web")
+    await world.cli("init", "--no-input", "--set", "admin_token=")
+    assert "GUGABOBO_ADMIN_TOKEN=" in (world.home / ".env").read_text().splitlines()
+
+
+async def test_skipping_a_part_erases_nothing_that_was_saved(world):
+    world.github.repository("web")
+    key, *_ = hand_over(world, "DEEPSEEK_API_KEY", "MOONSHOT_API_KEY")
+    hand_over(world, "TELEGRAM_BOT_TOKEN", "GITHUB_TOKEN")
+    lines = ["GUGABOBO_LANGUAGE=en", f"GUGABOBO_DEEPSEEK_API_KEY={key}"]
+    lines += ["GUGABOBO_TELEGRAM_BOT_TOKEN=7000000001:failing", "GUGABOBO_GITHUB_TOKEN=failing"]
+    (saved := world.home / ".env").write_text("\n".join(lines) + "\n")
+
+    said = (await world.cli("init", stdin="deepseek\n\n7000000001:mistyped\n" + "\n" * 6)).stdout
+
+    assert {*lines, "GUGABOBO_LLM_PROVIDER=deepseek"} <= set(saved.read_text().splitlines())
+    assert said.count("Skipped, though it still fails") == 2
