@@ -269,6 +269,9 @@ async def test_a_deployment_made_by_hand_is_recorded_and_told_once(world, own):
         current = await world.cli("deployment", "record-current", "--json")
         assert current.json["deployed_revision"] == revision
 
+    await world.cli(*report, "failed", "cd" * 20, "--detail", "2 tests failed")
+    assert (await world.cli(*report, "deployed", "cd" * 20, "--json")).json["detail"] == ""
+
 
 def test_the_shipped_plan_shows_the_true_defaults():
     shown = tomllib.loads(

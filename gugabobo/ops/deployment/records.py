@@ -102,7 +102,9 @@ def _store(
     is_news, revision = record.status != status, record.target_revision
     along = [row for row in _outstanding(tx, settings) if row.target_revision in carried]
     for row in (record, *along):
-        row.status, row.detail, row.updated_at = status, detail or row.detail, tx.now
+        if detail or row.status != status:
+            row.detail = detail
+        row.status, row.updated_at = status, tx.now
         row.deployed_revision = revision if status == DeploymentStatus.DEPLOYED else None
     audit(tx, actor, f"deployment.{status}", revision, environment=record.environment)
     if is_news and status in OUTCOMES:
