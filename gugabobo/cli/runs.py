@@ -16,7 +16,7 @@ from gugabobo.tasks.tables import TaskKind, TaskStatus
 app = typer.Typer()
 OUTCOMES = {
     *(*TaskStatus, *RunnerStatus, *RunStatus),
-    *("skipped", "reviewed", "withdrawn", "claimed_elsewhere"),
+    *("skipped", "reviewed", "proposed", "withdrawn", "claimed_elsewhere"),
 }
 COLUMNS = ("id", "created_at", "project", "source", "outcome", "turns", "cost_usd", "title")
 

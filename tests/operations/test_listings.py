@@ -6,7 +6,7 @@ from gugabobo import executions
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.tasks import records
-from gugabobo.tasks.tables import TaskKind
+from gugabobo.tasks.tables import TaskKind, TaskStatus
 
 
 async def test_routine_jobs_do_not_bury_work_or_trouble(db):
@@ -42,3 +42,5 @@ async def test_an_issues_evaluation_is_a_task_but_no_agents_run(world):
     assert [row["kind"] for row in (await world.cli("runs", "list", "--json")).json] == ["code"]
     assert len((await world.cli("tasks", "list", "--json")).json) == 2
     assert "Wrong price" in (await world.cli("tasks", "show", 2)).stdout
+    await world.db.write(records.finish, 1, TaskStatus.DONE, outcome="proposed")
+    assert "Wrong price" in (await world.cli("runs", "list", "--outcome", "proposed")).stdout
