@@ -32,13 +32,6 @@ add_account "$staging" "/var/cache/$staging"
 if getent group docker >/dev/null; then usermod --append --groups docker gugabobo; fi
 
 install -d "$root/releases"
-if [ ! -e "$root/deploy.toml" ]; then
-    install -m 600 "$checkout/deploy/deploy.toml" "$root/"
-    for name in "${network[@]}"; do
-        if [ -n "${!name:-}" ]; then echo "$name = '${!name}'" >>"$root/deploy.toml"; fi
-    done
-fi
-
 if [ ! -e "$root/current" ]; then
     release=$root/releases/$revision
     rm -rf "$release"
@@ -55,6 +48,14 @@ if [ ! -e "$root/current" ]; then
     echo "$revision" >"$release/REVISION"
     ln -sfn "$release" "$root/good"
     ln -sfn "$release" "$root/current"
+fi
+
+# Only after the install, so that it holds the network settings that worked.
+if [ ! -e "$root/deploy.toml" ]; then
+    install -m 600 "$checkout/deploy/deploy.toml" "$root/"
+    for name in "${network[@]}"; do
+        if [ -n "${!name:-}" ]; then echo "$name = '${!name}'" >>"$root/deploy.toml"; fi
+    done
 fi
 
 install -m 755 /dev/stdin /usr/local/bin/gugabobo <<END

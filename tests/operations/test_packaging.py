@@ -166,3 +166,22 @@ async def test_the_compose_stack_answers_a_message_and_can_run_code(world, runne
         assert "你好" in await world.owner().asks("你好")
         checks = await compose("exec", "-T", "gugabobo", "gugabobo", "doctor", ok=None)
         assert re.search("PASS Runner: A container starts.*claude", checks), checks
+
+
+INSTALLING_TWICE = """
+mkdir /source && cp -r /deploy /source && cd /source
+git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm first
+echo 'true' >/usr/local/bin/systemctl
+echo '[ -n "$PIP_INDEX_URL" ]' >/usr/local/bin/make
+chmod +x /usr/local/bin/systemctl /usr/local/bin/make
+if env -u PIP_INDEX_URL deploy/install.sh; then exit 1; fi
+PIP_INDEX_URL=https://mirror.example/simple deploy/install.sh
+cat /opt/gugabobo/deploy.toml
+"""
+
+
+async def test_the_mirror_that_mended_an_install_is_kept_for_deployments(runner_image):
+    container = ("docker", "run", "--rm", "--network=none", "--user=0", "--entrypoint=sh")
+    scripts = f"--volume={CHECKOUT / 'deploy'}:/deploy:ro"
+    said = await run(*container, scripts, runner_image, "-ec", INSTALLING_TWICE)
+    assert "[environment]\nPIP_INDEX_URL = 'https://mirror.example/simple'" in said
