@@ -7,14 +7,14 @@ from importlib import import_module
 
 import typer
 
-from gugabobo.cli import help
+from gugabobo.cli import help, mistakes
 
 # Each name leads to a function, or to a `typer.Typer` with subcommands. Their words are in
 # `commands.toml`, and the sections' titles in `usage.toml`.
 SECTIONS = {
     "set_up": {
-        "init": "setup:init",
-        "doctor": "setup:doctor",
+        "init": "init:init",
+        "doctor": "doctor:doctor",
         "config": "config:app",
         "runner": "runner:app",
         "db": "db:app",
@@ -49,9 +49,9 @@ SECTIONS = {
         "execution": "execution:app",
     },
     "policy": {
-        "locks": "projects:locks",
-        "pause": "projects:pause",
-        "resume": "projects:resume",
+        "locks": "locks:app",
+        "pause": "maintenance:pause",
+        "resume": "maintenance:resume",
         "agents": "policy:agents",
         "skills": "policy:skills",
         "repos": "policy:repos",
@@ -115,5 +115,5 @@ def main() -> None:
     except typer.Abort:
         sys.exit(help.owners_text()("usage.aborted"))
     except typer.TyperException as error:
-        typer.echo(help.complaint(error), err=True)
+        typer.echo(mistakes.complaint(error), err=True)
         sys.exit(error.exit_code)

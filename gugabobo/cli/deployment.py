@@ -8,7 +8,7 @@ from gugabobo.cli.support import command, refusals, without_database
 from gugabobo.cli.terminal import AsJson, Limit, say, show, show_list
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
-from gugabobo.ops import backups, troubles
+from gugabobo.ops import backups, watchdog
 from gugabobo.ops.deployment import records, source
 from gugabobo.ops.deployment.tables import DeploymentStatus
 from gugabobo.people.roles import OPERATOR
@@ -91,4 +91,4 @@ async def step_back(services: Services) -> None:
 @without_database
 async def alarm(services: Services, revision: str) -> None:
     notice = services.text("deployment.alarm", revision=revision[:7])
-    await troubles.tell_directly(services, notice, set())
+    await watchdog.tell_directly(services, notice, set())

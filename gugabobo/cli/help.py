@@ -1,38 +1,24 @@
-"""Help pages and usage errors, in the owner's language.
+"""Help pages, in the owner's language.
 
 Typer's own are English, and it counts a Chinese character as one column. So it only parses, and the
 words come from `commands.toml` and `usage.toml`.
 """
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-import typer
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 from gugabobo.errors import Refusal
-from gugabobo.locales import Catalog, entries, terms
+from gugabobo.locales import Catalog, entries
 
 Rows = Sequence[tuple[str, str]]
 Parameter = TyperArgument | TyperOption
 WIDEST_NAME = 26
-# Typer keeps its kinds of error private, so they are known by their words.
-_MISTAKES = {
-    "missing_command": r"Missing command\.",
-    "missing": r"Missing \w+ '(?P<name>.+?)'\.",
-    "no_command": r"No such command (?P<name>'.*?')\.(?: Did you mean (?P<near>.+)\?)?$",
-    "no_option": r"No such option: (?P<name>\S+)(?: \(Possible options: (?P<near>.+)\))?",
-    "needs_value": r"Option '(?P<name>.+)' requires an argument",
-    "takes_no_value": r"Option '(?P<name>.+)' does not take a value",
-    "extra": r"Got unexpected extra argument\(s\) \((?P<name>.+)\)",
-    "not_a_choice": r"Invalid value for '(?P<name>.+?)': .* is not one of (?P<known>.+)\.$",
-    "no_file": r"Invalid value for '.+?': (?:\w+ )?(?P<name>'.+'):? (?:does not exist|No such)",
-}
 
 
 def owners_text() -> Catalog:
@@ -93,7 +79,7 @@ def _section(title: str, rows: Rows) -> Iterator[str]:
             yield f"  {'' if number else name:{width}}  {line}".rstrip()
 
 
-def _usage(text: Catalog, ctx: Any) -> str:
+def usage_line(text: Catalog, ctx: Any) -> str:
     arguments = [spelling(each) for each in ctx.command.params if isinstance(each, TyperArgument)]
     rest = "usage.a_command" if isinstance(ctx.command, Group) else "usage.any_options"
     return text("usage.line", words=" ".join([ctx.command_path, *arguments, text(rest)]))
@@ -102,7 +88,7 @@ def _usage(text: Catalog, ctx: Any) -> str:
 class Command(TyperCommand):
     def get_help(self, ctx: Any) -> str:
         text, path = owners_text(), ctx.command_path.split()[1:]
-        lines = [_usage(text, ctx), "", about(text, path)]
+        lines = [usage_line(text, ctx), "", about(text, path)]
         for title, kind in (("usage.arguments", TyperArgument), ("usage.options", TyperOption)):
             found = [each for each in ctx.command.params if isinstance(each, kind)]
             lines += _section(text(title), [(spelling(p), meaning(text, path, p)) for p in found])
@@ -116,36 +102,8 @@ class Group(TyperGroup):
 
     def get_help(self, ctx: Any) -> str:
         text, path = owners_text(), ctx.command_path.split()[1:]
-        lines = [_usage(text, ctx), "", about(text, path)]
+        lines = [usage_line(text, ctx), "", about(text, path)]
         for title, names in self.sections().items():
             rows = [(name, summary(text, [*path, name])) for name in names]
             lines += _section(text(f"usage.{title}"), rows)
         return "\n".join([*lines, "", text("usage.more", command=ctx.command_path)])
-
-
-def _mistake(text: Catalog, error: Any) -> str:
-    from pydantic import ValidationError
-
-    message, parameter = error.format_message(), getattr(error, "param", None)
-    for key, pattern in _MISTAKES.items():
-        if match := re.match(pattern, message):
-            found = match.groupdict()
-            if parameter and key != "no_file":
-                found["name"] = name_of(parameter)
-            words = text(f"usage.{key}", **found)
-            return text("usage.near", words=words, **found) if found.get("near") else words
-    if parameter and isinstance(error.__cause__, ValidationError):
-        cause = terms.fault(text, error.__cause__.errors()[0])
-        return text("cli.labelled", label=name_of(parameter), value=cause)
-    return str(message)
-
-
-def complaint(error: typer.TyperException) -> str:
-    """What was wrong with the command line, and where help is."""
-    text = owners_text()
-    if (ctx := getattr(error, "ctx", None)) is None:
-        return text("usage.error", cause=_mistake(text, error))
-    if error.format_message() == ctx.get_help():  # A group with no command.
-        return error.format_message()
-    cause = text("usage.error", cause=_mistake(text, error))
-    return "\n".join([cause, _usage(text, ctx), text("usage.hint", command=ctx.command_path)])

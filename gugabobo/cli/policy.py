@@ -1,38 +1,21 @@
-"""`config sync`, and the lists of what the policy holds."""
+"""The lists of what the policy holds."""
 
 import typer
 
 from gugabobo.cli.support import command
-from gugabobo.cli.terminal import AsJson, say, show_list
+from gugabobo.cli.terminal import AsJson, show_list
 from gugabobo.config.policy import DEFAULT
 from gugabobo.config.policy.grants import names
-from gugabobo.people.roles import OPERATOR
-from gugabobo.policy import sync as syncing
+from gugabobo.policy.sync import preview
 from gugabobo.services import Services
 
 agents, skills, repos = typer.Typer(), typer.Typer(), typer.Typer()
 
 
-@command
-async def sync(services: Services) -> None:
-    policy = await syncing.sync(services, OPERATOR)
-    say(
-        services.text(
-            "policy.synced",
-            source=services.settings.policy,
-            revision=policy.revision,
-            repos=len(policy.rules.repos),
-            agents=len(policy.agents),
-            skills=len(policy.skills),
-            projects=len(policy.projects),
-        )
-    )
-
-
 @agents.command("list")
 @command
 async def list_agents(services: Services, as_json: AsJson = False) -> None:
-    policy = await syncing.preview(services)
+    policy = await preview(services)
     rows = [
         agent.model_dump(mode="json")
         | {
@@ -49,7 +32,7 @@ async def list_agents(services: Services, as_json: AsJson = False) -> None:
 @skills.command("list")
 @command
 async def list_skills(services: Services, as_json: AsJson = False) -> None:
-    policy = await syncing.preview(services)
+    policy = await preview(services)
     rows = [
         {
             "name": skill.name,
@@ -65,7 +48,7 @@ async def list_skills(services: Services, as_json: AsJson = False) -> None:
 @repos.command("list")
 @command
 async def list_repos(services: Services, as_json: AsJson = False) -> None:
-    policy = await syncing.preview(services)
+    policy = await preview(services)
     rows = [
         {"name": name}
         | policy.repo(name).model_dump(mode="json")

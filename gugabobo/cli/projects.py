@@ -1,4 +1,4 @@
-"""Running a project or one issue from the terminal; locks; pause."""
+"""Running a project or one issue from the terminal."""
 
 import asyncio
 from typing import Annotated
@@ -8,7 +8,7 @@ import typer
 from gugabobo import app
 from gugabobo.cli.support import command
 from gugabobo.cli.tasks import print_task
-from gugabobo.cli.terminal import AsJson, print_json, say, show, show_list
+from gugabobo.cli.terminal import AsJson, print_json, say, show
 from gugabobo.config.policy import Policy
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -17,14 +17,13 @@ from gugabobo.people.roles import OPERATOR
 from gugabobo.policy import current, sync
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.projects import assignments, control, ticks
+from gugabobo.tasks.projects import control, ticks
 from gugabobo.tasks.projects.picking import jobs, picker
 from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.running import briefs, watching
 from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.tables import OPEN, TaskStatus
 
-locks = typer.Typer()
 QUEUES = ("control", *app.MAINTENANCE_QUEUES)
 
 
@@ -135,27 +134,3 @@ async def _dry_run(services: Services, target: str, agent: str | None, as_json: 
             show(services, shown[part], list(shown[part]), as_json)
         say(f"{text('projects.dry_prompt')}\n{shown['prompt']}")
     return None
-
-
-@locks.command("list")
-@command
-async def list_locks(services: Services, as_json: AsJson = False) -> None:
-    held = await services.db.read(assignments.locks)
-    show_list(services, held, ("project", "task_id", "agent", "since", "title"), as_json)
-
-
-@locks.command("release")
-@command
-async def release(services: Services, project: str) -> None:
-    task_id = await services.db.write(control.release, services, OPERATOR, project)
-    say(services.text("projects.released", name=project, id=task_id))
-
-
-@command
-async def pause(services: Services) -> None:
-    say(await services.db.write(control.set_paused, services, OPERATOR, paused=True))
-
-
-@command
-async def resume(services: Services) -> None:
-    say(await services.db.write(control.set_paused, services, OPERATOR, paused=False))

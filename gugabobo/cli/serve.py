@@ -14,7 +14,7 @@ from gugabobo.cli.support import long_lived
 from gugabobo.cli.terminal import say
 from gugabobo.jobs.worker import Worker
 from gugabobo.messaging import Channel
-from gugabobo.ops import banner, claim, logs, release, troubles
+from gugabobo.ops import banner, claim, logs, release, watchdog
 from gugabobo.ops.health import Health
 from gugabobo.services import Services
 
@@ -93,7 +93,7 @@ async def run(
             tasks.append(asyncio.create_task(_introduce(services)))
         if channels:
             tasks.append(asyncio.create_task(llm.load()))
-            tasks.append(asyncio.create_task(troubles.watch(services)))
+            tasks.append(asyncio.create_task(watchdog.watch(services)))
         await stop.wait()
         log.info("Stopping on SIGTERM or SIGINT: running jobs have %s s", app.DRAIN_SECONDS)
         for task in tasks:

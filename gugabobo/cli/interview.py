@@ -1,49 +1,24 @@
-"""`init` and `doctor`."""
+"""The questions of `init`."""
 
 import sys
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Annotated
 
 import typer
 
-from gugabobo.cli.support import without_database
-from gugabobo.cli.terminal import AsJson, interruptible, print_json, say
+from gugabobo.cli.terminal import interruptible, say
 from gugabobo.config.descriptions import descriptions
 from gugabobo.config.environment import variable
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
-from gugabobo.locales import terms
-from gugabobo.ops import claim
-from gugabobo.ops.doctor import Check, examine
+from gugabobo.ops.doctor import Check
 from gugabobo.ops.first_run import CODE_KEYS, PROVIDERS, FirstRun, is_provider
-from gugabobo.services import Services
 
-JSON_FIELDS = ("area", "ok", "text", "remedy")
-
-
-def _print(services: Services, checks: Iterable[Check]) -> None:
-    for check in checks:
-        verdict = services.text("doctor.pass" if check.ok else "doctor.fail")
-        area = terms.word(services.text, check.area, "check_")
-        say(services.text("cli.labelled", label=f"{verdict} {area}", value=check.text))
-        if check.remedy:
-            say(f"     → {check.remedy}")
+Ask = Callable[[bool], Awaitable[None]]
+"""Asks for one part. It is told whether that part has just failed."""
 
 
-@without_database
-async def doctor(services: Services, as_json: AsJson = False) -> None:
-    checks = await examine(services)
-    failed = sum(not check.ok for check in checks)
-    if as_json:
-        print_json([{name: getattr(check, name) for name in JSON_FIELDS} for check in checks])
-    else:
-        _print(services, checks)
-        say(services.text("doctor.failures" if failed else "doctor.all_well", count=failed))
-    raise typer.Exit(int(failed > 0))
-
-
-class _Interview:
+class Interview:
     """Asks for what is missing, and again for what fails."""
 
     def __init__(self, run: FirstRun) -> None:
@@ -77,6 +52,11 @@ class _Interview:
                 say(refusal.render(self.run.services.text))
                 if answer == default:
                     return ""
+
+    def parts(self) -> dict[str, Ask]:
+        """In the order in which they are asked."""
+        channels = {name: partial(self.channel, name) for name in platforms()}
+        return {"chat": self.chat, **channels, "github": self.github, "code": self.code}
 
     async def chat(self, again: bool) -> None:
         if again or not self.run.has("chat"):
@@ -139,48 +119,3 @@ class _Interview:
                     say("")
                     return
                 raise
-
-
-@without_database
-async def init(
-    services: Services,
-    pairs: Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE")] = None,
-    no_input: Annotated[bool, typer.Option("--no-input")] = False,
-) -> None:
-    run = FirstRun(services)
-    if any("=" not in pair for pair in pairs or ()):
-        raise Refusal("setup.bad_pair")
-    run.set({name: value for name, _, value in (pair.partition("=") for pair in pairs or ())})
-    interview = _Interview(run)
-    if not no_input and not services.source.path.exists() and "language" not in run.given:
-        interview.ask("language", "language", services.settings.language)
-    failed = False
-    channels = {name: partial(interview.channel, name) for name in platforms()}
-    parts: dict[str, Callable[[bool], Awaitable[None]]]
-    parts = {"chat": interview.chat, **channels, "github": interview.github, "code": interview.code}
-    for part, ask in parts.items():
-        may_fail = part in channels and platforms()[part].calls_us
-        again = False
-        while True:
-            answers, was_again = interview.answers, again
-            if not no_input:
-                await ask(again)
-            interview.checks = await run.prove(part)
-            _print(services, interview.checks)
-            again = not (may_fail or all(check.ok for check in interview.checks))
-            if no_input or not again:
-                break
-            # The fault lies in a setting that no question reaches.
-            if was_again and interview.answers == answers:
-                say(services.text("setup.skipped"))
-                break
-        failed |= again and no_input
-    if failed:
-        raise Refusal("setup.not_written")
-    run.write()
-    say(services.text("setup.written", path=services.source.path))
-    if run.lacks_code_model():
-        say(services.text("setup.no_code_model"))
-    say(services.text("setup.start"))
-    if run.needs_owner():
-        say(services.text("setup.code", hours=claim.HOURS, code=claim.issue(services.settings)))
