@@ -15,6 +15,7 @@ from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show, show_lis
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
+from gugabobo.jobs.control import descends_from
 from gugabobo.jobs.tables import JobRow
 from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
@@ -61,7 +62,7 @@ def _show_runs(services: Services, rows: list[CodeReviewRun], as_json: bool) -> 
 
 
 def _runs_from(tx: Tx, job_id: int) -> list[CodeReviewRun]:
-    jobs = select(JobRow.id).where((JobRow.root_id == job_id) | (JobRow.id == job_id))
+    jobs = select(JobRow.id).where(descends_from(job_id))
     rows = select(CodeReviewRun).where(CodeReviewRun.job_id.in_(jobs))
     return list(tx.scalars(rows.order_by(CodeReviewRun.id)))
 

@@ -1,1 +1,1 @@
-"""Self-deployment. `records` and `source` run as the bot; the other modules run as root."""
+"""Self-deployment. `records` and `source` run as the bot; `deployer` and its helpers, as root."""

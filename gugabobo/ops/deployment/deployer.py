@@ -34,14 +34,15 @@ class Deployer:
     def __init__(self, layout: Layout, say: Callable[[str], None]) -> None:
         self.layout, self.say = layout, say
         self.plan = read_plan(layout.root / "deploy.toml")
-        self.root, self.bot, self.staging = accounts(self.plan)
+        self.superuser, self.bot, self.staging = accounts(self.plan)
 
     def run(self, *, retry: bool) -> bool:
         if journal := self.layout.journal():
             return self._resume(journal)
         running = self.layout.linked(CURRENT)
         offer = Offer.model_validate_json(self._ask(running, "deployment", "offer"))
-        if offer.revision == running or (self.layout.block(offer.revision).exists() and not retry):
+        is_blocked = self.layout.blocker(offer.revision).exists() and not retry
+        if offer.revision == running or is_blocked:
             return True
         self.layout.write(journal := Journal(offer=offer, previous=running))
         try:
@@ -67,10 +68,10 @@ class Deployer:
         return self.bot.run([program, *arguments], self.plan.home)
 
     def _service(self, command: str) -> None:
-        self.root.run(command, self.layout.root)
+        self.superuser.run(command, self.layout.root)
 
     def _engine(self, offer: Offer, *arguments: str | Path) -> bytes:
-        return self.root.run([offer.engine, *arguments], self.layout.root)
+        return self.superuser.run([offer.engine, *arguments], self.layout.root)
 
     def _note(self, journal: Journal, **changes: object) -> None:
         for name, value in changes.items():
@@ -92,7 +93,7 @@ class Deployer:
             self.say(f"{offer.revision[:7]}: {step}")
             # uv would otherwise share files with its cache, which this account can write.
             self.staging.run(step, folder, environment={"UV_LINK_MODE": "copy"})
-        self.root.own(folder)
+        self.superuser.own(folder)
         for name, content in ((release.REVISION, offer.revision), (release.HOLD, "")):
             (folder / name).unlink(missing_ok=True)
             (folder / name).write_text(content)
@@ -158,7 +159,7 @@ class Deployer:
         if cause:
             journal.detail = cause_of(cause, text)
             with suppress(OSError):  # The cause may be a full disk, which must not keep it down.
-                self.layout.block(journal.offer.revision).touch()
+                self.layout.blocker(journal.offer.revision).touch()
                 self.layout.write(journal)
         why = journal.detail or text("deployment.interrupted")
         if was_stopped:
@@ -198,7 +199,7 @@ class Deployer:
         if deployed := journal.phase == "deployed":
             layout.link(PREVIOUS, journal.previous)
             layout.link(GOOD, revision)
-            layout.block(revision).unlink(missing_ok=True)
+            layout.blocker(revision).unlink(missing_ok=True)
         self.say(f"{revision[:7]}: {journal.phase}. {journal.detail}")
         outcome = (journal.phase, revision, f"--detail={journal.detail}")
         self._ask(layout.linked(CURRENT), "deployment", "report", *outcome)

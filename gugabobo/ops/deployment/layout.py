@@ -26,7 +26,7 @@ class Layout:
         draft.symlink_to(self.release(revision))
         draft.replace(self.root / link)
 
-    def block(self, revision: str) -> Path:
+    def blocker(self, revision: str) -> Path:
         """A file that stops a revision from being tried again."""
         (folder := self.root / "blocked").mkdir(exist_ok=True)
         return folder / revision

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
 from gugabobo.errors import Refusal
 from gugabobo.locales import Language
@@ -25,7 +25,7 @@ class Plan(BaseModel):
         ".venv/bin/python -m hatchling build -t wheel",
     ]
     environment: dict[str, str] = {}
-    """For the steps: mirrors and proxies."""
+    """For every command: mirrors and proxies."""
     image_options: list[str] = []
     stop: str = "systemctl stop gugabobo.service"
     start: str = "systemctl start gugabobo.service"
@@ -36,7 +36,7 @@ class Plan(BaseModel):
 def read_plan(path: Path) -> Plan:
     try:
         return Plan.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except (OSError, ValueError, ValidationError) as error:
+    except (OSError, ValueError) as error:
         raise Refusal("deployment.bad_plan", path=path, cause=error) from None
 
 

@@ -2,17 +2,14 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from gugabobo.config.policy import Policy
 from gugabobo.errors import Refusal
+from gugabobo.github.client import Repo
 from gugabobo.messaging import Finding
-from gugabobo.ops.doctor.local import written_policy
+from gugabobo.policy.sync import as_written
 from gugabobo.releases.decision import is_job
 from gugabobo.services import Services
-
-if TYPE_CHECKING:
-    from gugabobo.github.client import Repo
 
 RUNS_LOOKED_AT = 3
 
@@ -35,10 +32,13 @@ async def repositories(services: Services) -> AsyncIterator[Finding]:
     if not settings.github_configured:
         return
     with suppress(Refusal):  # The policy's own check gives the cause.
-        policy = await written_policy(services)
-    own = [f"{settings.github_owner}/{settings.github_repo}"] if settings.github_repo else []
-    names = (*own, *settings.github_issue_auto_fix_repositories, *policy.rules.repos)
-    for name in dict.fromkeys(map(str.lower, names)):
+        policy = await as_written(services)
+    names = (
+        settings.own_repository,
+        *settings.github_issue_auto_fix_repositories,
+        *policy.rules.repos,
+    )
+    for name in dict.fromkeys(name.lower() for name in names if name):
         try:
             async for finding in _repository(services, name, policy):
                 yield finding
@@ -72,7 +72,7 @@ async def _repository(services: Services, name: str, policy: Policy) -> AsyncIte
         yield verdict(not missing, "check", names=", ".join(missing or required))
 
 
-async def _never_run(repo: "Repo", branch: str, missing: list[str]) -> list[str]:
+async def _never_run(repo: Repo, branch: str, missing: list[str]) -> list[str]:
     """A check that runs on pull requests alone never shows on the branch."""
     commits = [await repo.branch_sha(branch)]
     with suppress(Refusal):

@@ -4,11 +4,11 @@ import asyncio
 import os
 from collections.abc import AsyncIterator
 
-from gugabobo.config.policy import Policy
 from gugabobo.db import schema
 from gugabobo.db.dialects import SQLite
 from gugabobo.messaging import Finding
 from gugabobo.ops import banner
+from gugabobo.policy.sync import as_written
 from gugabobo.services import Services
 
 
@@ -43,19 +43,13 @@ async def runner(services: Services) -> AsyncIterator[Finding]:
     found = await services.sandbox.diagnose()
     if not found.problem:
         yield Finding(True, text("doctor.runner", programs=", ".join(found.programs)))
-    elif settings.github_issue_auto_fix_repositories or settings.policy or settings.github_repo:
+    elif settings.github_issue_auto_fix_repositories or settings.policy or settings.own_repository:
         raise found.problem
     else:
         yield Finding(True, text("doctor.runner_unused"), found.problem.render(text))
 
 
-async def written_policy(services: Services) -> Policy:
-    from gugabobo.policy.sync import as_written
-
-    return await as_written(services)
-
-
 async def policy(services: Services) -> AsyncIterator[Finding]:
     if source := services.settings.policy:
-        revision = (await written_policy(services)).revision[:12]
+        revision = (await as_written(services)).revision[:12]
         yield Finding(True, services.text("doctor.policy", source=source, revision=revision))
