@@ -8,7 +8,7 @@ import litellm
 import openai
 
 from gugabobo.llm.endpoints import Endpoint
-from gugabobo.llm.usage import ModelError, ModelRefusal, ModelTimeout
+from gugabobo.llm.usage import ModelRefusal, ModelTimeout, failure_of
 
 
 @asynccontextmanager
@@ -24,7 +24,4 @@ async def calling(endpoint: Endpoint) -> AsyncIterator[None]:
         raise ModelTimeout(f"{model} gave no answer in {endpoint.timeout:g} s") from error
     except openai.OpenAIError as error:
         status, detail = getattr(error, "status_code", 500), str(error)[:500]
-        if status == 429 or status >= 500:
-            raise ModelError(f"{model}: {detail}") from error
-        key = "llm.bad_key" if status == 401 else "llm.rejected"
-        raise ModelRefusal(key, model=model, detail=detail) from error
+        raise failure_of(model, status, detail) from error

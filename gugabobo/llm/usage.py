@@ -39,6 +39,16 @@ class ModelRefusal(Refusal):
     """A wrong key, a request that the provider rejects, or an answer that cannot be used."""
 
 
+def failure_of(model: str, status: int, detail: str) -> ModelError | ModelRefusal:
+    """What a provider's HTTP status means, whether LiteLLM or the sandbox's relay met it."""
+    if status in (408, 504):
+        return ModelTimeout(f"{model}: {detail}")
+    if status == 429 or status >= 500:
+        return ModelError(f"{model}: {detail}")
+    key = "llm.bad_key" if status == 401 else "llm.rejected"
+    return ModelRefusal(key, model=model, detail=detail)
+
+
 def estimate_tokens(text: str) -> int:
     """A quarter of a token for an ASCII character and about one for a Chinese character."""
     wide = (len(text.encode(errors="replace")) - len(text)) // 2

@@ -111,4 +111,5 @@ async def test_a_providers_failure_is_not_taken_for_a_timeout(calling, models, m
         with pytest.raises(error, match=str(status)) as raised:
             await calling(*[call()] * 10)
         assert isinstance(raised.value, llm.ModelTimeout) == (status == 504)
+        assert ("does not accept the key" in str(raised.value)) == (status == 401)
     assert not meter.calls

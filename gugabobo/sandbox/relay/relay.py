@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 import httpx
 
-from gugabobo.llm import ModelError, ModelTimeout, Usage
-from gugabobo.llm.usage import ModelRefusal
+from gugabobo.llm.usage import ModelError, ModelRefusal, ModelTimeout, Usage, failure_of
 from gugabobo.sandbox.containers import Send
 from gugabobo.sandbox.relay.metering import Tally
 from gugabobo.sandbox.relay.rules import NotAllowed, vetted
@@ -153,18 +152,13 @@ class Relay:
 
     async def _pass_on_error(self, response: httpx.Response, send: Send) -> None:
         """A CLI would retry a bad key until its deadline, and that must not pass for a timeout."""
-        status, model = response.status_code, self._endpoint.model
-        text = self._redact(response.text)  # providers quote the key
-        detail = f"{status} {text[:500]}"
-        if status in (408, 504):
-            raise ModelTimeout(f"{model}: {detail}")
-        if status == 429 or status >= 500:
-            self._failed(ModelError(f"{model}: {detail}"))
-        else:
-            self._failed(refusal := ModelRefusal("llm.rejected", model=model, detail=detail))
-            # A CLI can mend a request that is too long, or uses what the provider lacks.
-            if status not in (400, 413):
-                raise refusal
+        status, text = response.status_code, self._redact(response.text)  # providers quote the key
+        fault = failure_of(self._endpoint.model, status, f"{status} {text[:500]}")
+        # A CLI can mend a request that is too long, or uses what the provider lacks.
+        is_final = isinstance(fault, ModelRefusal) and status not in (400, 413)
+        if is_final or isinstance(fault, ModelTimeout):
+            raise fault
+        self._failed(fault)
         await send(status=status, headers=_sent_back(response))
         await send(data=text)
 
