@@ -14,11 +14,17 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import sha256_of
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 NOBODY = 65534
 DEEPEST = 100
+
+
+def name_for(*parts: str) -> str:
+    """Safe as a folder, a ref or a label, whatever the parts hold, and the same on every run."""
+    return sha256_of("\0".join(parts))[:24]
 
 
 async def to_the_end(function: Callable[..., T], *arguments: object) -> T:

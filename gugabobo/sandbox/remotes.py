@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gugabobo.errors import NotFound, Refusal
-from gugabobo.plumbing import sha256_of
-from gugabobo.sandbox.files import locked
+from gugabobo.sandbox.files import locked, name_for
 from gugabobo.sandbox.git import Git, GitError, RemoteAway
 
 _ASKPASS = b"""#!/bin/sh
@@ -33,10 +32,6 @@ class BranchTaken(Refusal):
         self.found = found
 
 
-def digest(*parts: str) -> str:
-    return sha256_of("\0".join(parts))[:24]
-
-
 def _checked(ref: str) -> str:
     if _NOT_A_REF.search(ref):
         raise Refusal("sandbox.bad_ref", ref=ref)
@@ -46,14 +41,14 @@ def _checked(ref: str) -> str:
 class Origin:
     def __init__(self, remote: Remote, caches: Path) -> None:
         self.remote = remote
-        self.cache = Git(caches / f"{digest(remote.url)}.git")
+        self.cache = Git(caches / f"{name_for(remote.url)}.git")
         self._askpass = self.cache.directory / "askpass"
 
     async def fetch(self, ref: str) -> str:
         """The commit of a branch, a full ref, `HEAD` or a full SHA."""
         whole = _SHA.fullmatch(ref) or ref == "HEAD" or ref.startswith("refs/")
         source = _checked(ref) if whole else f"refs/heads/{_checked(ref)}"
-        kept = f"refs/kept/{digest(source)}"
+        kept = f"refs/kept/{name_for(source)}"
         async with locked(self.cache.directory):
             await self._prepare()
             if _SHA.fullmatch(ref) and await self.cache.line("for-each-ref", kept):

@@ -10,9 +10,9 @@ from gugabobo.errors import Refusal
 from gugabobo.sandbox.checks.running import Checker
 from gugabobo.sandbox.containers import Command, Containers
 from gugabobo.sandbox.engine import Engine, EngineAway, EngineError
-from gugabobo.sandbox.files import hand_over, remove, scratch, to_the_end
+from gugabobo.sandbox.files import hand_over, name_for, remove, scratch, to_the_end
 from gugabobo.sandbox.git import Git
-from gugabobo.sandbox.remotes import Origin, Remote, digest
+from gugabobo.sandbox.remotes import Origin, Remote
 from gugabobo.sandbox.trees import Trees
 from gugabobo.sandbox.workspace import Workspace
 
@@ -32,7 +32,7 @@ class Sandbox:
         self.root = (settings.sandbox_dir or settings.data_dir / "sandbox").resolve()
         self.transcripts = settings.runner_home_dir or settings.data_dir / "runs"
         """The folder under which callers keep each run's transcript."""
-        self.engine = Engine(settings, install=digest(str(self.root)))
+        self.engine = Engine(settings, install=name_for(str(self.root)))
         self._workspaces = self.root / "workspaces"
 
     @asynccontextmanager
@@ -53,7 +53,7 @@ class Sandbox:
         async with scratch(self._workspaces, f"{name}.") as folder:
             await (git := Git(folder / "git")).create(borrowing=origin.cache)
             trees, containers = Trees(git), Containers(self.engine, name)
-            checker = Checker(trees, containers, self.root / "dependencies" / digest(remote.url))
+            checker = Checker(trees, containers, self.root / "dependencies" / name_for(remote.url))
             yield Workspace(origin, trees, containers, checker, head, trusted)
 
     async def require(self) -> None:

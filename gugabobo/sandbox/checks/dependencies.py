@@ -13,9 +13,8 @@ from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.sandbox.checks.suites import DEPENDENCIES, INSTALLING, PRELUDE, Suite
 from gugabobo.sandbox.containers import Command, Containers, Output
-from gugabobo.sandbox.files import disarm, hand_over, locked, remove, to_the_end
+from gugabobo.sandbox.files import disarm, hand_over, locked, name_for, remove, to_the_end
 from gugabobo.sandbox.relay import destinations, proxy
-from gugabobo.sandbox.remotes import digest
 from gugabobo.sandbox.trees import Checkout, Trees
 
 log = logging.getLogger(__name__)
@@ -61,7 +60,7 @@ class Dependencies:
     async def ensure(self, suite: Suite, base: str, blobs: Mapping[str, str]) -> Installed:
         inputs = [f"{path} {id}" for path, id in blobs.items() if re.fullmatch(suite.inputs, path)]
         image = await self.containers.engine.image_id()
-        installed = Installed(self.home / digest(image, *suite.setup, *inputs))
+        installed = Installed(self.home / name_for(image, *suite.setup, *inputs))
         async with locked(self.home):
             if not installed.stamp.exists():
                 await to_the_end(self._clear, installed)
