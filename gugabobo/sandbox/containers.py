@@ -48,6 +48,8 @@ class Command:
     network: str = "none"
     port: int = 0
     """A loopback port inside, whose requests go to `serve`."""
+    loopback_mirrors: Sequence[tuple[str, int]] = ()
+    """Hosts and ports that are served inside too, as Go asks no proxy for them."""
     serve: Callable[[Frame, Send], Awaitable[None]] | None = None
 
 
@@ -171,6 +173,7 @@ async def _converse(streams: Streams, command: Command, output: Output) -> None:
         stdin=command.stdin,
         port=command.port,
         tunnels=command.installing,
+        mirrors=list(command.loopback_mirrors),
     )
     room = asyncio.Semaphore(MOST_OPEN_PROXY_REQUESTS if command.installing else MOST_OPEN_REQUESTS)
     serving: set[asyncio.Task[None]] = set()

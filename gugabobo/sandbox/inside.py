@@ -18,6 +18,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -131,6 +132,19 @@ class Tunnel(Handler):
         self.host("close")
 
 
+class Mirror(Tunnel):
+    """Stands at the address that a mirror has on the host's loopback, and tunnels to it."""
+
+    def __init__(self, name: str, port: int, *arguments: Any) -> None:
+        self.name, self.port, self.number = name, port, next(_numbers)
+        super().__init__(*arguments)
+
+    def handle(self) -> None:
+        with suppress(OSError):
+            self.host("open", data=self.name, port=self.port)
+            self.carry(b"")
+
+
 def pump(kind: str, descriptor: int) -> None:
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     while chunk := os.read(descriptor, 65536):
@@ -150,6 +164,9 @@ def run(order: dict[str, Any]) -> int:
     if order["port"]:
         handler = Tunnel if order["tunnels"] else Forwarder
         beside(Server(("127.0.0.1", order["port"]), handler).serve_forever)
+    for name, port in order["mirrors"]:
+        with suppress(OSError):  # if the port is taken, the proxy still leads there
+            beside(Server((name, port), partial(Mirror, name, port)).serve_forever)
     try:
         child = subprocess.Popen(
             order["argv"],

@@ -1,9 +1,11 @@
 """What a repository's set-up can reach, from the real container. Every server is the test's own."""
 
 import random
+import tomllib
 from contextlib import aclosing
 from hashlib import sha256
 from ipaddress import ip_address, ip_network
+from zipfile import ZipFile
 
 import pytest
 from aiohttp import web
@@ -11,6 +13,7 @@ from aiohttp.test_utils import TestServer as Server
 
 from gugabobo.errors import Refusal
 from gugabobo.sandbox import CheckConfig, Outcome, Sandbox
+from gugabobo.sandbox.checks import cargo
 from gugabobo.sandbox.relay import destinations
 
 PACKAGE = random.Random(0).randbytes(3_000_000)
@@ -117,6 +120,42 @@ async def test_a_proxy_of_the_owners_needs_a_network(setting_up, serving):
     theirs = f"https_proxy=http://127.0.0.1:{(await serving('127.0.0.1')).port}"
     with pytest.raises(Refusal, match="GUGABOBO_RUNNER_SETUP_NETWORK"):
         await setting_up(runner_setup_env=theirs)
+
+
+@pytest.mark.slow
+async def test_go_downloads_from_a_mirror_on_this_hosts_loopback(
+    settings, repository, runner_image, tmp_path
+):
+    (versions := tmp_path / "mirror/example.com/lib/@v").mkdir(parents=True)
+    (versions / "v1.0.0.info").write_text('{"Version": "v1.0.0"}')
+    (versions / "v1.0.0.mod").write_text("module example.com/lib\n")
+    with ZipFile(versions / "v1.0.0.zip", "w") as archive:
+        archive.writestr("example.com/lib@v1.0.0/lib.go", "package lib\nconst Answer = 42\n")
+    main = 'package main\nimport "example.com/lib"\nfunc main() { println(lib.Answer) }\n'
+    repository.push({"go.mod": "module app\nrequire example.com/lib v1.0.0\n", "main.go": main})
+    (app := web.Application()).router.add_static("/", tmp_path / "mirror")
+    async with Server(app) as mirror:
+        env = f"GOPROXY=http://127.0.0.1:{mirror.port} GOSUMDB=off GOFLAGS='-mod=mod -modcacherw'"
+        async with (
+            aclosing(Sandbox(settings.model_copy(update={"runner_setup_env": env}))) as sandbox,
+            sandbox.workspace(repository.remote, name="task-1") as workspace,
+        ):
+            [check] = (await workspace.check(CheckConfig(checks=["go run ."]))).checks
+    assert (check.outcome, check.output.strip()) == (Outcome.PASSED, "42")
+
+
+def test_cargo_is_told_of_its_registries_and_of_no_secret(tmp_path):
+    env = {
+        "CARGO_REGISTRIES_MIRROR_INDEX": (url := "sparse+http://127.0.0.1:1/"),
+        "CARGO_REGISTRIES_MIRROR_TOKEN": "word",
+        "CARGO_REGISTRIES_OUR_OWN_INDEX": url,
+        "CARGO_REGISTRIES_LOCKED_INDEX": "sparse+http://me:word@127.0.0.1:1/",
+    }
+    cargo.configure(tmp_path / "cargo", env)
+    assert tomllib.loads((tmp_path / "cargo/config.toml").read_text()) == {
+        "registries": {name: {"index": url} for name in ("mirror", "our-own", "our_own")},
+        "source": {"crates-io": {"replace-with": "mirror"}},
+    }
 
 
 def test_which_addresses_are_public():

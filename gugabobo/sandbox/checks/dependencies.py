@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
+from gugabobo.sandbox.checks import cargo
 from gugabobo.sandbox.checks.suites import DEPENDENCIES, INSTALLING, PRELUDE, Suite
 from gugabobo.sandbox.containers import Command, Containers, Output
 from gugabobo.sandbox.files import disarm, hand_over, locked, name_for, remove, to_the_end
@@ -78,11 +79,12 @@ class Dependencies:
                 remove(old.folder)
         making.mounted.mkdir(parents=True)
         making.left_in_tree.mkdir()
-        hand_over(making.mounted)
 
     async def _install(self, suite: Suite, base: str, installed: Installed) -> None:
         settings = self.containers.engine.settings
         mirrors = dict(pair.partition("=")[::2] for pair in shlex.split(settings.runner_setup_env))
+        await to_the_end(cargo.configure, installed.mounted / "cargo", mirrors)
+        await to_the_end(hand_over, installed.mounted)
         async with self.trees.checkout(base) as checkout:
             command = Command(
                 ["sh", "-ec", PRELUDE + "\n".join(f"{{ {c}\n}} || exit" for c in suite.setup)],
@@ -104,7 +106,9 @@ class Dependencies:
             )
         if any(re.fullmatch("(https?|all)_proxy", name, re.I) for name in mirrors):
             raise Refusal("sandbox.proxy_needs_network")
-        with closing(proxy.Proxy(destinations.indexes(mirrors.values()))) as way_out:
+        indexes = destinations.indexes(mirrors.values())
+        command = replace(command, loopback_mirrors=destinations.on_loopback(indexes))
+        with closing(proxy.Proxy(indexes)) as way_out:
             env = {**command.env, **proxy.ENVIRONMENT}
             proxied = replace(command, env=env, port=proxy.PORT, serve=way_out.serve)
             output = await self.containers.run(proxied)

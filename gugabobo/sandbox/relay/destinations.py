@@ -30,6 +30,10 @@ def indexes(values: Iterable[str]) -> set[Place]:
     return found
 
 
+def on_loopback(places: Iterable[Place]) -> list[Place]:
+    return sorted(place for place in places if re.fullmatch(r"localhost|127(\.\d+){3}", place[0]))
+
+
 def attached_networks() -> Iterator[Network]:
     """This machine's own. With IPv6, or on a rented server, their addresses look public."""
     for addresses in psutil.net_if_addrs().values():
