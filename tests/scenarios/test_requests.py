@@ -5,8 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from gugabobo.jobs.tables import JobRow
 from gugabobo.tasks import records
-from gugabobo.tasks.projects.picking import cards
+from gugabobo.tasks.projects import kinds
+from gugabobo.tasks.projects.picking import cards, search
 from gugabobo.tasks.projects.tables import Assignment, ProjectTick, Stage
 from gugabobo.tasks.tables import TaskKind
 from tests.scenarios.reviewing import Script
@@ -251,3 +253,29 @@ async def test_an_unknown_project_is_explained(desk):
     assert "has no projects" in (await desk.run("web", ok=False)).stderr
     desk.world.configure(policy=None)
     assert "Set GUGABOBO_POLICY" in (await desk.run("web", ok=False)).stderr
+
+
+async def test_a_task_on_a_deleted_issue_is_withdrawn(desk):
+    desk.project({"type": "gh-label", "labels": ["ai-dev"]})
+    desk.repo.open_issue(labels=["ai-dev"])
+    desk.world.github.fail("GET .*/issues/1$", status=410, json={"message": "It was deleted"})
+    await desk.run("web", ok=False)
+    assert [task.summary for task in desk.tasks] == ["The issue no longer exists."]
+
+
+async def test_a_task_that_an_owner_cancels_before_its_claim_loses_its_label(desk):
+    world, issue = desk.world, desk.repo.open_issue(labels=[QUEUED])
+    gate = world.github.fail("GET .*/issues/1$", held_until=lambda: desk.tasks[0].finished_at)
+    await world.spawn("daemon")
+    await until(lambda: not gate.times)
+    (claim,) = world.rows(JobRow, JobRow.kind == kinds.CLAIM.name)
+    await world.cli("execution", "cancel", "job", claim.id)
+    await desk.settled(1)
+    assert (issue.labels, issue.bot_comments) == ([], [])
+
+
+async def test_many_skips_do_not_hide_the_fault_of_a_later_source(desk):
+    desk.project({"type": "gh-label", "labels": ["ai-dev"]}, {"type": "grafana-alerts"})
+    for _ in range(search.MOST_NOTES):
+        desk.repo.open_issue(labels=["ai-dev", "gugabobo:failed"])
+    assert "GRAFANA_URL is not set" in (await desk.run("web", "--dry-run")).stdout

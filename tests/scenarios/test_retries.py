@@ -125,3 +125,17 @@ async def test_a_retry_can_be_called_off_before_it_has_its_claim(shop):
     await shop.settled(1)
     assert (shop.tasks[0].status, len(shop.runs)) == ("cancelled", 1)
     assert "already ended" in (await world.cli(*cancel, ok=False)).stderr
+
+
+async def test_an_alert_whose_issue_was_refused_gets_it_on_a_retry(shop):
+    world, grafana = shop.world, await shop.grafana()
+    shop.project({"type": "grafana-alerts"})
+    grafana.fire("down", "Checkout is down")
+    world.github.fail("POST .*/issues$", status=403, json={"message": "Not accessible"})
+    await shop.run("web", ok=False)
+    (failed,) = (await world.cli("execution", "list", "--status", "failed", "--json")).json
+
+    await world.cli("execution", "retry", "job", failed["id"])
+    await world.spawn("daemon")
+    await until(lambda: shop.runs, seconds=120)
+    assert [RUNNING in issue.labels for issue in shop.repo.issues] == [True]

@@ -14,6 +14,7 @@ from gugabobo.tasks.projects.scope import Scope
 from gugabobo.tasks.projects.tables import CommentCursor, HandledTrigger
 
 MOST_NOTES = 50
+"""Past this, only choices and faults are noted: the owners hear of a fault from its note."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Search(Scope):
     repo_missing: bool = False
 
     def note(self, reason: str, **values: str | int) -> None:
-        if len(self.notes) < MOST_NOTES or reason == "chosen":
+        if len(self.notes) < MOST_NOTES or reason in ("chosen", "refused"):
             self.notes.append({"source": self.source, "reason": reason, **values})
 
     def refused(self, refusal: Refusal) -> None:

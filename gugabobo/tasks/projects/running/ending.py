@@ -14,6 +14,7 @@ from gugabobo.tasks.projects.running import snapshot, wording
 from gugabobo.tasks.projects.scope import Scope
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import Assignment, Stage
+from gugabobo.tasks.tables import TaskStatus
 
 
 def cancel(tx: Tx, services: Services, task_id: int, cause: str) -> None:
@@ -47,7 +48,7 @@ async def report(services: Services, job: Job) -> None:
         await labels.show_ending(scope, run.plan, run.task.status)
         comment = await _comment(scope, run, ours[0] if ours else None)
         await source(run.plan.source).finished(scope, run.plan, run.task.status)
-    elif run.task.outcome == "withdrawn":
+    elif run.task.status == TaskStatus.CANCELLED and run.task.outcome != "claimed_elsewhere":
         await labels.take_back(scope, run.plan)
 
     def finish(tx: Tx) -> None:

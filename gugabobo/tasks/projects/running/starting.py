@@ -35,7 +35,9 @@ async def claim(services: Services, job: Job) -> None:
     # A refusal by the allowlists, which may have changed since the pick, comes before any write.
     briefs.build(scope, run.plan)
     origin = source(run.plan.source)
-    if not (plan := run.plan if run.plan.retried else await origin.prepare(scope, run.plan, token)):
+    # A retry keeps its item. An alert whose issue could not be opened has none yet.
+    has_item = run.plan.retried and run.plan.number
+    if not (plan := run.plan if has_item else await origin.prepare(scope, run.plan, token)):
         return await drop("withdrawn", services.text("projects.stop_moved"))
     if plan != run.plan:
         run = await job.save(_opened, task_id, plan)
