@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
-from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
@@ -18,7 +17,7 @@ from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.reports import periods, tally
 from gugabobo.reports.figures import span, sums
-from gugabobo.reports.periods import DAY, Step, midnight
+from gugabobo.reports.periods import Step
 from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.tables import Task
 
@@ -63,8 +62,8 @@ def costs(tx: Tx, settings: Settings, by: Sequence[By], days: int = 30) -> list[
     step: Step = "day" if By.DAY in by else "week" if By.WEEK in by else "month"
     spent: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     ran: dict[tuple[str, ...], list[Row[Any]]] = defaultdict(list)
-    for day, next_day in pairwise([*periods.starts(first, last, step), last + DAY]):
-        start, end = midnight(day, zone), midnight(next_day, zone)
+    for start, end in periods.bounds(first, last, step, zone):
+        day = start.date()
         calls = _CALLS.where(ModelCall.created_at >= start, ModelCall.created_at < end)
         for row in tx.execute(calls):
             spent[_key(by, day, row)].update({n: getattr(row, n) for n in ("calls", *OF_CALLS)})

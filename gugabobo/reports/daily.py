@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from gugabobo.config import Settings
 from gugabobo.db import Tx
-from gugabobo.errors import Later, Refusal
+from gugabobo.errors import Later, Refusal, cause_of
 from gugabobo.github.errors import Unavailable
 from gugabobo.jobs import Job, enqueue
 from gugabobo.messaging import outbox
@@ -53,10 +53,8 @@ async def fresh(services: Services, window: Window | None = None) -> Digest:
     trouble = ""
     try:
         await outcomes.collect(services)
-    except Refusal as refusal:
-        trouble = refusal.render(services.text)
-    except (Later, Unavailable) as error:
-        trouble = str(error)
+    except (Refusal, Later, Unavailable) as error:
+        trouble = cause_of(error, services.text)
     now = datetime.now(UTC)
     return await services.db.read(compose, services, window or Window(now - DAY, now), trouble)
 

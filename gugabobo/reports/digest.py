@@ -20,6 +20,7 @@ from gugabobo.reports.tables import Fate, Signal, Verdict
 from gugabobo.services import Services
 from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.projects import ticks
+from gugabobo.tasks.projects.naming import item_name
 from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.tables import Task, TaskAction, TaskStatus
 
@@ -94,10 +95,6 @@ def compose(tx: Tx, services: Services, window: Window, trouble: str = "") -> Di
     return Digest(title=text("reports.title", start=start, end=end), sections=sections)
 
 
-def _subject(task: Task, number: int | None) -> str:
-    return f"{task.repo}#{number}" if number else task.repo
-
-
 def _runs(tx: Tx, services: Services, window: Window) -> Iterator[str]:
     if maintenance.paused(tx, services.settings):
         yield services.text("reports.paused")
@@ -124,7 +121,7 @@ def _skips(tx: Tx, services: Services, window: Window) -> Iterator[str]:
 
 def _failures(tx: Tx, services: Services, window: Window) -> Iterator[str]:
     for task in tx.scalars(select(Task).where(window.failed_runs).order_by(Task.id.desc())):
-        about = {"id": task.id, "subject": _subject(task, task.number)}
+        about = {"id": task.id, "subject": item_name(task.repo, task.number)}
         yield services.text("reports.failed_run", **about, cause=task.summary or task.outcome)
     jobs = select(JobRow.kind, func.count(), func.max(JobRow.error)).where(window.failed_jobs)
     for kind, count, cause in tx.execute(jobs.group_by(JobRow.kind).order_by(JobRow.kind)):
@@ -171,4 +168,4 @@ def _awaiting(tx: Tx, window: Window) -> Iterator[Line]:
     for task, action in sorted(rows, key=lambda row: not row[1].action.startswith("open-")):
         if task.id not in listed:
             listed.add(task.id)
-            yield Line(text=f"{_subject(task, action.number)} {task.title}", url=action.url)
+            yield Line(text=f"{item_name(task.repo, action.number)} {task.title}", url=action.url)

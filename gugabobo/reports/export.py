@@ -15,6 +15,7 @@ from gugabobo.reports.figures import span
 from gugabobo.reports.tables import Verdict
 from gugabobo.services import Services
 from gugabobo.spend.tables import DaySpend
+from gugabobo.tasks.projects.naming import item_name
 from gugabobo.tasks.tables import Task
 
 DATA = "gugabobo-runs.js"
@@ -37,7 +38,7 @@ def snapshot(
         # A repository's name may be private. The name of a project in the policy is only a label.
         if not names and "/" in project:
             project = aliases.setdefault(project, text("insights.repository", n=len(aliases) + 1))
-        subject = (f"{repo}#{number}" if number else repo) if names else ""
+        subject = item_name(repo, number) if names else ""
         subject = services.redact(f"{subject} {title}".strip()) if titles else subject
         day = str(at.astimezone(zone).date())
         runs.append([run_id, day, project, model, source, status, subject, 1, *values])

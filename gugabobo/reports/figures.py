@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from datetime import date, tzinfo
-from itertools import pairwise
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -11,7 +10,7 @@ from sqlalchemy import Row, Select, bindparam, func, select
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.reports import periods, tally
-from gugabobo.reports.periods import DAY, Step, midnight
+from gugabobo.reports.periods import DAY, Step
 from gugabobo.reports.tables import Verdict
 from gugabobo.reports.tally import Ratio, Tally
 from gugabobo.spend.tables import DaySpend
@@ -75,10 +74,9 @@ def figures(tx: Tx, settings: Settings, chosen: Filter) -> Figures:
     by_period: dict[date, Tally] = {}
     by_project: dict[str, list[Row[Any]]] = defaultdict(list)
     # One query for each period: neither database then needs to know about time zones.
-    for start, end in pairwise([*periods.starts(first, last, step), last + DAY]):
-        bounds = {"start": midnight(start, zone), "end": midnight(end, zone)}
-        rows = tx.connection().execute(query, bounds).all()
-        by_period[start] = tally.add(rows)
+    for start, end in periods.bounds(first, last, step, zone):
+        rows = tx.connection().execute(query, {"start": start, "end": end}).all()
+        by_period[start.date()] = tally.add(rows)
         for row in rows:
             by_project[row.project].append(row)
     total = tally.add([row for rows in by_project.values() for row in rows])

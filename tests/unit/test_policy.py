@@ -16,8 +16,8 @@ from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.policy.keeper import check_schedule, read_folder
 from gugabobo.tasks.projects import phrases
-from gugabobo.tasks.projects.plan import terms
 from gugabobo.tasks.projects.sources import Source, source
+from gugabobo.tasks.projects.terms import terms
 
 ROOT = Path(__file__).parents[2]
 STARTER, _ = read_folder(str(ROOT / "examples/policy"))

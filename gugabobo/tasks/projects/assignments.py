@@ -15,15 +15,15 @@ from gugabobo.jobs import enqueue
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.projects import kinds, reviews
-from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.tables import HELD, Assignment, Stage
+from gugabobo.tasks.projects.terms import terms
 from gugabobo.tasks.tables import OPEN, Task, TaskKind, TaskStatus
 
 
 def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
     """Gives the task's id. `dispatch` starts it."""
     allowed = terms(policy, services.settings, plan.repo, plan.choices)
-    agent = allowed.agent.id if allowed.agent else ""
     if plan.review:
         reviews.orders(policy, services.settings, plan)  # only for its refusal
     elif card := approvals.live(tx, kinds.CARD, plan.subject):
@@ -37,7 +37,7 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
         plan.title,
         source=plan.source,
         project=plan.project,
-        agent=agent,
+        agent=allowed.agent_id,
         on_finish=kinds.ENDED,
     )
     tx.insert(

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from gugabobo.github.models import Comment, Identity, IssueEvent
 from gugabobo.github.text import marker, read_marker
-from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.plan import Plan, short_hash
 from gugabobo.tasks.projects.scope import Scope
 
 LAPSES = timedelta(hours=24)
@@ -23,7 +23,7 @@ class State(StrEnum):
 
 
 def markers(task_id: int, token: str, plan: Plan, state: State, now: datetime) -> str:
-    marks = {"task": str(task_id), "claim": f"{token}.{digest(plan.key or token)}.{state}"}
+    marks = {"task": str(task_id), "claim": f"{token}.{short_hash(plan.key or token)}.{state}"}
     if state == State.RUNNING:
         # It changes the comment often enough that a task which waits for days keeps its claim.
         marks["alive"] = f"{now.timestamp() // (LAPSES.total_seconds() / 2):.0f}"
@@ -92,7 +92,7 @@ def _first(me: Identity, comments: Sequence[Comment], plan: Plan, token: str) ->
     for comment in sorted(comments, key=lambda comment: comment.id):
         owner, trigger, state = _parts(me, comment)
         running = state == State.RUNNING and not _lapsed(comment.updated_at)
-        answered = state == State.ENDED and trigger == digest(plan.key or token)
+        answered = state == State.ENDED and trigger == short_hash(plan.key or token)
         if owner == token or running or (answered and not plan.retried):
             return comment
     return None

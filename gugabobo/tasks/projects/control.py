@@ -14,9 +14,10 @@ from gugabobo.tasks.projects import assignments, kinds
 from gugabobo.tasks.projects.naming import item_named
 from gugabobo.tasks.projects.picking import items
 from gugabobo.tasks.projects.picking.search import Search
-from gugabobo.tasks.projects.plan import Plan, not_in, terms
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.running import ending
 from gugabobo.tasks.projects.tables import Assignment, Stage
+from gugabobo.tasks.projects.terms import not_in, terms
 
 
 def project_named(policy: Policy, name: str) -> Project:

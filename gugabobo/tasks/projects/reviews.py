@@ -9,8 +9,9 @@ from gugabobo.errors import Refusal
 from gugabobo.jobs import control
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.tasks import records
-from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.tables import Assignment
+from gugabobo.tasks.projects.terms import terms
 from gugabobo.tasks.review import runs
 from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
 from gugabobo.tasks.tables import TaskStatus

@@ -4,7 +4,12 @@ from dataclasses import dataclass
 
 from gugabobo.config.policy import Policy
 from gugabobo.github import Repo
+from gugabobo.github.models import Comment
+from gugabobo.github.text import read_marker
+from gugabobo.policy import current
 from gugabobo.services import Services
+from gugabobo.tasks.projects.plan import Plan
+from gugabobo.tasks.projects.terms import Terms, terms
 
 
 @dataclass
@@ -17,3 +22,16 @@ class Scope:
     @property
     def repo(self) -> Repo:
         return self.services.github.repo(self.name)
+
+    def terms_of(self, plan: Plan) -> Terms:
+        return terms(self.policy, self.services.settings, plan.repo, plan.choices)
+
+    async def posted(self, number: int, kind: str, value: str) -> Comment | None:
+        """The bot's comment with this marker. A write that may be a retry asks first."""
+        me = await self.services.github.identity()
+        ours = (c for c in await self.repo.comments(number) if me.is_me(c.author))
+        return next((c for c in ours if read_marker(c.body, kind) == value), None)
+
+
+def scope_of(services: Services, plan: Plan) -> Scope:
+    return Scope(services, current(services), plan.repo.lower())

@@ -10,11 +10,11 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.messaging import Document, Outbound, outbox
-from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, kinds, labels
-from gugabobo.tasks.projects.plan import Plan, digest, terms
-from gugabobo.tasks.projects.scope import Scope
+from gugabobo.tasks.projects.plan import Plan, short_hash
+from gugabobo.tasks.projects.scope import scope_of
+from gugabobo.tasks.projects.terms import terms
 
 SHOWN_CHARS = 1500
 MOST_OPEN = 10
@@ -24,7 +24,7 @@ def request(
     tx: Tx, services: Services, policy: Policy, plan: Plan, lasts: timedelta | None = None
 ) -> tuple[Approval, Outbound]:
     text, allowed = services.text, terms(policy, services.settings, plan.repo, plan.choices)
-    agent = allowed.agent.id if allowed.agent else None
+    agent = allowed.agent_id or None
     # A later policy may narrow what was shown, but never widen it.
     shown = plan.choices.model_copy(update={"agent": agent, "grant": allowed.grant})
     plan = plan.model_copy(update={"choices": shown})
@@ -33,7 +33,7 @@ def request(
         services.settings,
         kinds.CARD,
         plan.subject,
-        fingerprint=digest(plan.model_dump_json()),
+        fingerprint=short_hash(plan.model_dump_json()),
         summary=services.redact(f"{plan.name} {plan.title}"),
         payload=plan.model_dump(mode="json"),
         lasts=lasts,
@@ -65,21 +65,20 @@ def ask_owners(tx: Tx, services: Services, policy: Policy, plan: Plan) -> None:
 
 
 async def decided(services: Services, job: Job) -> None:
-    policy = current(services)
     card = await services.db.read(Tx.require, Approval, job.args["approval_id"])
+    scope = scope_of(services, plan := Plan.model_validate(card.payload))
     if card.status == ApprovalStatus.REJECTED:
-        refused = Plan.model_validate(card.payload)
-        await labels.take_back(Scope(services, policy, refused.repo.lower()), refused)
+        await labels.take_back(scope, plan)
 
     def start(tx: Tx) -> None:
         approval = tx.require(Approval, job.args["approval_id"])
         if approval.status != ApprovalStatus.APPROVED:
             return
-        approval.status, plan = ApprovalStatus.USED, Plan.model_validate(approval.payload)
+        approval.status = ApprovalStatus.USED
         try:
             assignments.require_free(tx, plan)
-            assignments.accept(tx, services, policy, plan)
-            assignments.dispatch(tx, services, policy)
+            assignments.accept(tx, services, scope.policy, plan)
+            assignments.dispatch(tx, services, scope.policy)
         except Refusal as refusal:
             cause = refusal.render(services.text)
             words = services.text("projects.not_started", name=plan.name, cause=cause)

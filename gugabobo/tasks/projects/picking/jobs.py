@@ -16,8 +16,11 @@ from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, sources, ticks
 from gugabobo.tasks.projects.picking import cards, picker, replies
 from gugabobo.tasks.projects.picking.search import Search
-from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.plan import Plan, short_hash
 from gugabobo.tasks.projects.tables import HandledTrigger, ProjectTick, TickOutcome
+
+Taken = list[tuple[str, int]]
+"""The source and the id of each new task."""
 
 
 async def tick(services: Services, job: Job) -> None:
@@ -35,13 +38,12 @@ async def tick(services: Services, job: Job) -> None:
         plans = [p.model_copy(update={"by_hand": job.args.get("by_hand", False)}) for p in plans]
 
     def finish(tx: Tx) -> None:
-        row: ProjectTick | None
         if skip := held or obstacle(tx, services, project):
             upkeep = [note for note in search.notes if note["reason"] == "cleared"]
             row = ticks.record(tx, project.id, skip[0], [*upkeep, skip[1]])
         else:
-            row = _take(tx, search, project.id, plans, always=True)
-        job.result = {"tick_id": row and row.id}
+            row = _record(tx, search, _take(tx, search, plans))
+        job.result = {"tick_id": row.id}
 
     return await job.commit(finish)
 
@@ -51,7 +53,13 @@ async def scan(services: Services, job: Job) -> None:
     paused = await services.db.read(maintenance.paused, services.settings)
     wanted = not paused and search.policy.agents_for(search.name)
     plans = await picker.handed_over(search) if wanted else []
-    await job.commit(_take, search, search.name, plans, always=False)
+
+    def finish(tx: Tx) -> None:
+        # A scan comes every minute, so it leaves a record only when it has something new to say.
+        if (taken := _take(tx, search, plans)) or _has_news(tx, search):
+            _record(tx, search, taken)
+
+    await job.commit(finish)
 
 
 def obstacle(tx: Tx, services: Services, project: Project) -> tuple[TickOutcome, Json] | None:
@@ -71,10 +79,7 @@ async def _tend(search: Search, project: Project) -> None:
             await search.source_failed(refusal)
 
 
-def _take(
-    tx: Tx, search: Search, name: str, plans: Sequence[Plan], *, always: bool
-) -> ProjectTick | None:
-    """A scan comes every minute, so it leaves a record only when it has something new to say."""
+def _take(tx: Tx, search: Search, plans: Sequence[Plan]) -> Taken:
     services, taken = search.services, []
     for plan in plans:
         search.source = plan.source
@@ -98,22 +103,34 @@ def _take(
         tx.merge(search.cursor)
     if taken:
         assignments.dispatch(tx, services, search.policy)
-    _tell_faults(tx, services, name, search.notes)
-    if not always and not taken:
-        earlier = ticks.recent(tx, 1, name) if search.notes else []
-        if not search.notes or (earlier and earlier[0].notes == search.notes):
-            return None
-    row = ticks.record(tx, name, TickOutcome.PICKED if taken else TickOutcome.IDLE, search.notes)
+    _tell_faults(tx, search)
+    return taken
+
+
+def _has_news(tx: Tx, search: Search) -> bool:
+    if not search.notes:
+        return False
+    return all(last.notes != search.notes for last in ticks.recent(tx, 1, _recorded_as(search)))
+
+
+def _recorded_as(search: Search) -> str:
+    return search.project.id if search.project else search.name
+
+
+def _record(tx: Tx, search: Search, taken: Taken) -> ProjectTick:
+    outcome = TickOutcome.PICKED if taken else TickOutcome.IDLE
+    row = ticks.record(tx, _recorded_as(search), outcome, search.notes)
     if taken:
         row.source, row.task_id = taken[0]
     return row
 
 
-def _tell_faults(tx: Tx, services: Services, name: str, notes: list[Json]) -> None:
+def _tell_faults(tx: Tx, search: Search) -> None:
     """Each cause once a day, however many projects it stops."""
-    for note in notes:
+    services, name = search.services, _recorded_as(search)
+    for note in search.notes:
         if note["reason"] == "refused":
             of_source = services.text("projects.source_failed", project=name, **note)
             words = note["cause"] if "repo" in note else of_source
-            topic = f"source:{tx.now.date()}:{digest(note['cause'])}"
+            topic = f"source:{tx.now.date()}:{short_hash(note['cause'])}"
             outbox.notify_owners_once(tx, services.settings, words, topic=topic)

@@ -7,7 +7,7 @@ from gugabobo.config.policy import Project
 from gugabobo.errors import Refusal
 from gugabobo.tasks.projects import sources
 from gugabobo.tasks.projects.picking.search import Search
-from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.plan import Plan
 
 MOST_PLANS = 50
 MOST_CARDS = 5
@@ -49,8 +49,7 @@ def _joined(search: Search, plans: list[Plan]) -> list[Plan]:
     """A label and a comment that ask one agent for one item are one request."""
 
     def work(plan: Plan) -> tuple[str, str]:
-        agent = terms(search.policy, search.services.settings, plan.repo, plan.choices).agent
-        return plan.subject, agent.id if agent else ""
+        return plan.subject, search.terms_of(plan).agent_id
 
     labels = {work(plan): plan.label for plan in plans if plan.label}
     joined, asked = [], set()
@@ -75,7 +74,7 @@ async def _admitted(search: Search, name: str, config: object) -> AsyncGenerator
         async with aclosing(sources.source(name).find(search, config)) as found:
             async for plan in found:
                 try:
-                    terms(search.policy, search.services.settings, plan.repo, plan.choices)
+                    search.terms_of(plan)
                 except Refusal as refusal:
                     search.decline(plan, refusal)
                 else:

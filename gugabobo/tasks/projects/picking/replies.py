@@ -5,12 +5,13 @@ from dataclasses import asdict
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.github import Missing
-from gugabobo.github.text import fit, marker, read_marker
+from gugabobo.github.text import fit, marker
 from gugabobo.jobs import Job, enqueue
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.projects.picking.search import Search
+from gugabobo.tasks.projects.scope import Scope
 
 MARKER = "declined"
 
@@ -22,14 +23,14 @@ def queue(tx: Tx, search: Search) -> None:
 
 
 async def answer(services: Services, job: Job) -> None:
-    name, number, asked = job.args["repo"], job.args["number"], str(job.args["comment_id"])
-    if Grant.COMMENT not in current(services).cap(name):
+    scope = Scope(services, current(services), job.args["repo"])
+    number, asked = job.args["number"], str(job.args["comment_id"])
+    if Grant.COMMENT not in scope.policy.cap(scope.name):
         return
-    repo, me = services.github.repo(name), await services.github.identity()
     try:
-        comments = await repo.comments(number)
+        posted = await scope.posted(number, MARKER, asked)
     except Missing:
         return
-    if not any(me.is_me(c.author) and read_marker(c.body, MARKER) == asked for c in comments):
+    if not posted:
         words = services.text("projects.declined", cause=job.args["cause"])
-        await repo.comment(number, fit(words, marker(MARKER, asked)))
+        await scope.repo.comment(number, fit(words, marker(MARKER, asked)))

@@ -7,12 +7,12 @@ from gugabobo.sandbox import AgentRequest, default_runtime
 from gugabobo.sandbox.attempt import skills_note
 from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import producing, prompt
-from gugabobo.tasks.projects.plan import Plan, terms
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import Scope
 
 
 def build(scope: Scope, plan: Plan) -> Brief:
-    allowed = terms(scope.policy, scope.services.settings, plan.repo, plan.choices)
+    allowed = scope.terms_of(plan)
     agent, choices = allowed.agent, plan.choices
     words = (agent.instructions.strip() if agent else "", plan.goal, choices.instructions)
     return Brief(
@@ -29,7 +29,7 @@ def build(scope: Scope, plan: Plan) -> Brief:
         gated=bool(agent and agent.limits.require_human_approval_for_push),
         issue_labels=plan.issue_labels,
         most_issues=plan.most_issues,
-        agent=agent.id if agent else "",
+        agent=allowed.agent_id,
         runtime=agent.runtime if agent else None,
         command=agent.command if agent else (),
         model=choices.model or (agent.model if agent else ""),

@@ -2,16 +2,14 @@
 
 from gugabobo.db import Tx
 from gugabobo.github.models import Comment
-from gugabobo.github.text import read_marker
 from gugabobo.jobs import Job, enqueue
 from gugabobo.messaging import outbox
-from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.projects import assignments, claims, kinds, labels, reviews
 from gugabobo.tasks.projects.running import snapshot, wording
-from gugabobo.tasks.projects.scope import Scope
+from gugabobo.tasks.projects.scope import Scope, scope_of
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import Assignment, Stage
 from gugabobo.tasks.tables import TaskStatus
@@ -39,7 +37,7 @@ async def ended(services: Services, job: Job) -> None:
 
 async def report(services: Services, job: Job) -> None:
     run = await services.db.read(snapshot.read, task_id := job.args["task_id"])
-    scope, number = Scope(services, current(services), run.plan.repo.lower()), run.plan.number
+    scope, number = scope_of(services, run.plan), run.plan.number
     if run.is_open:  # Someone has retried it, so it will end again.
         return None
     ours = await claims.own(scope, number, run.assignment.token) if number else []
@@ -68,13 +66,8 @@ async def _comment(scope: Scope, run: snapshot.Run, claim: Comment | None) -> Co
         claim = await scope.repo.edit_comment(claim.id, wording.claim(scope, run))
         if wording.reporting(scope, run) == "minimal":
             return claim
-    me = await scope.services.github.identity()
-    for comment in await scope.repo.comments(number):
-        if me.is_me(comment.author) and read_marker(comment.body, "result") == wording.result_id(
-            run
-        ):
-            return comment
-    return await scope.repo.comment(number, wording.result(scope, run))
+    posted = await scope.posted(number, "result", wording.result_id(run))
+    return posted or await scope.repo.comment(number, wording.result(scope, run))
 
 
 async def give_up(services: Services, job: Job) -> None:

@@ -3,11 +3,10 @@
 from gugabobo.db import Tx
 from gugabobo.errors import Later
 from gugabobo.jobs import Job
-from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, claims
 from gugabobo.tasks.projects.running import snapshot, stop_signals
-from gugabobo.tasks.projects.scope import Scope
+from gugabobo.tasks.projects.scope import scope_of
 from gugabobo.tasks.projects.tables import Assignment, Stage
 
 REPORT_SECONDS = 2
@@ -22,7 +21,7 @@ async def reclaim(services: Services, job: Job) -> None:
         return
     if not run or run.assignment.stage != Stage.SETTLED:
         raise Later(REPORT_SECONDS, "its last ending is still being reported")
-    scope, plan = Scope(services, current(services), run.plan.repo.lower()), run.plan
+    scope, plan = scope_of(services, run.plan), run.plan
     if plan.number:
         await claims.withdraw(scope, plan.number, run.assignment.token)
         plan = await stop_signals.from_now_on(scope, plan)

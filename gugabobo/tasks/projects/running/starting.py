@@ -7,14 +7,13 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.messaging import outbox
-from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.projects import assignments, claims, labels, reviews
-from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.plan import Plan, short_hash
 from gugabobo.tasks.projects.running import briefs, snapshot, stop_signals, wording
-from gugabobo.tasks.projects.scope import Scope
+from gugabobo.tasks.projects.scope import Scope, scope_of
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import HandledTrigger
 from gugabobo.tasks.tables import OPEN, TaskStatus
@@ -22,7 +21,7 @@ from gugabobo.tasks.tables import OPEN, TaskStatus
 
 async def claim(services: Services, job: Job) -> None:
     run = await services.db.read(snapshot.read, task_id := job.args["task_id"])
-    scope, token = Scope(services, current(services), run.plan.repo.lower()), run.assignment.token
+    scope, token = scope_of(services, run.plan), run.assignment.token
     if not run.is_open:
         return None
 
@@ -48,7 +47,7 @@ async def claim(services: Services, job: Job) -> None:
         comment = await claims.win(scope, plan, token, body, run.task.created_at)
         if not comment:
             return await drop("claimed_elsewhere", services.text("projects.stop_elsewhere"))
-        await job.save(_won, task_id, comment.id, digest(body))
+        await job.save(_won, task_id, comment.id, short_hash(body))
         await labels.clear_endings(scope, plan)
     await origin.claimed(scope, plan)
     return await job.commit(_start, scope, task_id)
@@ -101,7 +100,7 @@ async def give_up(services: Services, job: Job) -> None:
             if plan.project and not (assignment.comment_id or plan.retried):
                 tx.execute(delete(HandledTrigger).filter_by(key=plan.key))
             words = services.text("projects.not_started", name=plan.name, cause=task.summary)
-            topic = f"claim:{tx.now.date()}:{digest(words)}"
+            topic = f"claim:{tx.now.date()}:{short_hash(words)}"
             outbox.notify_owners_once(tx, services.settings, words, topic=topic)
 
     await job.commit(end)

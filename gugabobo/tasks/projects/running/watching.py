@@ -9,9 +9,9 @@ from gugabobo.jobs.queue import ensure
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, kinds
-from gugabobo.tasks.projects.plan import digest
+from gugabobo.tasks.projects.plan import short_hash
 from gugabobo.tasks.projects.running import ending, snapshot, stop_signals, wording
-from gugabobo.tasks.projects.scope import Scope
+from gugabobo.tasks.projects.scope import scope_of
 from gugabobo.tasks.projects.tables import Assignment, Stage
 from gugabobo.tasks.tables import OPEN
 
@@ -35,15 +35,15 @@ async def sweep(services: Services, job: Job) -> None:
 
 async def watch(services: Services, job: Job) -> None:
     run = await services.db.read(snapshot.read, task_id := job.args["task_id"])
-    scope = Scope(services, current(services), run.plan.repo.lower())
+    scope = scope_of(services, run.plan)
     cause, shown = None, run.assignment.shown
     # Another look comes soon, and someone may have deleted the comment.
     with suppress(Unavailable, Missing):
         if run.is_open and not (cause := await stop_signals.find(scope, run.plan, claimed=True)):
             body = wording.claim(scope, run)
-            if digest(body) != shown:
+            if short_hash(body) != shown:
                 await scope.repo.edit_comment(run.assignment.comment_id or 0, body)
-                shown = digest(body)
+                shown = short_hash(body)
 
     def finish(tx: Tx) -> None:
         tx.require(Assignment, task_id).shown = shown

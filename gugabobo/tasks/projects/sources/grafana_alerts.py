@@ -9,7 +9,7 @@ from gugabobo.github.models import Issue
 from gugabobo.github.text import defuse, fit, marker, read_marker
 from gugabobo.plumbing import clip
 from gugabobo.tasks.projects.picking.search import Search
-from gugabobo.tasks.projects.plan import Plan, digest
+from gugabobo.tasks.projects.plan import Plan, short_hash
 from gugabobo.tasks.projects.running.wording import fenced
 from gugabobo.tasks.projects.scope import Scope
 from gugabobo.tasks.projects.sources import Plans, Source, grafana_api
@@ -30,7 +30,7 @@ def label_of(search: Search, rule: str) -> str:
     label = search.policy.rules.labels.alert + rule
     if len(label) <= LONGEST_LABEL and "," not in label:
         return label
-    return f"{label.replace(',', ' ')[: LONGEST_LABEL - 9]}-{digest(rule)[:8]}"
+    return f"{label.replace(',', ' ')[: LONGEST_LABEL - 9]}-{short_hash(rule)[:8]}"
 
 
 def _rank(config: AlertSource, alert: Alert) -> int:
@@ -61,7 +61,7 @@ class Alerts(Source[AlertSource]):
         for alert in sorted(firing, key=lambda a: (_rank(config, a), a.starts_at, a.rule)):
             rules.setdefault(alert.rule, []).append(alert)
         for rule, instances in rules.items():
-            label, subject = label_of(search, rule), f"{search.name}:alert:{digest(rule)}"
+            label, subject = label_of(search, rule), f"{search.name}:alert:{short_hash(rule)}"
             if tracking := await search.repo.issues(labels=[label]):
                 search.note("already_tracking", number=tracking[0].number)
             elif not await search.under_way(subject):
@@ -125,12 +125,11 @@ async def _plan(
 
 
 async def _say_cleared(search: Search, issue: Issue) -> None:
-    me = await search.services.github.identity()
-    for comment in await search.repo.comments(issue.number):
-        if me.is_me(comment.author) and read_marker(comment.body, "alert-cleared"):
-            return
+    mark = ("alert-cleared", str(issue.number))
+    if await search.posted(issue.number, *mark):
+        return
     words = search.services.text("projects.alert_cleared")
-    await search.repo.comment(issue.number, fit(words, marker("alert-cleared", str(issue.number))))
+    await search.repo.comment(issue.number, fit(words, marker(*mark)))
     search.note("cleared", number=issue.number)
 
 
