@@ -28,6 +28,8 @@ _SENT = insert(SentMessage)
 
 async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> None:
     delivery = await db.read(Tx.require, Delivery, job.args["delivery_id"])
+    if delivery.status in (DeliveryStatus.SENDING, DeliveryStatus.UNKNOWN):
+        return await job.commit(_mark, delivery.id, DeliveryStatus.UNKNOWN, delivery.error)
     channel = channels[delivery.platform]
     if not channel.replies:
         log.info(
@@ -36,8 +38,8 @@ async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> No
             delivery.chat_id,
         )
         return await job.commit(_mark, delivery.id, DeliveryStatus.WITHHELD)
-    if delivery.status == DeliveryStatus.SENDING:
-        return await job.commit(_mark, delivery.id, DeliveryStatus.UNKNOWN)
+    if delivery.status == DeliveryStatus.FAILED:  # An owner has retried the job.
+        await job.save(_mark, delivery.id, DeliveryStatus.QUEUED)
     parts = await channel.split(delivery.address, Outbound.model_validate(delivery.message))
     if not (unsent := parts[delivery.parts_sent :]):
         return await job.commit(_mark, delivery.id, DeliveryStatus.FAILED, "nothing to send")
@@ -94,8 +96,18 @@ def _mark(tx: Tx, delivery_id: int, status: DeliveryStatus, error: str | None = 
 
 
 async def give_up(job: Job) -> None:
-    error = job.args["failure"]["error"]
-    await job.commit(_mark, job.args["delivery_id"], DeliveryStatus.FAILED, error)
+    """A part that was on its way may have arrived. A retry that came first has the last word."""
+    endings = {
+        DeliveryStatus.QUEUED: DeliveryStatus.FAILED,
+        DeliveryStatus.SENDING: DeliveryStatus.UNKNOWN,
+    }
+
+    def end(tx: Tx) -> None:
+        delivery = tx.require(Delivery, job.args["delivery_id"])
+        if ending := endings.get(delivery.status):
+            _mark(tx, delivery.id, ending, job.args["failure"]["error"])
+
+    await job.commit(end)
 
 
 async def edit(db: Database, channels: Mapping[str, Channel], job: Job) -> None:

@@ -1,0 +1,74 @@
+"""What becomes of a delivery whose job an owner cancels or retries."""
+
+import asyncio
+from functools import partial
+
+import pytest
+
+from gugabobo.config import Settings
+from gugabobo.db import Tx
+from gugabobo.jobs import control
+from gugabobo.jobs.tables import UNFINISHED, JobRow
+from gugabobo.jobs.worker import Worker
+from gugabobo.messaging import Address, Channel, Outbound, Undeliverable, delivery, outbox
+from gugabobo.messaging.tables import Delivery, DeliveryStatus
+from tests.unit.test_jobs import rows
+from tests.waiting import until
+
+TO = Address(platform="pigeon", chat_id="1")
+
+
+class Pigeon(Channel):
+    """Its first send ends in `fault`. With none, the message arrives and no receipt does."""
+
+    name = TO.platform
+    receive = diagnose = None
+
+    def __init__(self):
+        self.tries, self.fault = 0, None
+
+    async def send(self, to, part):
+        self.tries += 1
+        if self.tries == 1:
+            if self.fault:
+                raise self.fault
+            await asyncio.Event().wait()
+        return [str(self.tries)]
+
+
+@pytest.fixture
+async def pigeon(db, tmp_path):
+    channel = Pigeon()
+    handlers = {
+        outbox.DELIVER.name: partial(delivery.deliver, db, {channel.name: channel}),
+        outbox.GIVE_UP.name: delivery.give_up,
+    }
+    capacity = {outbox.queue_of(channel.name): 1, outbox.GIVE_UP.queue: 1}
+    async with Worker(db, Settings(data_dir=tmp_path), handlers, capacity, redact=str):
+        yield channel
+
+
+async def settled(db):
+    await until(lambda: all(job.status not in UNFINISHED for job in rows(db)), "the jobs to end")
+    return await db.read(Tx.require, Delivery, 1)
+
+
+async def steer(db, action):
+    await db.write(lambda tx: action(tx, tx.require(JobRow, 1)))
+    return await settled(db)
+
+
+async def test_a_draft_that_is_cancelled_on_its_way_is_not_sent_again(db, pigeon):
+    await db.write(outbox.send, TO, Outbound(text="hi"), once=True)
+    await until(lambda: pigeon.tries, "the send")
+    assert (await steer(db, control.cancel)).status == DeliveryStatus.UNKNOWN
+    assert (await steer(db, control.retry)).status == DeliveryStatus.UNKNOWN
+    assert pigeon.tries == 1
+
+
+async def test_a_message_that_a_retry_sends_no_longer_shows_its_failure(db, pigeon):
+    pigeon.fault = Undeliverable("people.needs_user")
+    await db.write(outbox.send, TO, Outbound(text="hi"))
+    assert (await settled(db)).error
+    sent = await steer(db, control.retry)
+    assert (sent.status, sent.error) == (DeliveryStatus.SENT, None)
