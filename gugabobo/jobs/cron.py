@@ -27,10 +27,15 @@ def cron_trigger(line: str, zone: tzinfo) -> Any:
 
 def _day_names(item: str) -> str:
     """Cron counts days from Sunday and APScheduler from Monday, so names go between them."""
+    numbers = item
     for number, name in enumerate(_DAYS[:7]):
-        item = item.replace(f"-{name}", f"-{number or 7}").replace(name, str(number))
-    if not (match := _DAY_RANGE.fullmatch(item)):
+        numbers = numbers.replace(name, str(number))
+    if not (match := _DAY_RANGE.fullmatch(numbers)):
         raise ValueError(f"{item!r} is not a weekday")
     first, last, step = match.groups()
-    stop = int(last or (first if first and not step else 7))
-    return ",".join(_DAYS[int(first or 0) : stop + 1 : int(step or 1)])
+    start, stop = int(first or 0), int(last or (first if first and not step else 7))
+    if start and "-sun" in item:
+        stop = 7
+    if stop < start:
+        raise ValueError(f"{item!r} runs backwards: a week starts on Sunday")
+    return ",".join(_DAYS[start : stop + 1 : int(step or 1)])

@@ -95,6 +95,7 @@ def ensure(tx: Tx, kind: JobKind, args: Json | None = None, *, lane: str) -> int
 
 
 def entry_status(tx: Tx, queue: str, lane: str | None) -> Status:
+    """For a job that joins the lane now. If it can run, the queue's workers are signalled."""
     if lane is not None and tx.connection().scalar(_LANE_HEAD, {"in_lane": lane}):
         return Status.WAITING
     tx.signals.add(queue)

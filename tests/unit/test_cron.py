@@ -28,3 +28,13 @@ def test_a_line_fires_on_the_day_that_cron_would(line, day):
 def test_a_line_that_cron_rejects_is_rejected(line):
     with pytest.raises(ValueError):
         cron_trigger(line, UTC)
+
+
+def test_a_range_from_sunday_to_sunday_is_one_day():
+    fires = cron_trigger("0 18 * * sun-sun", UTC).get_next_fire_time(None, SATURDAY)
+    assert fires == datetime(2027, 1, 3, 18, tzinfo=UTC)
+
+
+def test_a_range_that_runs_backwards_is_named():
+    with pytest.raises(ValueError, match="'sat-mon' runs backwards"):
+        cron_trigger("0 9 * * sat-mon", UTC)
