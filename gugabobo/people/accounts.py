@@ -49,7 +49,7 @@ def actor_for(tx: Tx, settings: Settings, platform: str, user_id: str) -> Actor:
 
 
 def meet(tx: Tx, settings: Settings, platform: str, user_id: str, name: str) -> Actor:
-    """Like `actor_for`, and a newcomer becomes a person."""
+    """Like `actor_for`, and a newcomer becomes a person. The first name that is given stays."""
     if local := _WITHOUT_ACCOUNT.get(platform):
         return local
     if not (linked := _linked(tx, platform, user_id)):
@@ -57,8 +57,10 @@ def meet(tx: Tx, settings: Settings, platform: str, user_id: str, name: str) -> 
         account = {"person_id": person_id, "platform": platform, "user_id": user_id, "name": name}
         tx.connection().execute(_NEW_ACCOUNT, account)
         return actor_for(tx, settings, platform, user_id)
-    if name and any(row.platform == platform and not row.name for row in linked):
+    if name and (platform, user_id, "") in {(r.platform, r.user_id, r.name) for r in linked}:
         account_of(tx, platform, user_id).name = name
+        person = tx.require(Person, linked[0].person_id)
+        person.display_name = person.display_name or name
     return Actor(platform, user_id, joint_role(settings, linked), linked[0].person_id)
 
 
