@@ -1,5 +1,6 @@
 """Each error as a status and a cause: JSON for programs, and a page for a browser."""
 
+import logging
 from math import ceil
 
 from fastapi import Request, Response
@@ -8,6 +9,7 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from gugabobo.db import DatabaseAway
 from gugabobo.errors import Forbidden, Later, NotFound, Refusal
 from gugabobo.github import Unavailable
 from gugabobo.locales import terms
@@ -17,7 +19,8 @@ from gugabobo.web.credentials import GUESS_SECONDS, TooManyGuesses, Unknown
 from gugabobo.web.dashboard.rendering import SIGN_IN, error_page
 from gugabobo.web.visit import services_of, text_for
 
-EXPECTED = (Refusal, Later, Unavailable, RequestValidationError, HTTPException)
+log = logging.getLogger(__name__)
+EXPECTED = (Refusal, Later, Unavailable, DatabaseAway, RequestValidationError, HTTPException)
 STATUSES = {
     Unknown: 401,
     Forbidden: 403,
@@ -55,6 +58,10 @@ def _explain(request: Request, error: Exception) -> tuple[int, str, dict[str, st
         case Later():
             wait = {"Retry-After": str(ceil(error.seconds))}
             return 429, text("cli.try_later", cause=error), wait
+        case DatabaseAway():
+            # The cause may name a host, and whoever asks may not have signed in.
+            log.warning("A request cannot use the database: %s", error)
+            return 503, text("web.database_away"), {}
         case RequestValidationError() if isinstance(error.body, bytes):
             return 422, text("web.needs_json"), {}
         case RequestValidationError():

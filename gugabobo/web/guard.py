@@ -4,6 +4,7 @@ from fastapi import HTTPException, Request
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gugabobo.db import DatabaseAway
 from gugabobo.errors import Refusal
 from gugabobo.people.sessions import passes
 from gugabobo.web import credentials, failures
@@ -53,6 +54,6 @@ class Guard:
                 credentials.check_browser(request)
             elif not is_static:
                 request.state.actor = await credentials.identify(request)
-        except Refusal as refusal:
-            return await (await failures.answer(request, refusal))(scope, receive, hardened)
+        except (Refusal, DatabaseAway) as error:
+            return await (await failures.answer(request, error))(scope, receive, hardened)
         return await self._app(scope, limited, hardened)
