@@ -7,6 +7,7 @@ from playwright.async_api import async_playwright, expect
 
 from gugabobo.chat.memory.tables import Memory
 from gugabobo.tasks import records
+from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.tables import TaskKind, TaskStatus
 from gugabobo.web.dashboard.rendering import SECTIONS
 from tests.needs import need
@@ -157,6 +158,15 @@ async def test_an_owner_runs_the_bot_from_the_dashboard(world, repo, page):
         assert await page.evaluate("document.documentElement.scrollWidth") == 360, tab
     await press(page, "退出登录")
     await page.wait_for_url("**/sign-in")
+
+
+async def test_a_page_stays_current_when_it_gains_a_part(world, page):
+    world.configure(language="en")
+    await world.start()
+    await sign_in(page)
+    await page.goto("/dashboard/projects")
+    await world.db.write(lambda tx: tx.add(ProjectTick(project="web", outcome="idle", notes=[])))
+    await expect(page.locator("#list .row")).to_contain_text("web")
 
 
 async def test_feedback_is_planned_run_inspected_and_shipped(world, runner_image, page):

@@ -81,7 +81,7 @@ async def cancel(visit: Visit, kind: str, id: Id, body: Cancel) -> Json:
 async def retry(visit: Visit, kind: str, id: Id, body: Retry) -> Json:
     """For a failed, cancelled or stale one."""
     row = await visit.db.write(executions.retry, visit.actor, kind, id)
-    detail = await visit.db.read(executions.retried, visit.services.text, row)
+    detail = await visit.db.read(executions.retried, visit.text, row)
     return await visit.db.read(executions.describe, row) | {"detail": detail}
 
 

@@ -33,7 +33,7 @@ function isInUse(region) {
 export async function refresh(acted) {
   const turn = ++latest;
   const response = await fetch(location.href).catch(() => null);
-  const page = response?.ok && (await parse(response));
+  const page = response?.ok && (await parse(response).catch(() => null));
   if (turn !== latest) return;
   document.querySelector("#offline").hidden = Boolean(page);
   if (response?.redirected) return location.assign(response.url);
