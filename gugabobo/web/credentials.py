@@ -23,7 +23,7 @@ GUESS_SECONDS = 300
 MOST_CLIENTS = 10_000
 
 
-class Unknown(Refusal):
+class Unidentified(Refusal):
     """No credential, or a wrong one."""
 
 
@@ -49,7 +49,7 @@ class Guesses:
         self._wrong[client] = wrong | {attempt: now}
         if len(self._wrong) > MOST_CLIENTS:
             del self._wrong[next(iter(self._wrong))]
-        raise Unknown("web.wrong_token")
+        raise Unidentified("web.wrong_token")
 
 
 def csrf_token(request: Request) -> str:
@@ -86,11 +86,11 @@ async def identify(request: Request) -> Actor:
         request.app.state.guesses.check(request, token, attempt=hash(token))
         return ADMINISTRATOR
     if not (secret := request.cookies.get(SESSION_COOKIE)):
-        raise Unknown("web.sign_in_first")
+        raise Unidentified("web.sign_in_first")
     check_browser(request)
     if not (actor := await services.db.read(passes.holder, services.settings, secret)):
         await services.db.write(passes.close_session, services.settings, secret)
-        raise Unknown("web.sign_in_first")
+        raise Unidentified("web.sign_in_first")
     proof = headers.get(CSRF_HEADER, "").encode()
     if request.method != "GET" and not hmac.compare_digest(proof, csrf_token(request).encode()):
         raise Forbidden("web.wrong_csrf")

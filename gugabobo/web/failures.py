@@ -15,14 +15,14 @@ from gugabobo.github import Unavailable
 from gugabobo.locales import terms
 from gugabobo.people.sessions.passes import AdministrationOff
 from gugabobo.plumbing import encodable
-from gugabobo.web.credentials import GUESS_SECONDS, TooManyGuesses, Unknown
-from gugabobo.web.dashboard.rendering import SIGN_IN, error_page
+from gugabobo.web.credentials import GUESS_SECONDS, TooManyGuesses, Unidentified
+from gugabobo.web.dashboard.rendering import ROOT, SIGN_IN, render
 from gugabobo.web.visit import services_of, text_for
 
 log = logging.getLogger(__name__)
 EXPECTED = (Refusal, Later, Unavailable, DatabaseAway, RequestValidationError, HTTPException)
 STATUSES = {
-    Unknown: 401,
+    Unidentified: 401,
     Forbidden: 403,
     NotFound: 404,
     TooManyGuesses: 429,
@@ -77,8 +77,8 @@ async def answer(request: Request, error: Exception) -> Response:
     status, detail, headers = _explain(request, error)
     detail = encodable(services_of(request).redact(detail))
     path = request.scope["path"]
-    if request.method == "GET" and (path == "/" or path.startswith("/dashboard")):
+    if request.method == "GET" and (path == "/" or path.startswith(ROOT)):
         if status == 401:
             return RedirectResponse(SIGN_IN, 303)
-        return error_page(request, status, detail)
+        return render(request, "error", status, code=status, detail=detail)
     return JSONResponse({"detail": detail}, status, headers)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Path
 from pydantic import BaseModel
 from sqlalchemy import select
 
@@ -13,14 +13,24 @@ from gugabobo.chat.memory import context, history, search, summaries
 from gugabobo.chat.memory.tables import Conversation, Message
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
-from gugabobo.web.api.shapes import Accepted, Body, Clear, Delete, Done, Id, extended, many, shape
+from gugabobo.web.api.shapes import (
+    Accepted,
+    Body,
+    Clear,
+    Delete,
+    Done,
+    Id,
+    Words,
+    extended,
+    many,
+    shape,
+)
 from gugabobo.web.paging import ActivityPaging, Limit, Paging
 from gugabobo.web.visit import Visit
 
 router = APIRouter(tags=["conversations"])
 SEARCHED_AT_ONCE = 25
 Name = Annotated[str, Path(max_length=200, description="Like `qq:user:123`.")]
-Words = Annotated[str, Query(max_length=2000)]
 Said = shape(Message, *({*Message.__table__.c.keys()} - {column.key for column in history.SHOWN}))
 
 

@@ -9,8 +9,7 @@ from gugabobo.chat import guidance
 from gugabobo.chat.conversations import resolve
 from gugabobo.chat.memory import memories
 from gugabobo.chat.memory.tables import Memory
-from gugabobo.web.api.conversations import Words
-from gugabobo.web.api.shapes import Body, Delete, Done, Id, Text, many, shape
+from gugabobo.web.api.shapes import Body, Delete, Done, Id, Text, Words, many, shape
 from gugabobo.web.paging import Limit, Paging
 from gugabobo.web.visit import Visit
 

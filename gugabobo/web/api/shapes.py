@@ -3,13 +3,14 @@
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_type_hints
 
-from fastapi import Path
+from fastapi import Path, Query
 from pydantic import BaseModel, ConfigDict, create_model, model_validator
 
 from gugabobo.db import Base
 from gugabobo.web.paging import LARGEST_KEY
 
 Id = Annotated[int, Path(ge=0, le=LARGEST_KEY)]
+Words = Annotated[str, Query(max_length=2000)]
 
 
 @cache

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 from sqlalchemy import select
 
 from gugabobo.chat.conversations import conversation_of, person_in, resolve
+from gugabobo.chat.memory import memories as store
 from gugabobo.chat.memory import search
 from gugabobo.chat.memory.tables import Conversation, Message
 from gugabobo.db import Json, Tx
@@ -13,7 +14,8 @@ from gugabobo.locales import Catalog, terms
 from gugabobo.messaging import Address
 from gugabobo.messaging.tables import DeliveryStatus
 from gugabobo.web.api import conversations, memories, people
-from gugabobo.web.api.conversations import Name, Words
+from gugabobo.web.api.conversations import Name
+from gugabobo.web.api.shapes import Words
 from gugabobo.web.dashboard.rendering import ROOT, page
 from gugabobo.web.paging import ActivityPaging, Paging
 from gugabobo.web.visit import Visit
@@ -86,7 +88,7 @@ async def memory_list(visit: Visit, paging: Paging, q: Words = "", subject: str 
         else await memories.list_memories(visit, paging, subject)
     )
     titles = await visit.db.read(_titles, visit.text, {row.subject for row in rows})
-    return await page(visit, "memories", rows=rows, titles=titles, paging=paging)
+    return await page(visit, "memories", rows=rows, titles=titles, paging=paging, store=store)
 
 
 @router.get("/summaries")

@@ -9,7 +9,7 @@ from gugabobo.people.roles import ADMINISTRATOR
 from gugabobo.people.sessions import passes
 from gugabobo.reports import panel
 from gugabobo.web.api.shapes import Body
-from gugabobo.web.credentials import SESSION_COOKIE, Unknown
+from gugabobo.web.credentials import SESSION_COOKIE, Unidentified
 from gugabobo.web.dashboard.rendering import ROOT, SIGN_IN, STATIC, render
 from gugabobo.web.visit import Visit, services_of
 
@@ -51,7 +51,7 @@ async def sign_in(request: Request, proof: Proof) -> Response:
         request.app.state.guesses.check(request, proof.token, attempt=object())
         secret = await services.db.write(passes.open_session, services.settings, ADMINISTRATOR)
     if not secret:
-        raise Unknown("web.link_spent")
+        raise Unidentified("web.link_spent")
     response = Response(status_code=204)
     response.set_cookie(
         SESSION_COOKIE,

@@ -89,7 +89,3 @@ async def page(visit: Visit, template: str, **values: object) -> HTMLResponse:
     return render(
         visit.request, template, 200, actor=visit.actor, needs=waiting, csrf=csrf, **values
     )
-
-
-def error_page(request: Request, status: int, detail: str) -> HTMLResponse:
-    return render(request, "error", status, code=status, detail=detail)
