@@ -14,6 +14,7 @@ from gugabobo.web.api import (
     improvements,
     memories,
     operations,
+    outgoing,
     people,
     pulls,
 )
@@ -22,7 +23,17 @@ from gugabobo.web.credentials import TOKEN_HEADER, Guesses
 from gugabobo.web.dashboard import approvals, chat, entrance, home, system, work
 from gugabobo.web.guard import Guard
 
-API = (pulls, improvements, work_api, executions, conversations, memories, people, operations)
+API = (
+    pulls,
+    improvements,
+    work_api,
+    executions,
+    conversations,
+    memories,
+    people,
+    outgoing,
+    operations,
+)
 PAGES = (entrance, home, approvals, work, chat, system)
 DESCRIPTION = """\
 Every route needs the admin token. Lists are newest first, and a `Link` header leads to the next

@@ -1,4 +1,4 @@
-"""Status, settings, diagnostics, deployments and reports."""
+"""Status, settings, diagnostics, deployments, reports and the audit log."""
 
 from typing import Annotated
 
@@ -10,6 +10,7 @@ from gugabobo.db import Json
 from gugabobo.ops import doctor, settings_file, status
 from gugabobo.ops.deployment import records
 from gugabobo.ops.deployment.tables import Deployment
+from gugabobo.people.tables import AuditEntry
 from gugabobo.reports import metrics
 from gugabobo.reports.figures import Figures, Filter, figures
 from gugabobo.web.api.shapes import Deployed, many, shape
@@ -77,3 +78,8 @@ async def get_metrics(visit: Visit) -> Response:
     """For Prometheus."""
     exposition = await visit.db.read(metrics.exposition, visit.settings)
     return Response(exposition, media_type=metrics.CONTENT_TYPE)
+
+
+@router.get("/audit-logs", response_model=many(shape(AuditEntry)))
+async def list_audit(visit: Visit, paging: Paging) -> list[AuditEntry]:
+    return await visit.db.read(paging.newest, AuditEntry)

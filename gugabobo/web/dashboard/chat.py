@@ -13,7 +13,7 @@ from gugabobo.db import Json, Tx
 from gugabobo.locales import Catalog, terms
 from gugabobo.messaging import Address
 from gugabobo.messaging.tables import DeliveryStatus
-from gugabobo.web.api import conversations, memories, people
+from gugabobo.web.api import conversations, memories, outgoing, people
 from gugabobo.web.api.conversations import Name
 from gugabobo.web.api.shapes import Words
 from gugabobo.web.dashboard.rendering import ROOT, page
@@ -106,12 +106,13 @@ async def accounts(visit: Visit, paging: Paging) -> Response:
 
 @router.get("/drafts")
 async def drafts(visit: Visit, paging: Paging) -> Response:
-    return await page(visit, "drafts", rows=await people.list_drafts(visit, paging), paging=paging)
+    rows = await outgoing.list_drafts(visit, paging)
+    return await page(visit, "drafts", rows=rows, paging=paging)
 
 
 @router.get("/deliveries")
 async def deliveries(
     visit: Visit, paging: Paging, status: DeliveryStatus | None = None
 ) -> Response:
-    rows = await people.list_deliveries(visit, paging, status)
+    rows = await outgoing.list_deliveries(visit, paging, status)
     return await page(visit, "deliveries", rows=rows, paging=paging)

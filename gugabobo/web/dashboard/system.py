@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from gugabobo.chat import guidance
 from gugabobo.config.descriptions import descriptions
 from gugabobo.ops import status
-from gugabobo.web.api import executions, operations, people
+from gugabobo.web.api import executions, operations
 from gugabobo.web.dashboard.rendering import ROOT, page, render
 from gugabobo.web.paging import Paging
 from gugabobo.web.visit import Visit
@@ -50,4 +50,5 @@ async def diagnose(visit: Visit) -> Response:
 
 @router.get("/audit")
 async def audit(visit: Visit, paging: Paging) -> Response:
-    return await page(visit, "audit", rows=await people.list_audit(visit, paging), paging=paging)
+    rows = await operations.list_audit(visit, paging)
+    return await page(visit, "audit", rows=rows, paging=paging)
