@@ -1,6 +1,7 @@
 """What a request is told while the database is away."""
 
 from contextlib import aclosing
+from html import unescape
 
 import httpx
 
@@ -23,4 +24,4 @@ async def test_a_database_that_cannot_be_opened_is_a_503_with_a_cause(tmp_path):
             problem = await ok(client.get("/prs", headers={TOKEN_HEADER: TOKEN}), 503)
             page = await client.get("/dashboard", headers={"Cookie": f"{SESSION_COOKIE}=any"})
     assert "database" in problem["detail"]
-    assert page.status_code == 503 and problem["detail"] in page.text
+    assert page.status_code == 503 and problem["detail"] in unescape(page.text)
