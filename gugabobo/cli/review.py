@@ -84,7 +84,7 @@ async def _print_review(
     try:
         outcome = await reviewer.review()
     except llm.ModelError as error:
-        raise Refusal("review.model_failed", detail=services.redact(str(error))) from error
+        raise Refusal("review.model_failed", detail=error) from error
     outcome.skipped |= dict.fromkeys(untracked, Reason.UNTRACKED)
     if as_json:
         return print_json(outcome.model_dump(mode="json"))

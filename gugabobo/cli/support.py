@@ -13,6 +13,7 @@ import typer
 
 from gugabobo.cli.terminal import warn
 from gugabobo.config.environment import SettingsSource
+from gugabobo.config.redaction import Redactor
 from gugabobo.errors import Later, Outage, Refusal
 from gugabobo.locales import Catalog
 from gugabobo.ops import backups, logs, release
@@ -24,7 +25,7 @@ THREADS = 24
 
 
 @contextmanager
-def refusals(text: Catalog, *others: Catalog) -> Iterator[None]:
+def refusals(text: Catalog, *others: Catalog, redact: Callable[[str], str] = str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
@@ -33,10 +34,10 @@ def refusals(text: Catalog, *others: Catalog) -> Iterator[None]:
             words = [
                 line for line in refusal.render(other).split("\n") if line not in words
             ] + words
-        warn("\n".join(words))
+        warn(redact("\n".join(words)))
         raise typer.Exit(1) from None
     except (Later, Outage) as fault:
-        warn(text("cli.try_later", cause=fault))
+        warn(redact(text("cli.try_later", cause=fault)))
         raise typer.Exit(1) from None
 
 
@@ -75,7 +76,9 @@ def _command(function: Function, prepare: Callable[[Services], None]) -> Callabl
         # Settings that cannot be read do not say which language is wanted.
         with refusals(Catalog("en"), Catalog("zh")):
             source = SettingsSource()
-        with refusals(Catalog(source.current().language)):
+        # Providers quote a key in their errors. `init` may have been given one since the start.
+        text = Catalog(source.current().language)
+        with refusals(text, redact=lambda words: Redactor(source.current())(words)):
             # Not uvloop, which copies the whole process for each git that it starts.
             asyncio.run(run(source, arguments))
 

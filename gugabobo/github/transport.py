@@ -136,13 +136,14 @@ class Transport:
             return throughout(self._redact, answer["data"])
         if kinds & {"RATE_LIMITED", "RATE_LIMIT"}:
             raise self._limits.hit("graphql", reply.headers)
+        message = self._redact(reply.message)
         if "NOT_FOUND" in kinds:
-            raise Missing(reply.message, "GraphQL")
+            raise Missing(message, "GraphQL")
         if kinds & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}:
-            raise Rejected(403, reply.message, "GraphQL")
+            raise Rejected(403, message, "GraphQL")
         if "UNPROCESSABLE" in kinds:
-            raise Rejected(422, reply.message, "GraphQL")
-        raise Unavailable(f"GitHub's GraphQL API: {reply.message}")
+            raise Rejected(422, message, "GraphQL")
+        raise Unavailable(f"GitHub's GraphQL API: {message}")
 
     async def _turn(self, budget: str) -> None:
         self._limits.check(budget)

@@ -52,8 +52,9 @@ async def test_in_why_a_channel_is_offline_or_refused_a_draft(world):
     assert MASKED in (await (await world.spawn("doctor")).ended()).stdout
 
 
-async def test_in_a_providers_failure_to_review_at_the_terminal(world):
-    world.models.on("", Reply(LEAKY, status=500))
+@pytest.mark.parametrize("status", [400, 500])
+async def test_in_a_providers_failure_to_review_at_the_terminal(world, status):
+    world.models.on("", Reply(LEAKY, status=status))
     git(world.home, "init", "--quiet", "--initial-branch=main")
     git(world.home, "commit", "--quiet", "--allow-empty", "--message", "Start")
     (world.home / "app.py").write_text("PRICE = 1\n")

@@ -23,7 +23,7 @@ def build(scope: Scope, plan: Plan) -> Brief:
         title=plan.title,
         why=plan.title,
         trigger=Trigger(type=plan.source, user=plan.user, url=plan.trigger_url or plan.url),
-        instructions="\n\n".join(filter(None, words)),
+        instructions=scope.services.redact("\n\n".join(filter(None, words))),
         material=tuple(Material(source=name, text=text) for name, text in plan.material.items()),
         grant=allowed.grant,
         gated=bool(agent and agent.limits.require_human_approval_for_push),
