@@ -71,8 +71,8 @@ def schedules(services: Services, queues: Collection[str]) -> Iterator[Schedule]
 @asynccontextmanager
 async def working(
     services: Services, room: dict[str, int], scheduled_queues: Collection[str]
-) -> AsyncIterator[list[asyncio.Task[None]]]:
-    """A long-lived worker with its clock. Gives the packages' background tasks."""
+) -> AsyncIterator[None]:
+    """A long-lived worker with its clock and the packages' background tasks."""
     worker = Worker(
         services.db,
         services.settings,
@@ -86,7 +86,7 @@ async def working(
         chores = [chore(services) for wiring in WIRINGS for chore in wiring.background]
         tasks = [asyncio.ensure_future(chore) for chore in chores]
         try:
-            yield tasks
+            yield
         finally:
             for task in tasks:
                 task.cancel()

@@ -31,7 +31,7 @@ async def watch(services: Services, channel: Channel) -> None:
 
 def _report(tx: Tx, services: Services, name: str, problem: str | None) -> None:
     """The database knows what was last said, so a restart does not say it again."""
-    switch = f"channel:{name}"
+    switch = switches.of_channel(name)
     if switches.is_off(tx, switch) == (problem is not None):
         return
     switches.turn(tx, switch, on=problem is None)

@@ -11,8 +11,9 @@ from gugabobo.config.descriptions import descriptions
 from gugabobo.config.environment import variable
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
+from gugabobo.llm.endpoints import CHAT_PROVIDERS
 from gugabobo.ops.doctor import Check
-from gugabobo.ops.first_run import CODE_KEYS, PROVIDERS, FirstRun, is_provider
+from gugabobo.ops.first_run import CODE_KEYS, FirstRun, is_provider
 
 Ask = Callable[[bool], Awaitable[None]]
 """Asks for one part. It is told whether that part has just failed."""
@@ -63,12 +64,12 @@ class Interview:
             if self.key_field:  # It failed, and must not be written if another provider is chosen.
                 self.run.skip(self.key_field)
             known = self.run.services.settings.llm_provider
-            default = known if is_provider(known) else PROVIDERS[0]
+            default = known if is_provider(known) else CHAT_PROVIDERS[0]
             if again and "/" in known:
                 say(self.run.services.text("setup.model_names"))
             self.ask("llm_provider", "provider", default)
             name = self.run.services.settings.llm_provider
-            self.key_field = f"{name.lower() if name.lower() in PROVIDERS else 'llm'}_api_key"
+            self.key_field = f"{name.lower() if name.lower() in CHAT_PROVIDERS else 'llm'}_api_key"
             # A LiteLLM id may need no key, so it is tried once without.
             worth_a_try = "/" in name and not (again and name == known)
             self.ask(self.key_field, "key", provider=name)

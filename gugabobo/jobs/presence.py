@@ -11,11 +11,31 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+FOLDER = "workers"
+
+
+def this_process() -> str:
+    """How the id of each of its workers starts."""
+    return f"{socket.gethostname()}-{os.getpid()}-"
+
+
+def on_this_machine(data_dir: Path) -> dict[str, bool]:
+    """Whether each worker that has left its files here is alive."""
+    return {path.stem: _is_held(path) for path in (data_dir / FOLDER).glob("*.worker")}
+
+
+def _is_held(worker: Path) -> bool:
+    try:
+        with FileLock(worker.with_suffix(".lock"), timeout=0):
+            return False
+    except Timeout:
+        return True
+
 
 class Presence:
-    def __init__(self, folder: Path) -> None:
-        self.id = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(3)}"
-        self._folder = folder
+    def __init__(self, data_dir: Path) -> None:
+        self.id = this_process() + secrets.token_hex(3)
+        self._folder = folder = data_dir / FOLDER
         folder.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(folder / f"{self.id}.lock", thread_local=False)
         self._lock.acquire()
@@ -23,15 +43,8 @@ class Presence:
         (folder / f"{self.id}.worker").touch()
 
     def dead_workers(self) -> list[str]:
-        names = [path.stem for path in self._folder.glob("*.worker")]
-        return [name for name in names if name != self.id and not self._is_held(name)]
-
-    def _is_held(self, name: str) -> bool:
-        try:
-            with FileLock(self._folder / f"{name}.lock", timeout=0):
-                return False
-        except Timeout:
-            return True
+        others = (path for path in self._folder.glob("*.worker") if path.stem != self.id)
+        return [path.stem for path in others if not _is_held(path)]
 
     def forget(self, name: str) -> None:
         for suffix in ("worker", "lock"):

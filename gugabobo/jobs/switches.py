@@ -17,6 +17,11 @@ def of_queue(queue: str) -> str:
     return QUEUE_PREFIX + queue
 
 
+def of_channel(platform: str) -> str:
+    """This switch is off while the channel is known to be offline."""
+    return f"channel:{platform}"
+
+
 def is_off(tx: Tx, name: str) -> bool:
     tx.flush()
     return tx.connection().scalar(_OFF, {"name": name}) is not None

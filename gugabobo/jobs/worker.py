@@ -67,7 +67,7 @@ class Worker:
 
     async def __aenter__(self) -> Self:
         self._loop = asyncio.get_running_loop()
-        self._presence = Presence(self._settings.data_dir / "workers")
+        self._presence = Presence(self._settings.data_dir)
         self.id = self._presence.id
         self._db.listeners.append(self._signal)
         self._watcher = threading.Thread(target=self._watch, name="db-watch", daemon=True)

@@ -8,6 +8,9 @@ from gugabobo.config import Settings
 from gugabobo.config.settings.base import UNSET
 from gugabobo.llm.usage import ModelRefusal
 
+CHAT_PROVIDERS = ("moonshot", "deepseek", "openai")
+"""Each has settings of its own: `<name>_model`, `<name>_api_key` and `<name>_base_url`."""
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -67,14 +70,10 @@ def chat_endpoint(settings: Settings) -> Endpoint:
     if "/" in choice:
         access = settings.llm_api_key, settings.llm_base_url
         return endpoint(settings, choice, settings.llm_timeout_seconds, *access)
-    models = {
-        "moonshot": settings.moonshot_model,
-        "deepseek": settings.deepseek_model,
-        "openai": settings.openai_model,
-    }
-    if (provider := choice.lower()) not in models:
+    if (provider := choice.lower()) not in CHAT_PROVIDERS:
         raise ModelRefusal("llm.unknown_provider", provider=choice)
-    found = endpoint(settings, f"{provider}/{models[provider]}", settings.llm_timeout_seconds)
+    model = getattr(settings, f"{provider}_model")
+    found = endpoint(settings, f"{provider}/{model}", settings.llm_timeout_seconds)
     if not found.key:
         raise ModelRefusal("llm.no_key", setting=f"GUGABOBO_{provider.upper()}_API_KEY")
     return found

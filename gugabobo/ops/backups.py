@@ -9,7 +9,7 @@ from sqlalchemy.exc import DBAPIError
 
 from gugabobo.db import Database, copying, schema
 from gugabobo.errors import Refusal
-from gugabobo.jobs.presence import Presence
+from gugabobo.jobs import presence
 from gugabobo.jobs.tables import WorkerRow
 from gugabobo.ops import release
 from gugabobo.ops.status import live_workers
@@ -46,13 +46,10 @@ def migrate(services: Services) -> None:
 
 def require_idle(services: Services) -> None:
     """Locks tell of this machine's processes even if the database is damaged."""
-    presence = Presence(folder := services.settings.data_dir / "workers")
-    known, dead = {path.stem for path in folder.glob("*.worker")}, presence.dead_workers()
-    presence.leave()
-    presence.forget(presence.id)
+    is_alive = presence.on_this_machine(services.settings.data_dir)
     with suppress(DBAPIError), services.db.transaction(write=False) as tx:
-        known |= {worker.id for worker in live_workers(tx, services.settings)}
-    if alive := known - {presence.id, *dead}:
+        is_alive = {worker.id: True for worker in live_workers(tx, services.settings)} | is_alive
+    if alive := [name for name in is_alive if is_alive[name]]:
         raise Refusal("db.in_use", workers=", ".join(sorted(alive)))
 
 

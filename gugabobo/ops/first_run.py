@@ -9,11 +9,11 @@ from gugabobo.config import catalogue
 from gugabobo.config.environment import PREFIX, field_of, parse, variable
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
+from gugabobo.llm.endpoints import CHAT_PROVIDERS
 from gugabobo.ops import doctor, settings_file
 from gugabobo.ops.doctor.remote import probe
 from gugabobo.services import Services
 
-PROVIDERS = ("moonshot", "deepseek", "openai")
 CODE_KEYS = {
     "claude_auth_token": "Anthropic",
     "openai_api_key": "OpenAI",
@@ -28,7 +28,7 @@ _ALSO_CALLED = {
 def is_provider(name: str) -> bool:
     """One of those with settings of their own, or the shape of a LiteLLM id."""
     provider, _, model = name.strip().partition("/")
-    return bool(provider and model) or name.strip().lower() in PROVIDERS
+    return bool(provider and model) or name.strip().lower() in CHAT_PROVIDERS
 
 
 class FirstRun:

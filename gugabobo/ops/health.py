@@ -1,8 +1,6 @@
 """What `/health` says. Anyone may ask, so it names no account, address or cause."""
 
 import asyncio
-import os
-import socket
 import time
 from collections.abc import Collection
 from datetime import timedelta
@@ -13,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from gugabobo.db import Json, Tx
 from gugabobo.db.engine import DatabaseAway
-from gugabobo.jobs import switches
+from gugabobo.jobs import presence, switches
 from gugabobo.jobs.tables import JobRow, Status, WorkerRow
 from gugabobo.messaging import Channel, outbox
 from gugabobo.ops import release
@@ -58,7 +56,7 @@ class Health:
         lease = self._services.settings.execution_lease_seconds
         long_ago = tx.now - timedelta(seconds=lease)
         workers = tx.scalars(select(WorkerRow).where(WorkerRow.seen_at > long_ago)).all()
-        mine = f"{socket.gethostname()}-{os.getpid()}-"
+        mine = presence.this_process()
         stranded = select(JobRow.id).where(
             JobRow.status == Status.QUEUED,
             JobRow.run_at < long_ago,
@@ -73,7 +71,7 @@ class Health:
             "receiving": not any(task.done() for task in self._listeners),
             # The switch says that the outage has lasted, so a blip does not count.
             "channels": not any(
-                channel.problem() and switches.is_off(tx, f"channel:{channel.name}")
+                channel.problem() and switches.is_off(tx, switches.of_channel(channel.name))
                 for channel in self._channels
             ),
         }
