@@ -7,7 +7,7 @@ from collections import deque
 from gugabobo.db import DatabaseAway
 from gugabobo.messaging import Event, Sink
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("gugabobo.onebot")
 
 MOST_HELD = 5000
 PAUSE_SECONDS = 1

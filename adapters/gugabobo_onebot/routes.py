@@ -18,7 +18,7 @@ from gugabobo_onebot.events import Malformed
 
 MOST_EVENT_BYTES = 1 << 20
 MOST_EVENTS_IN_HAND = 2000
-log = logging.getLogger(__name__)
+log = logging.getLogger("gugabobo.onebot")
 
 
 def router(
