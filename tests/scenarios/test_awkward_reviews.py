@@ -48,6 +48,17 @@ async def test_odd_files_and_loosely_placed_findings_make_a_sound_review(world, 
     assert len(model.readings) == 1
 
 
+async def test_a_finding_that_is_called_fixed_and_made_again_stays_open(world, model):
+    pr = world.github.repository("web", {"app.py": source()}).open_pr({"app.py": source(n5="a()")})
+    model.findings = [finding(5, "Leaks", path="./app.py")]
+    await model.scan()
+    pr.push({"app.py": source(n5="a()", n6="b()")})
+    model.fixed = ["Leaks"]
+    await model.scan()
+    assert "Still open:\n- `app.py:5`" in pr.reviews[1].body
+    assert not pr.review_comments[0].resolved
+
+
 async def test_a_file_with_no_diff_is_owned_up_to_when_it_changes_and_not_at_a_rebase(world, model):
     repo = world.github.repository("web", {"old.js": source()})
     pr = repo.open_pr({"old.js": None, "new.js": source() + "hidden() // \0\n"})

@@ -65,18 +65,20 @@ class Reviewer:
         readings = await self._read_all(planned.batches, skipped)
         fixed = {number for reading in readings for number in reading.fixed}
         carried = [finding for finding in earlier if finding.id not in fixed]
-        claimed = await asyncio.to_thread(self._new_findings, readings, earlier)
+        placed = await asyncio.to_thread(self._place_claims, readings)
+        claimed = await asyncio.to_thread(self._new_findings, placed, earlier)
         groups = [claimed[i : i + CLAIMS_AT_ONCE] for i in range(0, len(claimed), CLAIMS_AT_ONCE)]
         standing = [f for group in await asyncio.gather(*map(self._refute, groups)) for f in group]
         summary, kept = await self._consolidate(readings, standing)
         # A finding that the model calls fixed and then makes again is still open.
-        again = [f for f in earlier if f.id in fixed and self._claimed_again(f, readings)]
+        called_fixed = [finding for finding in earlier if finding.id in fixed]
+        again = [f for f in called_fixed if any(findings.repeats(new, f) for new in placed)]
         without_patch = (f for f in change.files if skipped.get(f.path) == Reason.NO_PATCH)
         return Outcome(
             summary=summary,
             findings=kept,
             carried=carried + again,
-            fixed=gone + [f for f in earlier if f.id in fixed and f not in again],
+            fixed=gone + [finding for finding in called_fixed if finding not in again],
             refuted=len(claimed) - len(standing),
             read=[path for path in self._files if path not in skipped],
             skipped=skipped,
@@ -116,20 +118,14 @@ class Reviewer:
         prompt = self._briefing.reading(batch)
         return await self.questions.ask(Reading, instructions, prompt, about=batch.text)
 
-    def _new_findings(self, readings: list[Reading], earlier: list[Finding]) -> list[Finding]:
-        placed = (
-            findings.place(claim, findings.file_of(claim, self._files))
-            for reading in readings
-            for claim in reading.findings
-            if claim.kind != "style" or self.settings.github_review_style
-        )
-        wanted = (f for f in placed if not findings.was_dismissed(f, self.history.dismissed))
-        return findings.distinct(wanted, earlier)
-
-    @staticmethod
-    def _claimed_again(finding: Finding, readings: list[Reading]) -> bool:
+    def _place_claims(self, readings: list[Reading]) -> list[Finding]:
         claims = (claim for reading in readings for claim in reading.findings)
-        return any(findings.repeats(findings.place(claim, None), finding) for claim in claims)
+        return [findings.place(claim, findings.file_of(claim, self._files)) for claim in claims]
+
+    def _new_findings(self, placed: list[Finding], earlier: list[Finding]) -> list[Finding]:
+        allowed = (f for f in placed if f.kind != "style" or self.settings.github_review_style)
+        wanted = (f for f in allowed if not findings.was_dismissed(f, self.history.dismissed))
+        return findings.distinct(wanted, earlier)
 
     async def _refute(self, claimed: list[Finding]) -> list[Finding]:
         """Those that stand, and those on which there is no ruling, which stay unverified."""
