@@ -8,9 +8,12 @@ import pytest
 from sqlalchemy import update
 
 from gugabobo.approvals import Approval
+from gugabobo.errors import Refusal
 from gugabobo.jobs.tables import JobRow
+from gugabobo.people.roles import OPERATOR
 from gugabobo.releases.tables import PullRequest, Reflection
 from gugabobo.reports.tables import Verdict
+from gugabobo.tasks.fix import revisions
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.tables import Feedback, Task
 from tests.fakes.github import TOKEN
@@ -88,6 +91,14 @@ async def test_each_version_of_an_issue_is_judged_once_and_a_bad_one_stops_nothi
     assert "has been closed" in (await world.cli("improve", "ship", 1, ok=False)).stderr
     assert "has been closed" in world.rows(IssueRun)[-1].last_error
 
+    # It was the fix that failed, so there is no evaluation to try again.
+    with world.db.transaction() as tx:
+        then, evaluation = tx.now - timedelta(days=2), Task.title == "late"
+        tx.execute(update(Task).where(evaluation).values(created_at=then, finished_at=then))
+    await world.cli("issue", "scan")
+    assert len(fixing.judgements(world)) == 7
+    assert "has been closed" in world.rows(IssueRun)[-1].last_error
+
 
 async def test_a_strangers_issue_waits_for_an_owner_and_is_frozen(world, repo):
     issue = repo.open_issue(fixing.TITLE, fixing.BODY, by="stranger")
@@ -153,6 +164,8 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     assert pr.changed_paths == ["improvements/1.md"]
     assert (await world.cli("tasks", "show", 1, "--json")).json["outcome"] == "proposed"
     assert f"PR opened  {pr.number} " in (await world.cli("improve", "list")).stdout
+    with pytest.raises(Refusal, match="only a proposal"):
+        await world.db.write(revisions.revise, world.settings, OPERATOR, 1, "Write the code")
     await world.cli("pr", "reject-merge", "１")
     assert not pr.is_open
 

@@ -21,7 +21,7 @@ from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks import organisation, records
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus, RunnerStatus
-from gugabobo.tasks.tables import Task, TaskKind
+from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
 
 log = logging.getLogger(__name__)
 SCAN = JobKind("issue.scan", "github", max_attempts=2)
@@ -162,7 +162,9 @@ def _evaluate(tx: Tx, run: IssueRun) -> None:
 
 def _retry_failed(tx: Tx, most: int) -> int:
     """A wrong key may have been mended since. An issue that always fails is given up."""
-    failed = select(IssueRun).filter_by(status=IssueStatus.FAILED).join(Task)
+    failed = select(IssueRun).filter_by(status=IssueStatus.FAILED)
+    # A run also shows the failure of its fix, which another verdict would not mend.
+    failed = failed.join(Task).where(Task.status == TaskStatus.FAILED)
     due = (Task.finished_at < tx.now - RETRY_EVERY, Task.created_at > tx.now - RETRY_FOR)
     for run in (runs := tx.scalars(failed.where(*due).limit(most)).all()):
         _evaluate(tx, run)
