@@ -1,11 +1,20 @@
-"""What the scans for pull requests and for issues both start from."""
+"""What the scans for pull requests and for issues share."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
 
 from gugabobo import llm, maintenance
 from gugabobo.config import Settings
 from gugabobo.db import Tx
-from gugabobo.errors import Refusal
+from gugabobo.errors import Later, Refusal
+from gugabobo.github import Unavailable
 from gugabobo.github.models import Repository
 from gugabobo.services import Services
+
+log = logging.getLogger(__name__)
+SIDE_BY_SIDE = 4
+"""Hundreds of requests begun at once would hold up the event loop, and every other GitHub job."""
 
 
 def require_ready(tx: Tx, settings: Settings) -> None:
@@ -18,3 +27,27 @@ def require_ready(tx: Tx, settings: Settings) -> None:
 async def active_repositories(services: Services) -> list[Repository]:
     found = await services.github.repositories(services.settings.github_organization)
     return [repo for repo in found if not (repo.archived or repo.disabled)]
+
+
+async def visit_each(
+    services: Services,
+    repositories: Iterable[Repository],
+    visit: Callable[[Repository], Awaitable[None]],
+) -> dict[str, str]:
+    """One that cannot be read holds up no other. Gives the causes, by repository."""
+    problems: dict[str, str] = {}
+    room = asyncio.Semaphore(SIDE_BY_SIDE)
+
+    async def in_turn(repository: Repository) -> None:
+        async with room:
+            try:
+                await visit(repository)
+            except (Refusal, Unavailable, ValueError) as error:
+                log.warning("Cannot scan %s: %s", repository.full_name, error)
+                problems[repository.full_name] = services.redact(str(error))
+
+    # A rate limit ends every visit at its next request, and the scan then starts over later.
+    ended = await asyncio.gather(*map(in_turn, repositories), return_exceptions=True)
+    if faults := [result for result in ended if result]:
+        raise next((fault for fault in faults if isinstance(fault, Later)), faults[0])
+    return problems

@@ -1,8 +1,6 @@
 """The issue scan. It only reads, and queues an evaluation for each issue whose words are new."""
 
-import asyncio
 import json
-import logging
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -23,13 +21,10 @@ from gugabobo.tasks import organisation, records
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus, RunnerStatus
 from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
 
-log = logging.getLogger(__name__)
 SCAN = JobKind("issue.scan", "github", max_attempts=2)
 GIVE_UP = JobKind("issue.failed")
 EVALUATE = JobKind("issue.evaluate", "github", max_attempts=3, on_failure=GIVE_UP)
 SCHEDULE = "issues"
-SIDE_BY_SIDE = 4
-"""Hundreds of requests begun at once would hold up the event loop, and every other GitHub job."""
 RETRY_EVERY, RETRY_FOR = timedelta(days=1), timedelta(days=4)
 UNFIXED = (IssueRun.status == IssueStatus.WORTHWHILE) & IssueRun.frozen_hash.is_(None)
 """Judged while no fix was allowed. It is judged once more when one is."""
@@ -81,20 +76,18 @@ async def scan(services: Services, job: Job) -> None:
     await services.db.read(organisation.require_ready, settings)
     me = await services.github.identity()
     repositories = [r for r in await organisation.active_repositories(services) if r.has_issues]
-    problems: dict[str, str] = {}
-    room = asyncio.Semaphore(SIDE_BY_SIDE)
+    listed: dict[int, list[Issue]] = {}
 
-    async def visit(repository: Repository) -> list[Issue]:
-        async with room:
-            return await _open_issues(services, repository, problems)
+    async def visit(repository: Repository) -> None:
+        listed[repository.id] = await services.github.repo(repository.full_name).issues()
 
-    listed = await asyncio.gather(*map(visit, repositories))
+    problems = await organisation.visit_each(services, repositories, visit)
     stamps = await services.db.read(_known_stamps, settings, [r.id for r in repositories])
     policy = current(services)
     changed = [
         (repository, issue)
-        for repository, issues in zip(repositories, listed, strict=True)
-        for issue in issues
+        for repository in repositories
+        for issue in listed.get(repository.id, ())
         if (repository.id, issue.number, _stamp(issue)) not in stamps
         # The rest is the business of the policy's own sources.
         and not me.is_me(issue.author)
@@ -114,17 +107,6 @@ async def scan(services: Services, job: Job) -> None:
         queued += await job.save(_queue, services, repository, issue, content)
     queued += await job.save(_retry_failed, settings.github_issue_max_per_scan - queued)
     job.result = {"repositories": len(repositories), "queued": queued, "problems": problems}
-
-
-async def _open_issues(
-    services: Services, repository: Repository, problems: dict[str, str]
-) -> list[Issue]:
-    try:
-        return await services.github.repo(repository.full_name).issues()
-    except (Refusal, Unavailable) as error:
-        log.warning("Cannot list the issues of %s: %s", repository.full_name, error)
-        problems[repository.full_name] = services.redact(str(error))
-        return []
 
 
 def _known_stamps(tx: Tx, settings: Settings, repo_ids: list[int]) -> set[tuple[int, int, str]]:

@@ -1,6 +1,5 @@
 """The job that finds the pull requests whose latest commit has no review against its base."""
 
-import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,8 +7,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from gugabobo import maintenance, policy
-from gugabobo.config import Settings
+from gugabobo import policy
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
@@ -17,15 +15,12 @@ from gugabobo.github import Repo, Unavailable
 from gugabobo.github.models import Pull, Repository
 from gugabobo.jobs import Job
 from gugabobo.services import Services
-from gugabobo.spend.ledger import remaining
 from gugabobo.tasks import organisation
-from gugabobo.tasks.review import dismissals, history, runs
+from gugabobo.tasks.review import dismissals, history, resuming, runs
 from gugabobo.tasks.review.tables import RETARGETED, REVIEWED, CodeReviewRun, RunStatus
 from gugabobo.tasks.tables import Task
 
 log = logging.getLogger(__name__)
-SIDE_BY_SIDE = 4
-"""Few, so that the reviews which it starts get their turn at GitHub."""
 RETRY_AFTER = timedelta(hours=1)
 MOST_FAILURES = 3
 """Not attempts, of which one outage may use up any number."""
@@ -50,27 +45,17 @@ async def scan(services: Services, job: Job) -> None:
         if may_comment(services, repo.full_name)
     ]
     totals = {"repositories": len(found), "pulls": 0, "queued": 0}
-    errors: dict[str, str] = {}
-    room = asyncio.Semaphore(SIDE_BY_SIDE)
 
     async def visit(repository: Repository) -> None:
-        async with room:
-            try:
-                pulls = await services.github.repo(repository.full_name).open_pulls()
-                queued = await _take_up(services, job, pulls, by_hand=by_hand)
-                totals["pulls"] += len(pulls)
-                totals["queued"] += queued
-                await _forget_closed(services, repository, pulls)
-            except (Refusal, Unavailable, ValueError) as error:
-                log.warning("Cannot scan %s: %s", repository.full_name, error)
-                errors[repository.full_name] = services.redact(str(error))
+        pulls = await services.github.repo(repository.full_name).open_pulls()
+        queued = await _take_up(services, job, pulls, by_hand=by_hand)
+        totals["pulls"] += len(pulls)
+        totals["queued"] += queued
+        await _forget_closed(services, repository, pulls)
 
-    # A rate limit ends every visit at its next request, and the scan then starts over later.
-    ended = await asyncio.gather(*map(visit, found), return_exceptions=True)
-    if faults := [result for result in ended if result]:
-        raise next((fault for fault in faults if isinstance(fault, Later)), faults[0])
+    errors = await organisation.visit_each(services, found, visit)
     job.result = {**totals, "errors": errors}
-    await job.commit(resume_postponed, settings)
+    await job.commit(resuming.queue_postponed, settings)
 
 
 async def look_again(services: Services, job: Job, repo: Repo, run: CodeReviewRun) -> None:
@@ -133,19 +118,3 @@ async def _forget_closed(services: Services, repository: Repository, pulls: Sequ
         if number in with_findings:
             await dismissals.learn(services, repo, repository.id, number)
         await services.db.write(history.forget, repository.id, number)
-
-
-def resumable(tx: Tx, settings: Settings) -> list[CodeReviewRun]:
-    if maintenance.paused(tx, settings):
-        return []
-    postponed = tx.scalars(select(CodeReviewRun).filter_by(status=RunStatus.POSTPONED)).all()
-    return [run for run in postponed if remaining(tx, settings, guest=run.guest) > 0]
-
-
-def resume_postponed(tx: Tx, settings: Settings) -> None:
-    for run in resumable(tx, settings):
-        runs.queue(tx, run)
-
-
-async def resume(services: Services, job: Job) -> None:
-    await job.commit(resume_postponed, services.settings)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from gugabobo.jobs import Schedule
 from gugabobo.services import Services, Wiring
-from gugabobo.tasks.review import pull, runs, scan
+from gugabobo.tasks.review import pull, resuming, runs, scan
 
 
 def schedules(services: Services) -> Iterator[Schedule]:
@@ -17,14 +17,14 @@ def schedules(services: Services) -> Iterator[Schedule]:
             "review.resume",
             runs.RESUME,
             every,
-            when=lambda tx: bool(scan.resumable(tx, services.settings)),
+            when=lambda tx: bool(resuming.resumable(tx, services.settings)),
         )
 
 
 WIRING = Wiring(
     {
         runs.SCAN: scan.scan,
-        runs.RESUME: scan.resume,
+        runs.RESUME: resuming.resume,
         runs.PULL: pull.review,
         runs.GIVE_UP: pull.give_up,
     },
