@@ -8,7 +8,7 @@ from gugabobo.jobs import JobKind, Schedule
 from gugabobo.releases import outcomes
 from gugabobo.releases.polling import SLOWER
 from gugabobo.services import Services, Wiring, lazily
-from gugabobo.tasks.fix import gates, improvements, issues, revisions, sweeping
+from gugabobo.tasks.fix import gates, improvements, issues, pull_endings, repairs, sweeping
 from gugabobo.tasks.fix.tables import Improvement
 
 SWEEP = JobKind("sandbox.sweep", "sandbox", max_attempts=1)
@@ -28,9 +28,9 @@ def schedules(services: Services) -> Iterator[Schedule]:
         yield Schedule(issues.SCHEDULE, issues.SCAN, seconds, when=running)
     yield Schedule(
         "repairs",
-        revisions.LOOK,
+        repairs.LOOK,
         settings.merge_poll_seconds * SLOWER,
-        when=lambda tx: running(tx) and bool(revisions.ours(tx)),
+        when=lambda tx: running(tx) and bool(repairs.ours(tx)),
     )
     ever_used = select(Improvement.id).limit(1)
     yield Schedule("sweep", SWEEP, SWEEP_SECONDS, when=lambda tx: bool(tx.scalar(ever_used)))
@@ -47,8 +47,8 @@ WIRING = Wiring(
         SWEEP: sweeping.sweep,
         approvals.decided_job(improvements.PLAN_CARD): gates.decided,
         approvals.decided_job(improvements.PUSH_CARD): gates.decided,
-        revisions.LOOK: revisions.look,
-        outcomes.ENDED: revisions.pull_ended,
+        repairs.LOOK: repairs.look,
+        outcomes.ENDED: pull_endings.pull_ended,
     },
     schedules,
 )

@@ -1,0 +1,32 @@
+"""What follows when one of the bot's own pull requests is merged, closed or rejected."""
+
+from sqlalchemy import select
+
+from gugabobo.db import Tx
+from gugabobo.jobs import Job
+from gugabobo.releases.tables import PullRequest, PullStatus
+from gugabobo.services import Services
+from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.fix.tables import Improvement
+from gugabobo.tasks.tables import Feedback, FeedbackStatus, Task
+
+
+async def pull_ended(services: Services, job: Job) -> None:
+    """Work on a pull request stops with it. Its feedback is resolved by a merge, or else is new."""
+
+    def record(tx: Tx) -> None:
+        pull = tx.require(PullRequest, job.args["pull_id"])
+        later = select(Task.id).filter_by(repo=pull.repo, number=pull.number)
+        for task_id in tx.scalars(later.where(Task.source.in_(("revision", "repair")))).all():
+            improvements.cancel(tx, services.settings, task_id)
+        first = tx.require(Improvement, pull.improvement_id or 0)
+        if not first.feedback_id or first.pr_number != pull.number:
+            return
+        feedback = tx.require(Feedback, first.feedback_id)
+        plans = select(Improvement.id).filter_by(feedback_id=feedback.id)
+        if pull.status == PullStatus.MERGED:
+            feedback.status = FeedbackStatus.RESOLVED
+        elif feedback.status == FeedbackStatus.TRIAGED and max(tx.scalars(plans)) == first.id:
+            feedback.status = FeedbackStatus.NEW
+
+    await job.commit(record)
