@@ -73,6 +73,11 @@ class Task(Stamped):
     on_finish: Mapped[str | None]
     """A kind of job, enqueued with `task_id` on the github queue however the task ends."""
 
+    @property
+    def name(self) -> str:
+        """Of what it is about: `owner/name#12`, or only the repository."""
+        return f"{self.repo}#{self.number}" if self.number else self.repo
+
 
 class TaskEvent(Stamped):
     """A step that a task went through."""

@@ -5,9 +5,14 @@ from pathlib import Path
 from gugabobo.services import Services
 
 
+def folder(services: Services, task_id: int) -> Path:
+    """It holds a numbered folder for each attempt."""
+    return services.sandbox.transcripts / f"task-{task_id}"
+
+
 def files(services: Services, task_id: int) -> list[Path]:
     """Oldest attempt first."""
-    found = (services.sandbox.transcripts.absolute() / f"task-{task_id}").glob("[0-9]*/*")
+    found = folder(services, task_id).absolute().glob("[0-9]*/*")
     return sorted(found, key=lambda path: (path.parent.name.zfill(20), path.name))
 
 

@@ -1,8 +1,9 @@
 """The agent proposes; the host checks each action against the grant, and performs or refuses it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from sqlalchemy import func, select
 
@@ -11,6 +12,7 @@ from gugabobo.config.policy.grants import SPELLINGS
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Rejected
+from gugabobo.github.models import Comment, Issue, Review
 from gugabobo.github.text import fit, marker
 from gugabobo.policy import current
 from gugabobo.releases import cards, pulls
@@ -21,6 +23,7 @@ from gugabobo.tasks.fix.report import MOST_ACTIONS, Action
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import TaskAction
 
+Post = TypeVar("Post", Comment, Issue, Review)
 MOST_LABELS = 10
 
 
@@ -72,10 +75,14 @@ def _target(work: Work, *, pull: bool = False) -> int:
     return work.brief.number
 
 
+def _ours(work: Work, posts: Iterable[Post], mark: str) -> Post | None:
+    """The one that an earlier attempt made."""
+    return next((p for p in posts if mark in p.body and work.identity.is_me(p.author)), None)
+
+
 async def _comment(work: Work, action: Action, mark: str) -> Done:
     number = _target(work)
-    earlier = await work.repo.comments(number)
-    made = next((c for c in earlier if mark in c.body and work.identity.is_me(c.author)), None)
+    made = _ours(work, await work.repo.comments(number), mark)
     made = made or await work.repo.comment(number, fit(public(work, action.body), mark))
     return Done(number, str(made.id), made.html_url)
 
@@ -90,7 +97,7 @@ async def _open_issue(work: Work, action: Action, mark: str) -> Done:
     earlier = await repo.issues(
         state="all", creator=work.identity.login, since=work.state.created_at
     )
-    if not (made := next((issue for issue in earlier if mark in issue.body), None)):
+    if not (made := _ours(work, earlier, mark)):
         if await work.services.db.read(_issues_opened, work) == work.brief.most_issues:
             raise Refusal("fixes.enough_issues")
         for label in labels:
@@ -111,8 +118,7 @@ async def _label(work: Work, action: Action, _mark: str) -> Done:
 
 async def _approve(work: Work, action: Action, mark: str) -> Done:
     number = _target(work, pull=True)
-    earlier = await work.repo.reviews(number)
-    made = next((r for r in earlier if mark in r.body and work.identity.is_me(r.author)), None)
+    made = _ours(work, await work.repo.reviews(number), mark)
     body = fit(public(work, action.body), mark)
     made = made or await work.repo.approve(number, work.state.start_sha or "", body)
     return Done(number, str(made.id), made.html_url)

@@ -38,7 +38,7 @@ class Judgement(BaseModel, defer_build=True):
     rationale: str
 
 
-def material(services: Services, issue: Issue, comments: Sequence[Comment]) -> list[Material]:
+def _material(services: Services, issue: Issue, comments: Sequence[Comment]) -> list[Material]:
     said = [(f"issue #{issue.number} by {issue.author}", f"{issue.title}\n\n{issue.body}")]
     said += [(f"comment by {comment.author}", comment.body) for comment in comments]
     return [Material(source=source, text=services.redact(text)) for source, text in said]
@@ -53,7 +53,7 @@ async def evaluate(services: Services, job: Job) -> None:
     writers = {login for login in logins if await repo.can_write(login)}
     charge = Charge("evaluation", guest=logins != writers, task_id=run.task_id)
     try:
-        answer = await _judge(services, repo, material(services, issue, comments), charge)
+        answer = await _judge(services, repo, _material(services, issue, comments), charge)
     except BudgetSpent as spent:
         raise Later(spent.seconds, str(spent)) from spent
     rationale = services.redact(answer.output.rationale)
@@ -65,7 +65,7 @@ async def evaluate(services: Services, job: Job) -> None:
         trigger=Trigger(type="issue", user=issue.author, url=issue.html_url),
         why=rationale,
         instructions="Resolve the issue.",
-        material=tuple(material(services, issue, trusted)),
+        material=tuple(_material(services, issue, trusted)),
         grant=improvements.FIX_GRANT,
         announce=True,
     )

@@ -28,8 +28,7 @@ def _ask(
     tx: Tx, settings: Settings, kind: str, state: Improvement, words: str, attached: Document | None
 ) -> None:
     text, task = Catalog(settings.language), tx.require(Task, state.task_id)
-    name = f"{task.repo}#{task.number}" if task.number else task.repo
-    summary = text(f"fixes.summary_{kind}", name=name, title=one_line(task.title, 80))
+    summary = text(f"fixes.summary_{kind}", name=task.name, title=one_line(task.title, 80))
     card = approvals.request(
         tx,
         settings,

@@ -20,7 +20,7 @@ from gugabobo.sandbox import (
     screen,
 )
 from gugabobo.spend import Charge, Spending
-from gugabobo.tasks import records
+from gugabobo.tasks import records, transcripts
 from gugabobo.tasks.brief import Brief
 from gugabobo.tasks.fix import prompt, report
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
@@ -110,7 +110,7 @@ async def _run_agent(work: Work, workspace: Workspace, asked: str) -> None:
             max_turns=brief.max_turns or AgentRequest.max_turns,
             timeout=brief.timeout_seconds,
             budget_usd=None if brief.budget_usd is None else max(brief.budget_usd - spent, 0),
-            transcript=services.sandbox.transcripts / f"task-{task_id}" / str(step),
+            transcript=transcripts.folder(services, task_id) / str(step),
         )
         return await workspace.run_agent(request)
 

@@ -1,4 +1,4 @@
-"""What the agent is told. Trusted text and untrusted text never share a message."""
+"""What the agent is told. What others wrote is marked, and kept out of its instructions."""
 
 import json
 import socket

@@ -178,7 +178,7 @@ def _announce(tx: Tx, settings: Settings, state: Improvement, task: Task) -> Non
         text = Catalog(settings.language)
         message = text(
             "fixes.ended",
-            name=f"{task.repo}#{task.number}",
+            name=task.name,
             outcome=text(f"fixes.status_{state.runner_status}"),
             summary=one_line(task.summary, 800),
             id=state.id,

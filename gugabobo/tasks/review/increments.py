@@ -18,13 +18,13 @@ MOST_COMPARED = 4000
 """Matching is quadratic at worst. A longer stretch of differences is read again whole."""
 
 
-def _alike_for(one: list[str], other: list[str]) -> int:
+def _common_start(one: list[str], other: list[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _edits(before: list[str], after: list[str]) -> Iterator[tuple[slice, slice]]:
-    start = _alike_for(before, after)
-    tail = _alike_for(before[start:][::-1], after[start:][::-1])
+    start = _common_start(before, after)
+    tail = _common_start(before[start:][::-1], after[start:][::-1])
     old, new = before[start : len(before) - tail], after[start : len(after) - tail]
     if max(len(old), len(new)) > MOST_COMPARED:
         yield slice(start, start + len(old)), slice(start, start + len(new))
