@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, func, select, union_all
 from gugabobo.app import WIRINGS
 from gugabobo.chat.reminders import store as reminders
 from gugabobo.config.policy import Grant
+from gugabobo.config.policy.grants import WRITES_CODE
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import control
@@ -185,6 +186,6 @@ def retried(tx: Tx, text: Catalog, row: JobRow) -> str:
     if improvement and improvement.ship:
         brief = improvements.brief_of(improvement)
         opens = Grant.OPEN_PR in brief.grant and not brief.on_pull
-        if brief.grant & {Grant.PUSH, Grant.OPEN_PR}:
+        if brief.grant & WRITES_CODE:
             lines.append(text("fixes.will_open" if opens else "fixes.will_push", id=improvement.id))
     return "\n".join(lines)

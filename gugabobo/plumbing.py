@@ -55,3 +55,7 @@ def replace_file(path: Path, text: str, *, mode: int = 0o666) -> None:
             with suppress(AttributeError, PermissionError):  # Windows has no chown
                 os.chown(draft, status.st_uid, status.st_gid)
         draft.replace(path)
+
+
+def short_hash(text: str) -> str:
+    return sha256_of(text)[:16]

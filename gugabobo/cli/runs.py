@@ -11,13 +11,10 @@ from gugabobo.tasks import records
 from gugabobo.tasks.fix.tables import RunnerStatus
 from gugabobo.tasks.projects import ticks
 from gugabobo.tasks.review.tables import RunStatus
-from gugabobo.tasks.tables import TaskKind, TaskStatus
+from gugabobo.tasks.tables import Outcome, TaskKind, TaskStatus
 
 app = typer.Typer()
-OUTCOMES = {
-    *(*TaskStatus, *RunnerStatus, *RunStatus),
-    *("skipped", "reviewed", "proposed", "withdrawn", "claimed_elsewhere"),
-}
+OUTCOMES = {*TaskStatus, *RunnerStatus, *RunStatus, *Outcome, "skipped"}
 COLUMNS = ("id", "created_at", "project", "source", "outcome", "turns", "cost_usd", "title")
 
 

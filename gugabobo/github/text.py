@@ -113,3 +113,8 @@ def _closing_fence(text: str) -> str:
         return ""
     last = _parser().parse(f"{text}\n\nafter")[-1]
     return f"\n{last.markup}" if last.type == "fence" else ""
+
+
+def fenced(text: str) -> str:
+    fence = fence_for(text)
+    return f"{fence}\n{text}\n{fence}"

@@ -12,7 +12,7 @@ from gugabobo.jobs import Job
 from gugabobo.messaging import outbox
 from gugabobo.people import Actor, Role, audit
 from gugabobo.people.roles import BOT
-from gugabobo.plumbing import sha256_of
+from gugabobo.plumbing import short_hash
 from gugabobo.policy import current, keeper
 from gugabobo.services import Services
 
@@ -101,7 +101,7 @@ async def follow(services: Services, job: Job) -> None:
             kept = keeper.stored_revision(tx, settings.policy)
             key = "policy.keeping" if kept else "policy.stopped"
             words = services.text(key, cause=warning, revision=(kept or "")[:12])
-            outbox.notify_owners_once(tx, settings, words, topic=f"policy:{sha256_of(words)[:16]}")
+            outbox.notify_owners_once(tx, settings, words, topic=f"policy:{short_hash(words)}")
 
     await job.commit(tell)
 

@@ -20,9 +20,8 @@ from gugabobo.reports.tables import Fate, Signal, Verdict
 from gugabobo.services import Services
 from gugabobo.spend.tables import ModelCall
 from gugabobo.tasks.projects import ticks
-from gugabobo.tasks.projects.naming import item_name
 from gugabobo.tasks.projects.tables import ProjectTick
-from gugabobo.tasks.tables import Task, TaskAction, TaskStatus
+from gugabobo.tasks.tables import Task, TaskAction, TaskStatus, item_name
 
 MOST_LINES = 8
 LONGEST_LINE = 200

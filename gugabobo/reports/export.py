@@ -15,8 +15,7 @@ from gugabobo.reports.figures import span
 from gugabobo.reports.tables import Verdict
 from gugabobo.services import Services
 from gugabobo.spend.tables import DaySpend
-from gugabobo.tasks.projects.naming import item_name
-from gugabobo.tasks.tables import Task
+from gugabobo.tasks.tables import Task, item_name
 
 DATA = "gugabobo-runs.js"
 FILES = panel.FILES | {name: panel.STATIC / name for name in ("export.js", "export.css")}

@@ -22,6 +22,15 @@ class TaskStatus(StrEnum):
     CANCELLED = "cancelled"
 
 
+class Outcome(StrEnum):
+    """How a task can end, besides in its own status or that of its review or coding run."""
+
+    REVIEWED = "reviewed"
+    PROPOSED = "proposed"
+    WITHDRAWN = "withdrawn"
+    CLAIMED_ELSEWHERE = "claimed_elsewhere"
+
+
 OPEN = (TaskStatus.WAITING, TaskStatus.QUEUED, TaskStatus.RUNNING)
 
 
@@ -76,7 +85,7 @@ class Task(Stamped):
     @property
     def name(self) -> str:
         """Of what it is about: `owner/name#12`, or only the repository."""
-        return f"{self.repo}#{self.number}" if self.number else self.repo
+        return item_name(self.repo, self.number)
 
 
 class TaskEvent(Stamped):
@@ -120,3 +129,8 @@ class Feedback(Stamped):
     user_id: Mapped[str]
     content: Mapped[str]
     status: Mapped[FeedbackStatus] = mapped_column(default=FeedbackStatus.NEW)
+
+
+def item_name(repo: str, number: int | None) -> str:
+    """The repository alone, for work that is about no item."""
+    return f"{repo}#{number}" if number else repo

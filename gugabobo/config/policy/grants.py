@@ -20,6 +20,7 @@ class Grant(StrEnum):
 
 ALL = frozenset(Grant)
 DEFAULT = frozenset({Grant.COMMENT})
+WRITES_CODE = frozenset({Grant.PUSH, Grant.OPEN_PR})
 SPELLINGS: dict[str, Grant | None] = {grant.value: grant for grant in Grant} | {
     "comment_issues": Grant.COMMENT,
     "gh-issue": Grant.OPEN_ISSUE,

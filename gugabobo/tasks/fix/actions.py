@@ -8,7 +8,7 @@ from typing import TypeVar
 from sqlalchemy import func, select
 
 from gugabobo.config.policy import Grant
-from gugabobo.config.policy.grants import SPELLINGS
+from gugabobo.config.policy.grants import SPELLINGS, WRITES_CODE
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Rejected
@@ -37,7 +37,7 @@ class Done:
 async def perform_all(work: Work) -> None:
     for position, action in enumerate(work.report.actions[:MOST_ACTIONS]):
         needed = SPELLINGS.get(action.type.strip().lower())
-        if needed in (Grant.PUSH, Grant.OPEN_PR) and needed in work.grant:
+        if needed in WRITES_CODE and needed in work.grant:
             continue  # edits are published whether or not the agent asks
         try:
             if needed not in work.grant or needed not in PERFORMERS:

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Sequence
 
 from gugabobo.config.policy import Grant
-from gugabobo.config.policy.grants import names
+from gugabobo.config.policy.grants import WRITES_CODE, names
 from gugabobo.locales import LANGUAGE_NAMES, Language
 from gugabobo.tasks.brief import Brief, Material
 from gugabobo.untrusted import untrusted
@@ -57,7 +57,7 @@ def instructions(brief: Brief, grant: frozenset[Grant], login: str, language: La
         "agent": {"id": brief.agent, "runtime": brief.runtime, "skills": brief.skills},
         "allowed_operations": names(grant),
     }
-    may_edit = bool(grant & {Grant.PUSH, Grant.OPEN_PR})
+    may_edit = bool(grant & WRITES_CODE)
     parts = [
         GROUND_RULES,
         f"Task context:\n{json.dumps(context, ensure_ascii=False, indent=1)}",

@@ -13,7 +13,7 @@ from gugabobo.tasks import records
 from gugabobo.tasks.fix import publishing
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
-from gugabobo.tasks.tables import TaskStatus
+from gugabobo.tasks.tables import Outcome, TaskStatus
 
 SUFFIX = "-proposal"
 UNDER_WAY = (RunnerStatus.QUEUED, RunnerStatus.RUNNING, RunnerStatus.AWAITING_APPROVAL)
@@ -44,7 +44,7 @@ async def propose(services: Services, job: Job) -> None:
         publishing.record(tx, work, published)
         if (row := tx.require(Improvement, state.id)).runner_status not in UNDER_WAY:
             row.runner_status = RunnerStatus.PR_OPEN
-            records.finish(tx, state.task_id, TaskStatus.DONE, outcome="proposed")
+            records.finish(tx, state.task_id, TaskStatus.DONE, outcome=Outcome.PROPOSED)
 
     job.result = {"url": pull.html_url, "number": pull.number}
     await job.commit(record)

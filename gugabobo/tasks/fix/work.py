@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec
 
 from gugabobo.config.policy import Grant
 from gugabobo.config.policy import Repo as Rules
+from gugabobo.config.policy.grants import WRITES_CODE
 from gugabobo.db import Tx
 from gugabobo.github import Repo
 from gugabobo.github.models import Identity, Pull, Repository
@@ -63,7 +64,7 @@ class Work:
         """`open-pr` covers the branch of a pull request that the bot opens, and no other."""
         if self.pull and (self.pull.from_fork or not self.identity.is_me(self.pull.author)):
             return Grant.PUSH in self.grant and not self.pull.from_fork
-        return bool(self.grant & {Grant.PUSH, Grant.OPEN_PR})
+        return bool(self.grant & WRITES_CODE)
 
     @property
     def has_change(self) -> bool:

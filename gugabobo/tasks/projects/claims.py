@@ -10,7 +10,8 @@ from enum import StrEnum
 
 from gugabobo.github.models import Comment, Identity, IssueEvent
 from gugabobo.github.text import marker, read_marker
-from gugabobo.tasks.projects.plan import Plan, short_hash
+from gugabobo.plumbing import short_hash
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import Scope
 
 LAPSES = timedelta(hours=24)

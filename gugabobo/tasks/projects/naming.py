@@ -11,11 +11,6 @@ ITEM = (
 LONGEST_NUMBER = 9
 
 
-def item_name(repo: str, number: int | None) -> str:
-    """The repository alone, for work that is about no item."""
-    return f"{repo}#{number}" if number else repo
-
-
 def item_named(words: str) -> tuple[str, int]:
     found = re.fullmatch(ITEM, unicodedata.normalize("NFKC", words).strip())
     if not found or found[2].startswith("0") or len(found[2]) > LONGEST_NUMBER:

@@ -5,8 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, ConfigDict, Field
 
 from gugabobo.config.policy.choices import Choices
-from gugabobo.plumbing import sha256_of
-from gugabobo.tasks.projects.naming import item_name
+from gugabobo.tasks.tables import item_name
 
 
 class Plan(BaseModel):
@@ -62,7 +61,3 @@ class Plan(BaseModel):
     @property
     def name(self) -> str:
         return item_name(self.repo, self.number)
-
-
-def short_hash(text: str) -> str:
-    return sha256_of(text)[:16]

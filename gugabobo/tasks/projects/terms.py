@@ -7,9 +7,8 @@ from gugabobo.config import Settings
 from gugabobo.config.policy import DEFAULT, Agent, Grant, Policy
 from gugabobo.config.policy.base import nearest
 from gugabobo.config.policy.choices import Choices
+from gugabobo.config.policy.grants import WRITES_CODE
 from gugabobo.errors import NotFound, Refusal
-
-WRITES_CODE = frozenset({Grant.PUSH, Grant.OPEN_PR})
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from gugabobo.plumbing import sha256_of
+from gugabobo.plumbing import short_hash
 from gugabobo.tasks.review.diff import ChangedFile
 from gugabobo.tasks.review.skips import GAPS, Reason
 
@@ -92,7 +92,7 @@ def file_of(claim: Claim, files: Mapping[str, ChangedFile]) -> ChangedFile | Non
 
 def place(claim: Claim, file: ChangedFile | None) -> Finding:
     """Check a claim's lines against the diff."""
-    key = sha256_of(claim.model_dump_json())[:16]
+    key = short_hash(claim.model_dump_json())
     finding = Finding(**claim.model_dump(), key=key)
     if file:
         finding.path, finding.removed = file.path, claim.removed or file.status == "removed"

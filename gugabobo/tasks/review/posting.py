@@ -5,7 +5,7 @@ import asyncio
 from gugabobo.github import Rejected, Repo
 from gugabobo.github.models import NewComment, Review
 from gugabobo.github.text import fit, marker, read_marker
-from gugabobo.plumbing import sha256_of
+from gugabobo.plumbing import short_hash
 from gugabobo.services import Services
 from gugabobo.tasks.review import threads
 from gugabobo.tasks.review.findings import Outcome
@@ -20,7 +20,7 @@ BAD_ANCHOR = 422
 
 
 def _request_mark(run: CodeReviewRun) -> str | None:
-    return sha256_of(run.request)[:16] if run.request else None
+    return short_hash(run.request) if run.request else None
 
 
 async def find(services: Services, repo: Repo, run: CodeReviewRun) -> Review | None:

@@ -15,7 +15,7 @@ from gugabobo.tasks.review.tables import (
     PublishedFinding,
     RunStatus,
 )
-from gugabobo.tasks.tables import Task, TaskEvent, TaskKind, TaskStatus
+from gugabobo.tasks.tables import Outcome, Task, TaskEvent, TaskKind, TaskStatus
 
 SCAN = JobKind("review.scan", "github", max_attempts=2)
 RESUME = JobKind("review.resume", "github")
@@ -131,7 +131,7 @@ def end(tx: Tx, run_id: int, status: RunStatus, error: str | None = None) -> Cod
         tx,
         run.task_id,
         _TASK_STATUS.get(status, TaskStatus.DONE),
-        outcome="reviewed" if status == RunStatus.COMPLETED else status.value,
+        outcome=Outcome.REVIEWED if status == RunStatus.COMPLETED else status.value,
         summary=error or run.verdict,
         model=run.model,
     )

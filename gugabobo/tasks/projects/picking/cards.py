@@ -10,9 +10,10 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.messaging import Document, Outbound, outbox
+from gugabobo.plumbing import short_hash
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, kinds, labels
-from gugabobo.tasks.projects.plan import Plan, short_hash
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import scope_of
 from gugabobo.tasks.projects.terms import terms
 

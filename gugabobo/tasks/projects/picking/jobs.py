@@ -11,12 +11,13 @@ from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.messaging import outbox
+from gugabobo.plumbing import short_hash
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, sources, ticks
 from gugabobo.tasks.projects.picking import cards, picker, replies
 from gugabobo.tasks.projects.picking.search import Search
-from gugabobo.tasks.projects.plan import Plan, short_hash
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.tables import HandledTrigger, ProjectTick, TickOutcome
 
 Taken = list[tuple[str, int]]

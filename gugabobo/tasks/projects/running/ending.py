@@ -12,7 +12,7 @@ from gugabobo.tasks.projects.running import snapshot, wording
 from gugabobo.tasks.projects.scope import Scope, scope_of
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import Assignment, Stage
-from gugabobo.tasks.tables import TaskStatus
+from gugabobo.tasks.tables import Outcome, TaskStatus
 
 
 def cancel(tx: Tx, services: Services, task_id: int, cause: str) -> None:
@@ -46,7 +46,7 @@ async def report(services: Services, job: Job) -> None:
         await labels.show_ending(scope, run.plan, run.task.status)
         comment = await _comment(scope, run, ours[0] if ours else None)
         await source(run.plan.source).finished(scope, run.plan, run.task.status)
-    elif run.task.status == TaskStatus.CANCELLED and run.task.outcome != "claimed_elsewhere":
+    elif run.task.status == TaskStatus.CANCELLED and run.task.outcome != Outcome.CLAIMED_ELSEWHERE:
         await labels.take_back(scope, run.plan)
 
     def finish(tx: Tx) -> None:

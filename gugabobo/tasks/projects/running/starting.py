@@ -7,16 +7,17 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.messaging import outbox
+from gugabobo.plumbing import short_hash
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.projects import assignments, claims, labels, reviews
-from gugabobo.tasks.projects.plan import Plan, short_hash
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.running import briefs, snapshot, stop_signals, wording
 from gugabobo.tasks.projects.scope import Scope, scope_of
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import HandledTrigger
-from gugabobo.tasks.tables import OPEN, TaskStatus
+from gugabobo.tasks.tables import OPEN, Outcome, TaskStatus
 
 
 async def claim(services: Services, job: Job) -> None:
@@ -37,16 +38,16 @@ async def claim(services: Services, job: Job) -> None:
     # A retry keeps its item. An alert whose issue could not be opened has none yet.
     has_item = run.plan.retried and run.plan.number
     if not (plan := run.plan if has_item else await origin.prepare(scope, run.plan, token)):
-        return await drop("withdrawn", services.text("projects.stop_moved"))
+        return await drop(Outcome.WITHDRAWN, services.text("projects.stop_moved"))
     if plan != run.plan:
         run = await job.save(_opened, task_id, plan)
     if plan.number:
         if cause := await stop_signals.find(scope, plan, claimed=False):
-            return await drop("withdrawn", cause)
+            return await drop(Outcome.WITHDRAWN, cause)
         body = wording.claim(scope, run)
         comment = await claims.win(scope, plan, token, body, run.task.created_at)
         if not comment:
-            return await drop("claimed_elsewhere", services.text("projects.stop_elsewhere"))
+            return await drop(Outcome.CLAIMED_ELSEWHERE, services.text("projects.stop_elsewhere"))
         await job.save(_won, task_id, comment.id, short_hash(body))
         await labels.clear_endings(scope, plan)
     await origin.claimed(scope, plan)

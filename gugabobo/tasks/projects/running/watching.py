@@ -6,10 +6,10 @@ from gugabobo.db import Tx
 from gugabobo.github import Missing, Unavailable
 from gugabobo.jobs import Job
 from gugabobo.jobs.queue import ensure
+from gugabobo.plumbing import short_hash
 from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, kinds
-from gugabobo.tasks.projects.plan import short_hash
 from gugabobo.tasks.projects.running import ending, snapshot, stop_signals, wording
 from gugabobo.tasks.projects.scope import scope_of
 from gugabobo.tasks.projects.tables import Assignment, Stage

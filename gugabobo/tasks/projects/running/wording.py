@@ -4,7 +4,7 @@ import re
 import socket
 from datetime import UTC
 
-from gugabobo.github.text import defuse, fence_for, fit, marker
+from gugabobo.github.text import defuse, fenced, fit, marker
 from gugabobo.tasks import transcripts
 from gugabobo.tasks.fix.tables import RunnerStatus
 from gugabobo.tasks.projects import claims
@@ -15,11 +15,6 @@ from gugabobo.tasks.tables import TaskAction, TaskStatus
 MOST_STEPS = 20
 LOG_CHARS = 20_000
 STEPS = ("started", "agent_started", "agent_ended", "checking", "checked", "awaiting_approval")
-
-
-def fenced(text: str) -> str:
-    fence = fence_for(text)
-    return f"{fence}\n{text}\n{fence}"
 
 
 def reporting(scope: Scope, run: Run) -> str:

@@ -6,11 +6,10 @@ from contextlib import suppress
 from gugabobo.config.policy.sources import AlertSource
 from gugabobo.fetching import Unreachable
 from gugabobo.github.models import Issue
-from gugabobo.github.text import defuse, fit, marker, read_marker
-from gugabobo.plumbing import clip
+from gugabobo.github.text import defuse, fenced, fit, marker, read_marker
+from gugabobo.plumbing import clip, short_hash
 from gugabobo.tasks.projects.picking.search import Search
-from gugabobo.tasks.projects.plan import Plan, short_hash
-from gugabobo.tasks.projects.running.wording import fenced
+from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import Scope
 from gugabobo.tasks.projects.sources import Plans, Source, grafana_api
 from gugabobo.tasks.projects.sources.grafana_api import Alert

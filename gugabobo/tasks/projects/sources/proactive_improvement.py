@@ -5,12 +5,12 @@ import random
 from sqlalchemy import func, select
 
 from gugabobo.config.policy import DEFAULT, Grant
+from gugabobo.config.policy.grants import WRITES_CODE
 from gugabobo.config.policy.sources import ProactiveSource
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.sources import Plans, Source, proactive_material
-from gugabobo.tasks.projects.terms import WRITES_CODE
 from gugabobo.tasks.tables import Task
 
 TARGETS = {
