@@ -10,6 +10,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.github import Unavailable
 from gugabobo.github.models import Repository
+from gugabobo.jobs import Job
 from gugabobo.services import Services
 
 log = logging.getLogger(__name__)
@@ -17,11 +18,23 @@ SIDE_BY_SIDE = 4
 """Hundreds of requests begun at once would hold up the event loop, and every other GitHub job."""
 
 
-def require_ready(tx: Tx, settings: Settings) -> None:
+def _require_ready(tx: Tx, settings: Settings) -> None:
     maintenance.require_running(tx, settings)
     if not settings.github_organization:
         raise Refusal("tasks.no_organization")
     llm.code_chain(settings)
+
+
+async def may_scan(services: Services, job: Job) -> bool:
+    """Whoever asked by hand is told why not. A scheduled scan leaves no failed job each time."""
+    try:
+        await services.db.read(_require_ready, services.settings)
+    except Refusal as cause:
+        if job.args.get("by_hand"):
+            raise
+        log.warning("No %s: %s", job.kind, cause)
+        return False
+    return True
 
 
 async def active_repositories(services: Services) -> list[Repository]:

@@ -349,3 +349,11 @@ async def test_cancel_stops_the_container_and_a_crash_loses_nothing(world, repo)
     assert "Proven" in await world.owner().next_message()
     await until(lambda: not world.containers())
     assert len(repo.pulls) == 1
+
+
+async def test_with_no_code_model_only_a_scan_by_hand_fails(world):
+    world.configure(claude_auth_token=None, openai_api_key=None, deepseek_api_key=None)
+    await world.start(github_issue_interval_seconds=1)
+    scans = JobRow.kind == "issue.scan", JobRow.finished_at.is_not(None)
+    assert (await until(lambda: world.rows(JobRow, *scans)))[0].status == "done"
+    assert "CLAUDE_AUTH_TOKEN" in (await world.cli("issue", "scan", ok=False)).stderr

@@ -41,7 +41,7 @@ def request_scan(tx: Tx, actor: Actor) -> int:
     """Gives the job's id."""
     actor.require(Role.OWNER)
     audit(tx, actor, "issue.scan", "organization")
-    return ensure(tx, SCAN, lane=f"schedule:{SCHEDULE}")
+    return ensure(tx, SCAN, {"by_hand": True}, lane=f"schedule:{SCHEDULE}")
 
 
 def recent(tx: Tx, limit: int) -> list[IssueRun]:
@@ -73,7 +73,8 @@ def _stamp(issue: Issue) -> str:
 
 async def scan(services: Services, job: Job) -> None:
     settings = services.settings
-    await services.db.read(organisation.require_ready, settings)
+    if not await organisation.may_scan(services, job):
+        return
     me = await services.github.identity()
     repositories = [r for r in await organisation.active_repositories(services) if r.has_issues]
     listed: dict[int, list[Issue]] = {}

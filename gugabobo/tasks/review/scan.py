@@ -1,6 +1,5 @@
 """The job that finds the pull requests whose latest commit has no review against its base."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
@@ -20,7 +19,6 @@ from gugabobo.tasks.review import dismissals, history, resuming, runs
 from gugabobo.tasks.review.tables import RETARGETED, REVIEWED, CodeReviewRun, RunStatus
 from gugabobo.tasks.tables import Task
 
-log = logging.getLogger(__name__)
 RETRY_AFTER = timedelta(hours=1)
 MOST_FAILURES = 3
 """Not attempts, of which one outage may use up any number."""
@@ -32,12 +30,7 @@ def may_comment(services: Services, repo: str) -> bool:
 
 async def scan(services: Services, job: Job) -> None:
     settings, by_hand = services.settings, bool(job.args.get("by_hand"))
-    try:
-        await services.db.read(organisation.require_ready, settings)
-    except Refusal as cause:
-        if by_hand:
-            raise
-        log.warning("No scan for reviews: %s", cause)
+    if not await organisation.may_scan(services, job):
         return
     found = [
         repo
