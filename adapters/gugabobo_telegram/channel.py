@@ -28,6 +28,8 @@ from gugabobo_telegram.settings import TelegramSettings
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
+    from gugabobo_telegram.client import Client
+
 LONGEST_WAIT_SECONDS = 60
 _CHAT = re.compile(r"-?[1-9][0-9]{0,15}|@[A-Za-z][A-Za-z0-9_]{3,31}")
 
@@ -67,16 +69,16 @@ class Telegram(Channel):
         return Address(platform=self.name, chat_id=recipient, is_group=not recipient.isdecimal())
 
     async def split(self, to: Address, message: Outbound) -> list[Json]:
-        await self._connection.client()
+        await self._sender()  # Loading it imports the renderer too, off the event loop.
         from gugabobo_telegram.rendering import render
 
         return render(message)
 
     async def send(self, to: Address, part: Json) -> list[str]:
-        client = await self._connection.client()
+        client = await self._sender()
         await self._progress.settled(to)
         with self._patiently(to):
-            await self._prove_the_line()
+            await self._prove_the_line(client)
             try:
                 return [await client.send(to, part)]
             except Rejected as refusal:
@@ -89,25 +91,38 @@ class Telegram(Channel):
             return [await client.send(to, part)]
 
     async def edit(self, to: Address, message_id: str, message: Outbound) -> None:
+        client = await self._sender()
         try:
             with self._patiently(to):
-                await (await self._connection.client()).edit(to, message_id, message)
+                await client.edit(to, message_id, message)
         except Rejected as refusal:
             if not any(cause in refusal.cause for cause in ("not modified", "to edit not found")):
                 raise
 
-    async def _prove_the_line(self) -> None:
+    async def _sender(self) -> "Client":
+        """A token or a proxy of the wrong shape fails here, before any call is made."""
+        try:
+            return await self._connection.client()
+        except (Unreachable, BadToken) as failure:
+            raise self._until_mended(failure) from None
+
+    def _until_mended(self, failure: Refusal) -> Later:
+        """A message outlasts an outage or a wrong token, however long it takes to mend."""
+        self._cut_off_at = self._cut_off_at or time.monotonic()
+        seconds = min(1 + (time.monotonic() - self._cut_off_at) / 4, LONGEST_WAIT_SECONDS)
+        return Later(seconds, self._connection.explain(failure))
+
+    async def _prove_the_line(self, client: "Client") -> None:
         """A line that swallows requests would put every send in doubt, so a read goes first."""
         if self._in_doubt:
             try:
-                await (await self._connection.client()).me()
+                await client.me()
             except OutcomeUnknown as doubt:
                 raise Unreachable("telegram.unreachable", cause=doubt) from None
             self._in_doubt = False
 
     @contextmanager
     def _patiently(self, to: Address) -> Iterator[None]:
-        """A message outlasts an outage or a revoked token, however long it takes to mend."""
         try:
             yield
         except Later as wait:
@@ -117,9 +132,7 @@ class Telegram(Channel):
             self._in_doubt = True
             raise
         except (Unreachable, BadToken) as failure:
-            self._cut_off_at = self._cut_off_at or time.monotonic()
-            seconds = min(1 + (time.monotonic() - self._cut_off_at) / 4, LONGEST_WAIT_SECONDS)
-            raise Later(seconds, self._connection.explain(failure)) from None
+            raise self._until_mended(failure) from None
         self._cut_off_at = None
 
     def streams(self, to: Address) -> bool:

@@ -11,8 +11,9 @@ from aiogram.utils.token import TokenValidationError
 from aiohttp import ClientConnectorError, ClientError
 from aiohttp_socks import ProxyConnectionError, ProxyError, ProxyTimeoutError
 
+from gugabobo.config.redaction import MASK
 from gugabobo.db import Json
-from gugabobo.errors import Later, Refusal
+from gugabobo.errors import Later
 from gugabobo.messaging import Address, ChatMoved, Outbound, OutcomeUnknown
 from gugabobo.plumbing import read_at_most
 from gugabobo_telegram import rendering, wire
@@ -53,7 +54,7 @@ class Client:
         except TokenValidationError:
             raise BadToken from None
         except ValueError:
-            raise Refusal("telegram.bad_proxy") from None
+            raise Unreachable("telegram.bad_proxy") from None
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -85,7 +86,7 @@ class Client:
             raise OutcomeUnknown(cause) from None
 
     def _masked(self, cause: object) -> str:
-        return str(cause).replace(self._token.partition(":")[2], "[redacted]")
+        return str(cause).replace(self._token.partition(":")[2], MASK)
 
     async def _call(self, method: methods.TelegramMethod[T], seconds: int | None = None) -> T:
         with self._translated():

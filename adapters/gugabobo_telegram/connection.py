@@ -47,7 +47,7 @@ class Connection:
     def explain(self, failure: Exception) -> str:
         if isinstance(failure, Refusal):
             return failure.render(self.text)
-        return self.text("telegram.unreachable", cause=failure)
+        return self.text("telegram.unreachable", cause=str(failure) or "timeout")
 
     def meanwhile(self, errand: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Start something that nobody need wait for."""

@@ -98,9 +98,13 @@ class Receiver:
                     await asyncio.sleep(WEBHOOK_CHECK_SECONDS)
 
     def _report(self, failure: Exception) -> None:
-        problem = self._connection.explain(failure)
+        connection, from_telegram = self._connection, isinstance(failure, FAILURES)
+        if from_telegram:
+            problem = connection.explain(failure)
+        else:
+            problem = connection.text("telegram.not_stored", cause=failure)
         if problem != self.problem:
-            log.warning("%s", problem, exc_info=not isinstance(failure, FAILURES))
+            log.warning("%s", problem, exc_info=not from_telegram)
         if isinstance(failure, Conflict):
             self._rival = (problem, time.monotonic() + RIVAL_REMEMBERED_SECONDS)
         self._problem = problem

@@ -264,3 +264,27 @@ async def test_a_press_is_answered_and_names_its_message(telegram, hear):
     event = await hear(ann.presses(card := ann.messages[0], "Yes"))
     assert (event.text, event.quote.message_id) == ("/merge 3", card.id)
     await until(lambda: not telegram.unanswered_presses)
+
+
+@pytest.mark.parametrize("typo", [{"telegram_bot_token": "no-colon"}, {"telegram_proxy": "1080"}])
+async def test_messages_wait_for_a_mistyped_setting_to_be_mended(telegram, connect, typo):
+    channel, to = connect(**typo), at(telegram.person(1))
+    (name,) = typo
+    with pytest.raises(Later, match=name.upper()):
+        await send(channel, to, "hello")
+    with pytest.raises(Later, match=name.upper()):
+        await channel.send(to, {"text": "hello", "entities": []})
+
+
+async def test_a_problem_names_its_own_cause(telegram, connect, monkeypatch):
+    monkeypatch.setattr("gugabobo_telegram.diagnosis.PATIENCE_SECONDS", 0.05)
+    telegram.fail("getMe", stall=0.3)
+    assert (await connect().diagnose())[0].text == "Telegram cannot be reached: timeout"
+
+    async def sink(_event):
+        raise OSError("the disk is full")
+
+    await telegram.person(1).says("hello")
+    assert (
+        await until(connect(sink).problem) == "A Telegram update was not stored: the disk is full"
+    )
