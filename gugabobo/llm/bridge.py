@@ -15,7 +15,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 
 from gugabobo.llm.endpoints import Endpoint
 from gugabobo.llm.failures import calling
-from gugabobo.llm.prices import priced
+from gugabobo.llm.prices import facts_of, priced
 from gugabobo.llm.usage import Meter, ModelError, ModelTimeout, Usage, estimate_tokens
 from gugabobo.llm.wire import Wire, parts_of, to_wire, tool_to_wire, without_thinking
 
@@ -116,8 +116,7 @@ class LiteLLMModel(Model):
             for end in {0, len(settled) - 1, len(messages) - 1 if tools else 0}:
                 messages[end]["cache_control"] = {"type": "ephemeral"}
         arguments: Wire = {**endpoint.arguments, "messages": messages, "tools": tools or None}
-        if tools and endpoint.model.startswith("openai/gpt-5"):
-            # These take tools on /chat/completions only with reasoning off.
+        if tools and _takes_tools_without_reasoning(endpoint.model):
             arguments["reasoning_effort"] = "none"
         return arguments
 
@@ -131,6 +130,12 @@ class LiteLLMModel(Model):
             counted.completion_tokens or estimate_tokens(said.model_dump_json(exclude_none=True)),
         )
         return priced(self._endpoint.model, *tokens, cached, written)
+
+
+def _takes_tools_without_reasoning(model: str) -> bool:
+    """On /chat/completions GPT-5 needs it off, but some, like `gpt-5-mini`, cannot turn it off."""
+    can_stop = facts_of(model).get("supports_none_reasoning_effort") is not False
+    return model.startswith("openai/gpt-5") and can_stop
 
 
 def _was_cut_short(choice: Any) -> bool:

@@ -10,7 +10,7 @@ from gugabobo.config import Settings
 from gugabobo.llm.endpoints import Endpoint, chat_endpoint
 from gugabobo.llm.failures import calling
 from gugabobo.llm.prices import facts_of
-from gugabobo.llm.usage import Meter, Usage
+from gugabobo.llm.usage import Meter, ModelTimeout, Usage
 from gugabobo.llm.wire import Wire, content_of
 
 # Where neither the length nor the price is known: 16 kbit/s, at Whisper's price.
@@ -35,10 +35,14 @@ def with_images(text: str, images: Sequence[bytes]) -> str | list[Wire]:
 
 
 async def transcribe(endpoint: Endpoint, meter: Meter, name: str, audio: bytes) -> str:
-    await meter.admit()
-    async with calling(endpoint):
-        response = await litellm.atranscription(**endpoint.arguments, file=(name, audio))
     cautious = len(audio) / CAUTIOUS_BYTES_A_SECOND * CAUTIOUS_USD_A_SECOND
+    await meter.admit()
+    try:
+        async with calling(endpoint):
+            response = await litellm.atranscription(**endpoint.arguments, file=(name, audio))
+    except ModelTimeout:
+        await meter.record(Usage(endpoint.model, 0, 0, 0, cautious))
+        raise
     cost = response._hidden_params.get("response_cost") or cautious
     read, written = (getattr(response.usage, f"{way}_tokens", 0) for way in ("input", "output"))
     await meter.record(Usage(endpoint.model, read, written, 0, cost))

@@ -188,3 +188,18 @@ async def test_an_answer_that_was_cut_short_does_not_pass_for_whole(
     bridge = LiteLLMModel(at(models, model), Meter(), on_text=len if streamed else None)
     result = await Agent(bridge, instructions="Advise.").run("How?")
     assert result.output == "Delete the folder […]"
+
+
+async def test_a_gpt_that_cannot_stop_reasoning_is_not_told_to(models):
+    models.on("", "three")
+    assert (await ask(at(models, "openai/gpt-5-mini"))).output == "three"
+    assert "reasoning_effort" not in models.calls[-1].body
+
+
+async def test_a_transcription_that_times_out_is_charged_for(models):
+    from gugabobo.llm.media import transcribe
+
+    models.fail("POST", status=504)
+    with pytest.raises(llm.ModelTimeout):
+        await transcribe(at(models, "openai/whisper-1"), meter := Meter(), "a.mp3", b"sound")
+    assert [usage.cost_usd > 0 for usage in meter] == [True]
