@@ -13,10 +13,11 @@ import litellm
 from pydantic_ai import ModelMessage, ModelResponse, ModelSettings, RequestUsage, TextPart
 from pydantic_ai.models import Model, ModelRequestParameters
 
+from gugabobo.llm.calling import calling
 from gugabobo.llm.endpoints import Endpoint
-from gugabobo.llm.failures import calling
+from gugabobo.llm.failures import ModelError, ModelTimeout
 from gugabobo.llm.prices import facts_of, priced
-from gugabobo.llm.usage import Meter, ModelError, ModelTimeout, Usage, estimate_tokens
+from gugabobo.llm.usage import Meter, Usage, estimate_tokens
 from gugabobo.llm.wire import Wire, parts_of, to_wire, tool_to_wire, without_thinking
 
 litellm.suppress_debug_info = True

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from gugabobo.llm.endpoints import Endpoint
+from gugabobo.llm.failures import ModelTimeout
 from gugabobo.llm.loading import load
-from gugabobo.llm.usage import Meter, ModelTimeout
+from gugabobo.llm.usage import Meter
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

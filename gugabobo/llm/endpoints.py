@@ -6,7 +6,7 @@ from pydantic import SecretStr
 
 from gugabobo.config import Settings
 from gugabobo.config.settings.base import UNSET
-from gugabobo.llm.usage import ModelRefusal
+from gugabobo.llm.failures import ModelRefusal
 
 CHAT_PROVIDERS = ("moonshot", "deepseek", "openai")
 """Each has settings of its own: `<name>_model`, `<name>_api_key` and `<name>_base_url`."""

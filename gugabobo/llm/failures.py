@@ -1,27 +1,29 @@
-"""A true deadline, and LiteLLM's errors as ours."""
+"""How a model call can fail."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
-import litellm
-import openai
-
-from gugabobo.llm.endpoints import Endpoint
-from gugabobo.llm.usage import ModelRefusal, ModelTimeout, failure_of
+from gugabobo.errors import Outage, Refusal
 
 
-@asynccontextmanager
-async def calling(endpoint: Endpoint) -> AsyncIterator[None]:
-    model = endpoint.model
-    if not endpoint.key.get_secret_value().isascii():
-        raise ModelRefusal("llm.key_not_ascii", model=model)
-    try:
-        # LiteLLM's own timeout restarts with every byte, and providers send keep-alives.
-        async with asyncio.timeout(endpoint.timeout):
-            yield
-    except (TimeoutError, litellm.Timeout) as error:
-        raise ModelTimeout(f"{model} gave no answer in {endpoint.timeout:g} s") from error
-    except openai.OpenAIError as error:
-        status, detail = getattr(error, "status_code", 500), str(error)[:500]
-        raise failure_of(model, status, detail) from error
+class ModelError(Outage):
+    """A provider's fault that may pass: a rate limit, an outage, a broken connection."""
+
+    service: str | None = "model"
+
+
+class ModelTimeout(ModelError):
+    """The one failure that moves the code chain on to its next model."""
+
+    service = None  # each try may be charged for in full
+
+
+class ModelRefusal(Refusal):
+    """A wrong key, a request that the provider rejects, or an answer that cannot be used."""
+
+
+def failure_of(model: str, status: int, detail: str) -> ModelError | ModelRefusal:
+    """What a provider's HTTP status means, whether LiteLLM or the sandbox's relay met it."""
+    if status in (408, 504):
+        return ModelTimeout(f"{model}: {detail}")
+    if status == 429 or status >= 500:
+        return ModelError(f"{model}: {detail}")
+    key = "llm.bad_key" if status == 401 else "llm.rejected"
+    return ModelRefusal(key, model=model, detail=detail)

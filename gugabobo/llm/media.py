@@ -7,10 +7,11 @@ from litellm.litellm_core_utils.token_counter import get_image_type
 from pydantic_ai import BinaryContent
 
 from gugabobo.config import Settings
+from gugabobo.llm.calling import calling
 from gugabobo.llm.endpoints import Endpoint, chat_endpoint
-from gugabobo.llm.failures import calling
+from gugabobo.llm.failures import ModelTimeout
 from gugabobo.llm.prices import facts_of
-from gugabobo.llm.usage import Meter, ModelTimeout, Usage
+from gugabobo.llm.usage import Meter, Usage
 from gugabobo.llm.wire import Wire, content_of
 
 # Where neither the length nor the price is known: 16 kbit/s, at Whisper's price.

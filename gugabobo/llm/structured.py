@@ -7,7 +7,8 @@ from pydantic_ai import Agent, AgentRunError, PromptedOutput, UsageLimits
 
 from gugabobo.llm.bridge import LiteLLMModel
 from gugabobo.llm.endpoints import Endpoint
-from gugabobo.llm.usage import Meter, ModelRefusal
+from gugabobo.llm.failures import ModelRefusal
+from gugabobo.llm.usage import Meter
 
 T = TypeVar("T")
 

@@ -1,9 +1,7 @@
-"""What a model call cost, and how one can fail."""
+"""What a model call cost."""
 
 from dataclasses import dataclass
 from typing import Protocol
-
-from gugabobo.errors import Outage, Refusal
 
 
 @dataclass(frozen=True)
@@ -21,32 +19,6 @@ class Meter(Protocol):
         """Called before each request. Raises to forbid it."""
 
     async def record(self, usage: Usage) -> None: ...
-
-
-class ModelError(Outage):
-    """A provider's fault that may pass: a rate limit, an outage, a broken connection."""
-
-    service: str | None = "model"
-
-
-class ModelTimeout(ModelError):
-    """The one failure that moves the code chain on to its next model."""
-
-    service = None  # each try may be charged for in full
-
-
-class ModelRefusal(Refusal):
-    """A wrong key, a request that the provider rejects, or an answer that cannot be used."""
-
-
-def failure_of(model: str, status: int, detail: str) -> ModelError | ModelRefusal:
-    """What a provider's HTTP status means, whether LiteLLM or the sandbox's relay met it."""
-    if status in (408, 504):
-        return ModelTimeout(f"{model}: {detail}")
-    if status == 429 or status >= 500:
-        return ModelError(f"{model}: {detail}")
-    key = "llm.bad_key" if status == 401 else "llm.rejected"
-    return ModelRefusal(key, model=model, detail=detail)
 
 
 def estimate_tokens(text: str) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import httpx
 
-from gugabobo.llm.usage import ModelError, ModelRefusal, ModelTimeout, Usage, failure_of
+from gugabobo.llm.failures import ModelError, ModelRefusal, ModelTimeout, failure_of
+from gugabobo.llm.usage import Usage
 from gugabobo.sandbox.containers import Send
 from gugabobo.sandbox.relay.metering import Tally
 from gugabobo.sandbox.relay.rules import NotAllowed, vetted
