@@ -16,7 +16,7 @@ class TelegramSettings(Settings):
     telegram_bot_token: SecretStr = UNSET
     """The token from @BotFather."""
     telegram_bot_username: str = ""
-    """The bot's username. Unset, it is asked from Telegram."""
+    """The bot's username, for use until Telegram has told it."""
     telegram_webhook_secret: SecretStr = UNSET
     """Set it to receive by webhook. Unset, `serve` polls and the webhook is refused."""
     telegram_reply_enabled: bool | None = None

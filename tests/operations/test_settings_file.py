@@ -37,6 +37,12 @@ def test_a_file_as_people_save_it_means_the_same(tmp_path, saved):
     assert read(tmp_path, saved).current() == read(tmp_path, CLEAN).current()
 
 
+def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    settings = read(tmp_path, "GUGABOBO_DATA_DIR=~/data\nGUGABOBO_SANDBOX_DIR=~/box\n").current()
+    assert (settings.data_dir, settings.sandbox_dir) == (tmp_path / "data", tmp_path / "box")
+
+
 @pytest.mark.parametrize("path", [r"C:\new\bot", r".\temp\new", r"\\nas\bot", "D:\\bot\\"])
 def test_a_windows_path_keeps_its_backslashes(tmp_path, path):
     doubled = path.replace("\\", "\\\\")

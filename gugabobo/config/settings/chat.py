@@ -11,7 +11,7 @@ class ChatSettings(Area):
     prompt_guidance_dir: Path = Path()
     """The folder with `soul.md` and `rules.md`. The built-in text stands in for a missing file."""
     prompt_guidance_max_chars: PositiveInt = 50_000
-    """The longest that each of those two files may be."""
+    """How much of each of those two files is read, and the longest that an edit may make it."""
     chat_streaming: bool = True
     """Show the answer as it is written, where the platform can."""
     chat_rate_per_minute: NonNegativeInt = 20

@@ -27,7 +27,7 @@ class GitHubSettings(Area):
     github_app_private_key_file: Path | None = None
     """The App's private key, as the `.pem` file that GitHub gave."""
     github_app_installation_id: int | None = None
-    """Unset, the App's installation on `GITHUB_ORGANIZATION`."""
+    """Unset, the App's installation on `GITHUB_ORGANIZATION`, or else on `GITHUB_OWNER`."""
     github_api_url: Url = "https://api.github.com"
     """For GitHub Enterprise, `https://HOST/api/v3`."""
     github_organization: Account = ""

@@ -17,7 +17,7 @@ class MemorySettings(Area):
     llm_summary_trigger_tokens: PositiveInt = 24_000
     """A conversation is summarised when this much of it is not yet in its summary."""
     llm_summary_keep_recent_tokens: NonNegativeInt = 8_000
-    """How much of the latest history stays word for word after a summary."""
+    """How much recent history stays word for word after a summary: at most half the trigger."""
     vexor_memory_enabled: bool = False
     """Rank memories by meaning, with Vexor (the `vexor` extra) and an embedding service."""
     vexor_provider: str = "openai"

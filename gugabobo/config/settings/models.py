@@ -47,9 +47,9 @@ class ModelSettings(Area):
     code_claude_model: str = "claude-opus-4-8"
     """First model of the code chain."""
     code_openai_model: str = "gpt-5.6-sol"
-    """Second model of the code chain, asked only after a timeout."""
+    """Second model of the code chain, asked if the first times out or has no key."""
     code_deepseek_model: str = "deepseek-v4-pro"
-    """Third model of the code chain, asked only after a timeout."""
+    """Third model of the code chain, asked if each before it times out or has no key."""
     code_model_timeout_seconds: PositiveFloat = 120
     """The deadline for one review or evaluation call."""
     daily_budget_usd: NonNegativeFloat = 10
