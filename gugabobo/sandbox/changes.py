@@ -29,6 +29,7 @@ class FileChange:
     removed: int
     """Lines; both are 0 for a binary file."""
     mode: str = "100644"
+    old_mode: str = "100644"
     added_text: str = field(default="", repr=False)
     removed_text: str = field(default="", repr=False)
 
@@ -60,7 +61,7 @@ async def between(git: Git, old: str, new: str) -> Change:
 
 
 def _file(raw: bytes, counts: bytes, section: bytes) -> FileChange:
-    _, mode, _, _, letter = raw.decode().split()
+    old_mode, mode, _, _, letter = raw.decode().removeprefix(":").split()
     added, removed, path = counts.decode(errors="replace").split("\t", 2)
     hunks = "".join(
         part.decode(errors="replace").partition("\n@@")[2] for part in _split(section)
@@ -71,6 +72,7 @@ def _file(raw: bytes, counts: bytes, section: bytes) -> FileChange:
         int(added.replace("-", "0")),
         int(removed.replace("-", "0")),
         mode,
+        old_mode,
         "\n".join(line[1:] for line in hunks if line.startswith("+")),
         "\n".join(line[1:] for line in hunks if line.startswith("-")),
     )

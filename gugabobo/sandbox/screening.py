@@ -65,7 +65,7 @@ def screen(
             blocks.append(Finding("protected", path))
         if file.mode == LINK and _escapes(file):
             blocks.append(Finding("link", path))
-        if file.mode == SUBMODULE:
+        if SUBMODULE in (file.old_mode, file.mode):
             blocks.append(Finding("submodule", path))
         if file.status == "deleted" and is_test(file.path):
             flags.append(Finding("test_deleted", path))

@@ -1,3 +1,5 @@
+import pytest
+
 from gugabobo.config.redaction import Redactor
 from gugabobo.locales import Catalog
 from gugabobo.sandbox import Change, FileChange, screen
@@ -49,6 +51,19 @@ async def test_what_blocks_a_push_and_what_is_only_flagged(sandbox, repository, 
 
     assert protected("docs/") == {"docs/.github/workflows/example.yml", ".GitHub/Workflows/ci.yml"}
     assert not protected("!.github/workflows/")
+
+
+@pytest.mark.parametrize("in_its_place", [None, "A plain file\n"])
+async def test_a_submodule_cannot_be_removed_or_replaced(sandbox, repository, in_its_place):
+    commit = repository.push({"greeting.txt": "helo\n"})
+    (repository.clone / "lib").mkdir()
+    repository.git("update-index", "--add", "--cacheinfo", f"160000,{commit},lib")
+    repository.push({})
+    (repository.clone / "lib").rmdir()
+    async with sandbox.workspace(repository.remote, name="task-1") as ws:
+        await ws.apply(repository.patch({"lib": in_its_place}))
+        found = screen(await ws.change(), str)
+    assert [(finding.kind, finding.path) for finding in found.blocks] == [("submodule", "lib")]
 
 
 def test_a_change_too_large_to_read_is_blocked():
