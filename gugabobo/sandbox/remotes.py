@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gugabobo.errors import NotFound, Refusal
+from gugabobo.plumbing import replace_file
 from gugabobo.sandbox.files import locked, name_for
 from gugabobo.sandbox.git import Git, GitError, RemoteAway
 
-_ASKPASS = b"""#!/bin/sh
+_ASKPASS = """#!/bin/sh
 case "$1" in Username*) echo x-access-token ;; *) printf '%s\\n' "$GUGABOBO_GIT_TOKEN" ;; esac
 """
 _SHA = re.compile("[0-9a-f]{40}")
@@ -103,9 +104,7 @@ class Origin:
     async def _prepare(self) -> None:
         if not self._askpass.exists():
             await self.cache.create()
-            (draft := self._askpass.with_suffix(".new")).write_bytes(_ASKPASS)
-            draft.chmod(0o700)
-            draft.replace(self._askpass)
+            replace_file(self._askpass, _ASKPASS, mode=0o700)
 
     async def _call(self, git: Git, command: list[str], *refs: str) -> str:
         env = {}
