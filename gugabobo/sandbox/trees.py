@@ -67,7 +67,7 @@ class Trees:
                 raise Refusal("sandbox.patch_misfits", detail=error) from error
             return await git.line("write-tree")
 
-    async def with_tests_of(self, tree: str, other: str, paths: Sequence[str]) -> str:
+    async def with_paths_of(self, tree: str, other: str, paths: Sequence[str]) -> str:
         """`tree`, with these paths as `other` has them."""
         async with self._index(tree) as git:
             rows = await git.paths("ls-tree", "-r", other)

@@ -116,6 +116,18 @@ async def test_another_host_needs_both_a_public_address_and_a_web_port(
     assert not wrong_port.received and not private.received
 
 
+async def test_a_failed_set_up_does_not_show_a_mirrors_secrets(setting_up):
+    env = "INDEX=http://me:pass%20word-1@127.0.0.1:1/ MIRROR_TOKEN='marked-word-2'"
+    said = 'echo "$INDEX" "$MIRROR_TOKEN" "pass word-1"; false'
+    failed = await setting_up(then=said, runner_setup_env=env)
+    assert failed.output.strip() == "http://me:[redacted]@127.0.0.1:1/ [redacted] [redacted]"
+
+
+async def test_an_unclosed_quote_among_the_mirrors_is_explained(setting_up):
+    with pytest.raises(Refusal, match="GUGABOBO_RUNNER_SETUP_ENV"):
+        await setting_up(runner_setup_env="GOFLAGS='-mod=mod")
+
+
 async def test_a_proxy_of_the_owners_needs_a_network(setting_up, serving):
     theirs = f"https_proxy=http://127.0.0.1:{(await serving('127.0.0.1')).port}"
     with pytest.raises(Refusal, match="GUGABOBO_RUNNER_SETUP_NETWORK"):

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import shlex
 import time
 from collections.abc import Mapping
 from contextlib import closing
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
-from gugabobo.sandbox.checks import cargo
+from gugabobo.sandbox.checks import cargo, mirrors
 from gugabobo.sandbox.checks.suites import DEPENDENCIES, INSTALLING, PRELUDE, Suite
 from gugabobo.sandbox.containers import Command, Containers, Output
 from gugabobo.sandbox.files import disarm, hand_over, locked, name_for, remove, to_the_end
@@ -82,31 +81,31 @@ class Dependencies:
 
     async def _install(self, suite: Suite, base: str, installed: Installed) -> None:
         settings = self.containers.engine.settings
-        mirrors = dict(pair.partition("=")[::2] for pair in shlex.split(settings.runner_setup_env))
-        await to_the_end(cargo.configure, installed.mounted / "cargo", mirrors)
+        given = mirrors.variables(settings)
+        await to_the_end(cargo.configure, installed.mounted / "cargo", given)
         await to_the_end(hand_over, installed.mounted)
         async with self.trees.checkout(base) as checkout:
             command = Command(
                 ["sh", "-ec", PRELUDE + "\n".join(f"{{ {c}\n}} || exit" for c in suite.setup)],
                 checkout.folder,
                 settings.runner_check_timeout_seconds,
-                INSTALLING | mirrors,
+                INSTALLING | given,
                 mounts={DEPENDENCIES: installed.mounted},
                 installing=True,
             )
-            if (output := await self._run_online(command, mirrors)).code != 0:
+            if (output := await self._run_online(command, given)).code != 0:
                 raise SetupFailed(output)
             await _keep_additions(checkout, installed.left_in_tree)
 
-    async def _run_online(self, command: Command, mirrors: Mapping[str, str]) -> Output:
+    async def _run_online(self, command: Command, given: Mapping[str, str]) -> Output:
         settings = self.containers.engine.settings
         if settings.runner_setup_network:
             return await self.containers.run(
                 replace(command, network=settings.runner_setup_network)
             )
-        if any(re.fullmatch("(https?|all)_proxy", name, re.I) for name in mirrors):
+        if any(re.fullmatch("(https?|all)_proxy", name, re.I) for name in given):
             raise Refusal("sandbox.proxy_needs_network")
-        indexes = destinations.indexes(mirrors.values())
+        indexes = destinations.indexes(given.values())
         command = replace(command, loopback_mirrors=destinations.on_loopback(indexes))
         with closing(proxy.Proxy(indexes)) as way_out:
             env = {**command.env, **proxy.ENVIRONMENT}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gugabobo.config.redaction import Redactor
 from gugabobo.sandbox.changes import is_test
-from gugabobo.sandbox.checks import failures, suites
+from gugabobo.sandbox.checks import failures, mirrors, suites
 from gugabobo.sandbox.checks.dependencies import Dependencies, Installed, SetupFailed
 from gugabobo.sandbox.checks.suites import DEPENDENCIES, OFFLINE, PRELUDE, PYTEST, Suite
 from gugabobo.sandbox.checks.verdicts import CheckConfig, CheckResult, Outcome, Proof, Verdict
@@ -88,7 +88,7 @@ class Checker:
             # Pytest can run the changed files alone, which spares two runs of the whole suite.
             commands, on_base = _pytest(modules), _pytest([p for p in modules if tests[p]])
             after = await self._run(installed, content, commands)
-        mixed = await self._trees.with_tests_of(base, content, list(tests))
+        mixed = await self._trees.with_paths_of(base, content, list(tests))
         before = await self._run(installed, mixed, commands)
         if all(run.code == 0 for run in before):
             return []
@@ -118,7 +118,8 @@ class Checker:
         return runs
 
     def _read(self, output: Output) -> Run:
-        text, code = Redactor(self._settings)(_COLOUR.sub("", output.stdout)), output.code
+        redact = Redactor(self._settings, *mirrors.secrets(self._settings))
+        text, code = redact(_COLOUR.sub("", output.stdout)), output.code
         if code is None:
             text += f"\nStopped after {self._settings.runner_check_timeout_seconds:g} s."
         elif code and _MAKE_FOUND_NO_PROGRAM.search(text[-500:]):
