@@ -89,8 +89,10 @@ class Keeper:
             return self._use_copy()
         try:
             if (listing := files.listing(Path(self._source).expanduser())) != self._listing:
+                contents, revision = read_folder(self._source)
+                # Only now: a file can become readable with no change to its size or time.
                 self._listing = listing
-                self._policy = load(self._services, *read_folder(self._source))
+                self._policy = load(self._services, contents, revision)
         except Refusal as refusal:
             self._fault = refusal
         except OSError as error:

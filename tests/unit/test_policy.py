@@ -1,6 +1,8 @@
 import codecs
 import json
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import jsonschema
 import pytest
@@ -14,7 +16,7 @@ from gugabobo.config.policy.schema import schemas
 from gugabobo.config.policy.sources import kinds
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
-from gugabobo.policy.keeper import check_schedule, read_folder
+from gugabobo.policy.keeper import Keeper, check_schedule, read_folder
 from gugabobo.tasks.projects import phrases
 from gugabobo.tasks.projects.sources import Source, source
 from gugabobo.tasks.projects.terms import terms
@@ -150,6 +152,8 @@ ECHOES = f"triggers: [{{pattern: &s {'x' * 100_000}}}{', {pattern: *s}' * 100}]"
         (edited(WEB, "[comment]", "【comment】"), ["grant:", "half-width brackets"]),
         (edited(WEB, '* *"', "* *”"), ["Line 4 has a full-width ”"]),
         (edited(TRIGGERS, '"@engineer"', "“@engineer”"), ["Line 3 has a full-width “"]),
+        (edited(REPOS, "required_checks: [test]", "protected_paths: [ops\\]"), ["as in .gitig"]),
+        (edited(REPOS, "required_checks: [test]", "review_skip: ['[z-a]']"), ["review_skip[0]"]),
         ({"skills/empty/notes.md": ""}, ["skills/empty/SKILL.md", "required"]),
     ],
 )
@@ -210,6 +214,32 @@ def test_a_link_cannot_bring_a_file_of_the_host_into_a_skill(tmp_path):
     (skill / "SKILL.md").symlink_to(tmp_path / "private")
     with pytest.raises(Refusal, match="outside the folder"):
         files.listing(tmp_path / "policy")
+
+
+@pytest.mark.parametrize(("name", "target"), [("team", ""), ("limits.yaml", "moved.yaml")])
+def test_rules_behind_a_link_out_of_the_folder_are_not_passed_over(tmp_path, name, target):
+    (policies := tmp_path / "policy/policies").mkdir(parents=True)
+    (shared := tmp_path / "shared").mkdir()
+    (shared / "limits.yaml").write_text("allowed_operations: [comment]")
+    (policies / name).symlink_to(shared / target)
+    with pytest.raises(Refusal, match=f"policies/{name} links to"):
+        files.listing(tmp_path / "policy")
+
+
+def test_an_edit_that_could_not_be_read_at_first_counts_once_it_can(tmp_path, monkeypatch):
+    (file := tmp_path / "gugabobo.yaml").write_text("allowed_operations: [comment, push]")
+    keeper = Keeper(SimpleNamespace(settings=Settings(policy=str(tmp_path)), text=Catalog("en")))
+
+    def allowed():
+        keeper.expire()
+        return keeper.current().rules.allowed_operations
+
+    assert allowed() == {COMMENT, PUSH}
+    file.write_text("allowed_operations: [comment]")
+    with monkeypatch.context() as locked:  # no mode keeps root out
+        locked.setattr(Path, "read_bytes", Mock(side_effect=PermissionError))
+        assert allowed() == {COMMENT, PUSH}
+    assert allowed() == {COMMENT}
 
 
 def test_a_grant_is_capped_by_the_profile_the_repository_and_the_whole_policy():

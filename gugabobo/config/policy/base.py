@@ -19,8 +19,8 @@ class Mistake(Refusal, ValueError):
         self.near = near
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
-    return next(iter(get_close_matches(word.lower(), list(choices), 1, 0.6)), "")
+def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
+    return next(iter(get_close_matches(word.lower(), list(choices), 1, likeness)), "")
 
 
 def unknown(key: str, name: object, choices: Iterable[str]) -> Mistake:

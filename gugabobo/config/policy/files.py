@@ -1,10 +1,11 @@
 """Which files make up a policy, and how many there may be."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
+from gugabobo.config.policy.base import nearest
 from gugabobo.errors import Refusal
 
 FOLDERS = ("agents", "projects", "policies", "routing", "skills")
@@ -45,7 +46,7 @@ def meant_as(path: str) -> str:
 
 
 def _near(word: str, names: Sequence[str]) -> str:
-    return next(iter(get_close_matches(word, names, 1, 0.7)), "")
+    return nearest(word, names, likeness=0.7)
 
 
 def is_read(path: str) -> bool:
@@ -63,10 +64,14 @@ def listing(folder: Path) -> dict[str, tuple[int, int]]:
         raise Refusal("policy.no_folder", path=folder)
     found, inside = {}, folder.resolve()
     for top in folder.iterdir():
-        for file in top.rglob("*") if top.is_dir() and _near(top.name.lower(), FOLDERS) else [top]:
-            if is_read(path := file.relative_to(folder).as_posix()) and file.is_file():
-                if (file.is_symlink() or top.is_symlink()) and inside not in file.resolve().parents:
-                    raise Refusal("policy.link", path=path)
+        for file in top.rglob("*") if top.is_dir() and _near(top.name, FOLDERS) else [top]:
+            path, is_folder = file.relative_to(folder).as_posix(), file.is_dir()
+            if not (belongs(f"{path}/any.yaml") if is_folder else is_read(path)):
+                continue
+            is_linked = file.is_symlink() or top.is_symlink()
+            if is_linked and not Path(os.path.realpath(file)).is_relative_to(inside):
+                raise Refusal("policy.link", path=path)
+            if file.is_file():
                 status = file.stat()
                 found[path] = (status.st_size, status.st_mtime_ns)
     check_size({path: size for path, (size, _) in found.items()})

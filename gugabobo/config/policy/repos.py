@@ -1,9 +1,25 @@
 """What holds for one repository."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal
 
-from gugabobo.config.policy.base import Id, Part, Text
+from pydantic import AfterValidator
+
+from gugabobo.config.policy.base import Id, Mistake, Part, Text
 from gugabobo.config.policy.grants import ALL, Grants
+
+
+def _path_pattern(pattern: str) -> str:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except (ValueError, re.error):
+        raise Mistake("policy.bad_pattern", name=pattern) from None
+    return pattern
+
+
+PathPattern = Annotated[Text, AfterValidator(_path_pattern)]
 
 
 class Repo(Part):
@@ -23,8 +39,8 @@ class Repo(Part):
     """Shell commands that run in the runner before the checks. Unset, they are detected."""
     checks: tuple[Text, ...] | None = None
     """Shell commands that a change must pass in the runner. Unset, they are detected."""
-    protected_paths: tuple[Text, ...] = ()
+    protected_paths: tuple[PathPattern, ...] = ()
     """Paths that no agent may change, as in .gitignore, besides `.github/workflows/` and
     `.github/actions/`. `!.github/workflows/` lifts that one."""
-    review_skip: tuple[Text, ...] = ()
+    review_skip: tuple[PathPattern, ...] = ()
     """Paths that reviews leave out, as in .gitignore."""
