@@ -43,6 +43,12 @@ def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
     assert (settings.data_dir, settings.sandbox_dir) == (tmp_path / "data", tmp_path / "box")
 
 
+def test_data_in_a_folder_named_with_a_tilde_is_still_found(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (stored := tmp_path / "~" / "data").mkdir(parents=True)
+    assert read(tmp_path, "GUGABOBO_DATA_DIR=~/data\n").current().data_dir.absolute() == stored
+
+
 @pytest.mark.parametrize("path", [r"C:\new\bot", r".\temp\new", r"\\nas\bot", "D:\\bot\\"])
 def test_a_windows_path_keeps_its_backslashes(tmp_path, path):
     doubled = path.replace("\\", "\\\\")
