@@ -7,8 +7,8 @@ from collections.abc import Sequence
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 # The traditional forms of the characters that commands use.
 _SIMPLE = _NARROW | str.maketrans(
-    "併並確認發絕綁賬帳號記請幫饋設時區錄準復暫護維刪憶銷別緩",
-    "并并确认发绝绑账帐号记请帮馈设时区录准复暂护维删忆销别缓",
+    "併並確認發絕綁賬帳號記請幫饋設時區錄準復暫護維刪憶銷別緩個麼這嗎沒煩對還過問題著點條話",
+    "并并确认发绝绑账帐号记请帮馈设时区录准复暂护维删忆销别缓个么这吗没烦对还过问题着点条话",
 )
 _AFTER_WAKE_WORD = " \t\n,:;!~、。"
 _CLOSING = r"[\s.!~。…]{0,30}"
@@ -16,6 +16,11 @@ _CLOSING = r"[\s.!~。…]{0,30}"
 
 def narrow(text: str) -> str:
     return text.translate(_NARROW)
+
+
+def simple(text: str) -> str:
+    """As a `Phrase` reads it: narrow, and with the commands' characters simplified."""
+    return text.translate(_SIMPLE)
 
 
 def after_wake_word(text: str, wake_words: Sequence[str]) -> str | None:
@@ -36,7 +41,7 @@ class Phrase:
         self._pattern = re.compile(f"(?:{pattern}){_CLOSING}", re.IGNORECASE | re.DOTALL)
 
     def match(self, text: str) -> dict[str, str] | None:
-        if not (found := self._pattern.fullmatch((text := text.strip()).translate(_SIMPLE))):
+        if not (found := self._pattern.fullmatch(simple(text := text.strip()))):
             return None
         named = (name for name, value in found.groupdict().items() if value is not None)
         return {name: text[slice(*found.span(name))] for name in named}

@@ -12,6 +12,8 @@ CODE = "GB-7KQ2-MX4P-9ABC"
         "/LINK gb-7kq2-mx4p-9abc",
         "绑定账号　ＧＢ－７ＫＱ２－ＭＸ４Ｐ－９ＡＢＣ",
         "绑定账号：GB7KQ2MX4P9ABC",
+        "綁定帳號 GB7KQ2MX4P9ABC",
+        "绑定 账号 GB7KQ2MX4P9ABC",
         "/link GB 7KQ2 MX4P 9ABC",
         "is GB–7KQ2–MX4P–9ABC mine?",
     ],

@@ -50,6 +50,7 @@ def test_each_way_of_asking_to_remember(text, content):
         ),
         *("忘掉他吧", "忘掉2020", "忘记 2 次了", "删除记忆 怎么用？", "删除记忆很难", "删除 2"),
         *("帮我记一下吧", "帮我记下周五的事", "帮我记一下明天提醒我", "记一下笔记", "别忘了我"),
+        *("記住我的名字嗎", "記住沒有", "記住什麼", "全局记住了", "全局记住我的名字了吗？"),
         *("建议我吃什么", "forget it", "/newer", "/forgetful", "new"),
     ],
 )
@@ -63,6 +64,20 @@ def test_ordinary_talk_is_no_command(text):
         ("／Forget　＃１２。", ("forget", {"number": "１２"})),
         ("/forget ALL!", ("forget", {"everything": "ALL"})),
         ("/forget 蓝色。", ("forget", {"words": "蓝色"})),
+        ("麻煩記住我怕貓", ("remember", {"content": "我怕貓"})),
+        (
+            "全局记住周五开会，好吗？",
+            ("remember", {"everywhere": "全局记住", "content": "周五开会"}),
+        ),
+        (
+            "/remember globally a?",
+            ("remember", {"everywhere": "/remember globally", "content": "a?"}),
+        ),
+        ("/remember globally", ("remember", {})),
+        (
+            "Please remember globally tea",
+            ("remember", {"everywhere": "Please remember globally", "content": "tea"}),
+        ),
         ("/forget", ("forget", {})),
         ("/memories 猫", ("show", {"words": "猫"})),
         ("/NEW.", ("start_afresh", {})),

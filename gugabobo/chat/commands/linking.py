@@ -7,7 +7,7 @@ from gugabobo.chat.phrases import Phrase
 from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 
-_LINK = r"(?:绑定\s?[账帐]号|/link)"
+_CODE = re.escape(codes.MASK)
 
 
 def _in_private(exchange: Exchange) -> Settings:
@@ -43,13 +43,11 @@ async def unlink(exchange: Exchange) -> None:
 
 
 COMMANDS = [
-    Command(Phrase(_LINK), ask_for_code, help="link.help"),
+    Command(Phrase(codes.COMMAND), ask_for_code, help="link.help"),
     Command(Phrase(r"(?P<agree>确认绑定|/link\s+confirm)|取消绑定|/link\s+cancel"), decide),
     Command(
-        Phrase(rf"(?:{_LINK}[\s:]*)?{re.escape(codes.MASK)}|{_LINK}[\s:]++[!-~]++"), enter_code
+        Phrase(rf"(?:{codes.COMMAND}[\s:]*)?{_CODE}|{codes.COMMAND}[\s:]++[!-~]++"), enter_code
     ),
-    Command(
-        Phrase(rf".{{0,200}}{_LINK}[\s:]*+{re.escape(codes.MASK)}.{{0,200}}"), ask_for_the_line
-    ),
+    Command(Phrase(rf".{{0,200}}{codes.COMMAND}[\s:]*+{_CODE}.{{0,200}}"), ask_for_the_line),
     Command(Phrase("解除绑定|解绑[账帐]号|/unlink"), unlink, help="link.help_unlink"),
 ]

@@ -31,9 +31,12 @@ _ENGLISH = (
     r"(?!\s+(?:when|what|how|who|where|why|which|me|us|back|th(?:e|at)\s+(?:time|day|night))\b)"
     r"(?:\s+(?:that\b|this(?=\s*:)))?+"
 )
+_GLOBALLY = r"(?:全局记住(?!了(?!解))|(?:please,?\s+)?remember\s+globally\b)"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
 _ONLY_POINTS = Phrase("(?:[这那](?:个|些|条|点|一点|句话?|件事)?|它|this|that|it)[吧哦啊呀]?")
-_IF_YOU_PLEASE = r"[\s,]\s?(?:好吗|好不好|好么|可以吗|行吗|ok|okay|please)\s?\?"
+_POLITE_CONTENT = (
+    r"(?P<content>\w.*[^\s,])[\s,]\s?(?:好吗|好不好|好么|可以吗|行吗|ok|okay|please)\s?\?\s*+"
+)
 
 
 def _require_say_here(exchange: Exchange) -> None:
@@ -126,12 +129,16 @@ async def start_afresh(exchange: Exchange) -> None:
 
 
 COMMANDS = [
+    Command(Phrase(r"/remember|/?remember\s+globally"), remember, Role.TRUSTED),
     Command(
-        Phrase(rf"(?P<everywhere>全局记住|/?remember\s+globally\b){_THEN}{_CONTENT}"),
+        Phrase(
+            rf"(?P<everywhere>/remember\s+globally\b|{_NOT_A_QUESTION}{_GLOBALLY}){_THEN}{_CONTENT}"
+        ),
         remember,
         Role.OWNER,
         "memory.help_everywhere",
     ),
+    Command(Phrase(rf"(?P<everywhere>{_GLOBALLY}){_THEN}{_POLITE_CONTENT}"), remember, Role.OWNER),
     Command(
         Phrase(rf"(?:/remember\b|{_NOT_A_QUESTION}(?:{_CHINESE}|{_ENGLISH})){_THEN}{_CONTENT}"),
         remember,
@@ -139,11 +146,10 @@ COMMANDS = [
         "memory.help_remember",
     ),
     Command(
-        Phrase(rf"(?:{_CHINESE}|{_ENGLISH}){_THEN}(?P<content>\w.*[^\s,]){_IF_YOU_PLEASE}\s*+"),
+        Phrase(rf"(?:{_CHINESE}|{_ENGLISH}){_THEN}{_POLITE_CONTENT}"),
         remember,
         Role.TRUSTED,
     ),
-    Command(Phrase(r"/remember"), remember, Role.TRUSTED),
     Command(
         Phrase(r"/memories(?:\s++(?P<words>.*\w))?\W*+|我的记忆|记忆列表"),
         show,
