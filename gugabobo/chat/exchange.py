@@ -30,6 +30,10 @@ class Exchange:
         """None for the terminal and the dashboard, which read the answer from the job."""
         return self.services.channels.get(self.message.address.platform)
 
+    def others_of_kind(self, key: tuple[Hashable, ...]) -> int:
+        """How many other effects have a key that begins as this one does."""
+        return sum(isinstance(k, tuple) and k[0] == key[0] and k != key for k in self.effects)
+
     def require_private(self) -> None:
         if self.message.address.is_group:
             raise Refusal("approvals.private_only")

@@ -21,15 +21,19 @@ def _path(settings: Settings, name: str) -> Path:
     return settings.prompt_guidance_dir / name
 
 
-def read(settings: Settings, name: str) -> str:
+def whole(settings: Settings, name: str) -> str:
     path = _path(settings, name)
     try:
-        text = (path if path.exists() else bundled(name)).read_text("utf-8-sig")
+        return (path if path.exists() else bundled(name)).read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise Refusal("config.not_utf8", path=name) from None
     except OSError as error:
         raise Refusal("tools.guidance_unreadable", name=name, cause=error.strerror) from None
-    return text[: settings.prompt_guidance_max_chars]
+
+
+def read(settings: Settings, name: str) -> str:
+    """As much of it as a model is shown."""
+    return whole(settings, name)[: settings.prompt_guidance_max_chars]
 
 
 def instructions(settings: Settings) -> str:
@@ -51,7 +55,7 @@ def replace(tx: Tx, settings: Settings, actor: Actor, name: str, text: str) -> N
     """Swap a whole file in one step. The audit entry keeps the text that it held before."""
     actor.require(Role.OWNER)
     text = checked(settings, name, text)
-    audit(tx, actor, "guidance.replaced", name, before=read(settings, name), chars=len(text))
+    audit(tx, actor, "guidance.replaced", name, before=whole(settings, name), chars=len(text))
     tx.flush()
     path = _path(settings, name).resolve()
     try:

@@ -101,6 +101,13 @@ async def test_guidance_changes_only_when_the_owner_confirms_what_was_shown(worl
     assert soul.read_text() == "edited by hand meanwhile"
     assert "must not be empty" in await edit(content=" ")
 
+    soul.write_text(longer_than_is_read := "x" * 50_000 + "the end")
+    await edit(content="short")
+    await owner.next_message()
+    assert "已完成" in await owner.asks("确认发送 #3")
+    latest = world.rows(AuditEntry, AuditEntry.action == "guidance.replaced")[-1]
+    assert latest.detail["before"][-20:] == longer_than_is_read[-20:]
+
 
 async def test_an_owner_who_is_removed_while_the_model_thinks_cannot_use_the_tool(world):
     world.configure(owner_qq_ids=None)

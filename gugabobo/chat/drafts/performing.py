@@ -45,7 +45,7 @@ def begin(tx: Tx, services: Services, approval_id: int | None) -> None:
             # Glitter listens on a fixed port while it sends, so transfers take turns.
             enqueue(tx, TRANSFER, {"draft_id": draft.id}, lane="glitter")
         else:
-            now = guidance.read(services.settings, draft.recipient)
+            now = guidance.whole(services.settings, draft.recipient)
             if now != draft.content and sha256_of(now) != draft.details["replaces"]:
                 raise Refusal("drafts.changed", name=draft.recipient)
             guidance.replace(tx, services.settings, actor, draft.recipient, draft.content)

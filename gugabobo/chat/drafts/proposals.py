@@ -55,7 +55,7 @@ def message(exchange: Exchange, name: str, recipient: str, content: str, *, is_g
 def guidance_edit(exchange: Exchange, name: str, content: str) -> None:
     settings = exchange.services.settings
     content = guidance.checked(settings, name, exchange.services.redact(content))
-    details = {"replaces": sha256_of(guidance.read(settings, name))}
+    details = {"replaces": sha256_of(guidance.whole(settings, name))}
     _stage(exchange, Proposal(DraftKind.GUIDANCE, name, content, details))
 
 
@@ -73,9 +73,10 @@ async def file_transfer(exchange: Exchange, peer: str, path: str) -> None:
 
 def _stage(exchange: Exchange, proposal: Proposal) -> None:
     exchange.actor.require(Role.OWNER)
-    if len(exchange.effects) >= MOST_IN_A_TURN:
+    key = (KIND, proposal.fingerprint)
+    if exchange.others_of_kind(key) >= MOST_IN_A_TURN:
         raise Refusal("drafts.too_many", most=MOST_IN_A_TURN)
-    exchange.effects[proposal.fingerprint] = partial(_create, exchange, proposal)
+    exchange.effects[key] = partial(_create, exchange, proposal)
 
 
 def _create(exchange: Exchange, proposal: Proposal, tx: Tx) -> None:
