@@ -1,11 +1,11 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
 from gugabobo.chat.reminders import store
 from gugabobo.chat.reminders.tables import Reminder
 from tests.web.conftest import ok
-from tests.world.tools import uses
+from tests.world.tools import script, uses
 
 
 async def remind(world, person, group=None, **what):
@@ -36,6 +36,15 @@ async def test_a_reminder_comes_when_due_in_the_persons_zone(world, platform):
     assert "Cancelled" in await use("cancel_reminder", number=2)
     assert "已取消提醒 #3" in await ming.asks("取消提醒：3")
     assert not world.rows(Reminder)
+
+
+async def test_a_draft_or_a_repeated_call_takes_no_reminders_place(world):
+    await world.start(reminder_max_per_person=1)
+    draft = ("send_qq_message", {"recipient": "20002", "content": "hi"})
+    reminder = ("set_reminder", {"text": "关火", "in_minutes": 600})
+    answer = await world.owner("qq").asks(script(world, draft, reminder, reminder))
+    assert answer.text.count("Set for") == 2
+    assert len(world.rows(Reminder)) == 1
 
 
 async def test_a_reminder_in_a_group_mentions_who_asked(world, platform):
@@ -140,6 +149,14 @@ async def test_zones_have_the_same_names_in_chat_and_in_the_settings(world):
     assert "时区 UTC+8。" in await remind(world, ming, text="吃药", cron="0 9 * * *")
     assert "(UTC+8)" in world.models.calls[-1].text
     assert world.rows(Reminder)[0].due_at.astimezone(ZoneInfo("UTC")).hour == 1
+
+    moves = ("set_timezone", {"name": "Asia/Dubai"}), ("set_timezone", {"name": "America/Lima"})
+    at_ten = (datetime.now(UTC) + timedelta(days=3)).strftime("%Y-%m-%dT10:00")
+    await ming.asks(script(world, moves[0], ("set_reminder", {"text": "a", "at": at_ten})))
+    assert "10:00" in await ming.message_with("已设好提醒")
+    await ming.asks(script(world, ("set_reminder", {"text": "b", "cron": "0 7 * * *"}), moves[1]))
+    assert "07:00" in await ming.message_with("已设好提醒")
+
     world.configure(timezone="utc-5")
     assert "UTC-5" in (await world.cli("config", "show")).stdout
     world.configure(timezone="火星")

@@ -38,9 +38,10 @@ async def ask_for(
     if cron:
         await asyncio.to_thread(times.check_pace, cron, now, settings.reminder_min_interval_minutes)
     held = len(await services.db.read(store.of_person, person_id))
-    if held + len(exchange.effects) >= settings.reminder_max_per_person:
+    key = ("reminder", text, due, cron)
+    if held + exchange.others_of_kind(key) >= settings.reminder_max_per_person:
         raise Refusal("reminders.too_many", most=settings.reminder_max_per_person)
-    exchange.effects[text, due, cron] = partial(_create, exchange, text, due, cron or None)
+    exchange.effects[key] = partial(_create, exchange, text, due, cron or None)
     return due.astimezone(zone)
 
 
@@ -50,6 +51,9 @@ def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: 
     # The person's turns in other chats may have taken the last places meanwhile.
     if len(store.of_person(tx, author.person_id)) >= (most := settings.reminder_max_per_person):
         return exchange.send(tx, words("reminders.too_many", most=most))
+    zone = zones.zone_of(tx, settings, author.person_id)
+    if cron:  # A later tool of this turn may have changed the zone.
+        due = times.next_after(cron, zone, exchange.received_at)
     reminder = Reminder(
         account_id=author.id,
         user_name=exchange.message.user_name,
@@ -59,7 +63,6 @@ def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: 
         due_at=due,
     )
     store.schedule(tx, tx.insert(reminder), due)
-    zone = zones.zone_of(tx, settings, author.person_id)
     line = _line(words, reminder, zone)
     return exchange.send(tx, words("reminders.made", line=line, zone=label(zone), id=reminder.id))
 

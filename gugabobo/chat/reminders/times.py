@@ -8,7 +8,7 @@ from gugabobo.locales import Catalog
 
 FURTHEST = timedelta(days=3660)
 CHECKED_REPEATS = 60
-"""More than a day's worth at any allowed pace, so every gap in a cron line is met."""
+"""More than a day's worth at the default pace, so every gap in a cron line is met."""
 
 
 def next_after(cron: str, zone: ZoneInfo, moment: datetime) -> datetime:

@@ -39,4 +39,9 @@ async def set_timezone(ctx: Context, name: str) -> str:
     return await ctx.deps.job.save(requests.change_zone, ctx.deps, zones.named(name))
 
 
-TOOLS = [ChatTool(tool) for tool in (set_reminder, list_reminders, cancel_reminder, set_timezone)]
+TOOLS = [
+    ChatTool(set_reminder),
+    ChatTool(list_reminders),
+    ChatTool(cancel_reminder, in_order=True),
+    ChatTool(set_timezone, in_order=True),
+]

@@ -24,6 +24,8 @@ class ChatTool:
 
     run: Callable[..., Awaitable[str]]
     role: Role = Role.USER
+    in_order: bool = False
+    """Calls that a model makes together run at once, unless one changes what the next reads."""
 
     def build(self) -> Tool[Exchange]:
         @wraps(self.run)
@@ -39,4 +41,4 @@ class ChatTool:
             except Refusal as refusal:
                 return services.redact(f"Error: {refusal}")
 
-        return Tool(guarded, takes_ctx=True, max_retries=2)
+        return Tool(guarded, takes_ctx=True, max_retries=2, sequential=self.in_order)
