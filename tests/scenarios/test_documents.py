@@ -126,3 +126,5 @@ async def test_a_pdf_that_names_radicals_is_read_as_characters(world):
     await world.start()
     await world.qq.person(301).asks("", document=("a.pdf", file.getvalue()))
     assert "人力，长" in world.models.calls[-1].prompt
+    await world.qq.person(302).asks("", document=("b.pdf", b"\xef\xbb\xbf\r\n" + file.getvalue()))
+    assert len(world.models.calls) == 2 and "人力，长" in world.models.calls[-1].prompt

@@ -14,6 +14,8 @@ from gugabobo.services import Services
 LARGEST_PLAIN = 1 << 20
 LARGEST_EXTRACTED = 10 << 20
 EXTRACT_SECONDS = 20
+PDF_HEADER_WITHIN = 1024
+"""Some web servers put a byte order mark or blank lines before it, and viewers allow that."""
 ENCODINGS = ("utf-8", "utf-16le", "utf-16be", "gb18030")
 UNASSIGNED = re.compile("[\ue4c6-\ue765]")
 """Codes to which GB18030 gives no character. Big5 has its punctuation and commonest ones there."""
@@ -29,9 +31,10 @@ def most_bytes(file: Attachment) -> int:
 
 async def read(services: Services, file: Attachment, data: bytes, name: str, wanted: int) -> str:
     """All of it, or more than `wanted` characters. `name` is for a refusal."""
-    if data.startswith(b"%PDF-"):
+    suffix = _suffix(file)
+    if data.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:PDF_HEADER_WITHIN]):
         suffix = ".pdf"
-    elif (suffix := _suffix(file)) not in office.READERS:
+    elif suffix not in office.READERS:
         if not (text := await asyncio.to_thread(_decoded, data)) or "\0" in text:
             raise Refusal("chat.not_text", name=name)
         return text
