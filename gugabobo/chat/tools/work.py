@@ -36,7 +36,9 @@ async def recent_work(ctx: Context, days: int = 1) -> str:
         return {
             "task_counts": dict(tx.execute(counts).all()),
             "waiting": [card.summary for card in open_cards(tx) if not card.only_conversation],
-            "pull_requests_ended": list(tx.scalars(ended.limit(MOST_TASKS))),
+            "pull_requests_ended": list(
+                tx.scalars(ended.order_by(Reflection.id.desc()).limit(MOST_TASKS))
+            ),
             "latest_tasks": [
                 {name: getattr(task, name) for name in SHOWN} | {"summary": task.summary[:200]}
                 for task in tx.scalars(tasks)
