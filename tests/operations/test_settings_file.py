@@ -124,7 +124,9 @@ def test_a_change_keeps_comments_and_permissions_and_is_audited(services):
 
 
 def test_secrets_are_shown_only_as_set_or_not(services):
+    services.source.override(runner_setup_env="A=1 CARGO_REGISTRIES_MIRROR_TOKEN=abc")
     values = {entry.name: entry.value for entry in settings_file.shown(services)}
+    assert values["GUGABOBO_RUNNER_SETUP_ENV"] == "A=1 CARGO_REGISTRIES_MIRROR_TOKEN=[redacted]"
     assert values["GUGABOBO_OPENAI_API_KEY"] == "[redacted]" and not values["GUGABOBO_GITHUB_TOKEN"]
     assert values["GUGABOBO_GRAFANA_URL"] == "https://[redacted]@grafana.test"
     assert len(values) == len(type(services.settings).model_fields)

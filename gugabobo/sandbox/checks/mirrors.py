@@ -5,10 +5,10 @@ import shlex
 from urllib.parse import unquote
 
 from gugabobo.config import Settings
+from gugabobo.config.redaction import NAMED_AS_SECRET
 from gugabobo.errors import Refusal
 
 _LOGIN = re.compile(r"://(?:[^:/\s]*:)?([^/\s]+)@")
-_NAMED_AS_SECRET = re.compile(r"""(?:token|password|secret|auth)\w*=["']?([^\s"']+)""", re.I)
 
 
 def variables(settings: Settings) -> dict[str, str]:
@@ -22,4 +22,4 @@ def variables(settings: Settings) -> dict[str, str]:
 def secrets(settings: Settings) -> list[str]:
     """An installer that fails often prints them."""
     logins = _LOGIN.findall(written := settings.runner_setup_env)
-    return [*logins, *map(unquote, logins), *_NAMED_AS_SECRET.findall(written)]
+    return [*logins, *map(unquote, logins), *NAMED_AS_SECRET.findall(written)]
