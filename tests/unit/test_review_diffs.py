@@ -165,7 +165,7 @@ def test_skip_rules_follow_gitattributes_from_the_root_down(path, reason):
     attributes = {
         "api/by-hand/.gitattributes": "*.ts linguist-generated=false",
         ".gitattributes": "\ufeffapi/** linguist-generated\r\n# A comment\r\n"
-        "vendor/ours/** -linguist-vendored",
+        "[z-a] linguist-generated\nvendor/ours/** -linguist-vendored",
     }
     assert SkipRules(attributes, ["docs/"]).reason(changed([], ["x"], path)) == reason
 

@@ -3,6 +3,7 @@
 Only paths and the base branch's rules decide, so that nothing written in a file can hide it.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from pathlib import PurePosixPath
@@ -66,7 +67,7 @@ def _rules(text: str) -> Iterator[tuple[GitIgnoreSpec, Reason, bool]]:
             if (reason := _ATTRIBUTES.get(name.lstrip("-!"))) and pattern[0] not in "#!":
                 try:
                     spec = GitIgnoreSpec.from_lines([pattern])
-                except ValueError:
+                except (ValueError, re.error):
                     continue  # git, too, passes over a pattern that it cannot read
                 yield spec, reason, name[0] not in "-!" and value != "false"
 
