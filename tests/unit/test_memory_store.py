@@ -215,7 +215,11 @@ def test_who_may_keep_and_forget(db):
     with db.transaction() as tx:
         everyones = memories.add(tx, SETTINGS, OPERATOR, "Global", "the password is in the vault")
         theirs = memories.add(tx, SETTINGS, trusted, "b", "密码是每月一换的")
-        assert memories.add(tx, SETTINGS, trusted, "b", theirs.content).id == theirs.id
+        memories.edit(tx, SETTINGS, OPERATOR, theirs.id, importance=9)
+        again = memories.add(tx, SETTINGS, trusted, "b", theirs.content)
+        assert (again.id, again.importance) == (theirs.id, 9)
+        assert memories.search(tx, "b", "vault", 1) == [everyones]
+        assert memories.search(tx, "b", "vault", 1, own_only=True) == []
         for actor, subject in ((user, "a"), (trusted, "global")):
             with pytest.raises(Forbidden):
                 memories.add(tx, SETTINGS, actor, subject, "x")

@@ -78,13 +78,14 @@ def _lines(exchange: Exchange, found: list[Memory]) -> str:
 async def show(exchange: Exchange, words: str = "") -> None:
     text, conversation = exchange.services.text, exchange.conversation
 
+    own_only = not exchange.actor.may(Role.OWNER)
+
     def listing(tx: Tx) -> str:
         if words:
-            found = memories.search(tx, conversation, words, LISTED)
+            found = memories.search(tx, conversation, words, LISTED, own_only=own_only)
         else:
-            found = memories.recent(tx, conversation) + memories.recent(tx, memories.GLOBAL)
-        if not exchange.actor.may(Role.OWNER):
-            found = [memory for memory in found if memory.subject == conversation]
+            found = memories.recent(tx, conversation)
+            found += [] if own_only else memories.recent(tx, memories.GLOBAL)
         return text("memory.list", items=_lines(exchange, found)) if found else text("memory.none")
 
     await exchange.reply(await exchange.services.db.read(listing))

@@ -39,16 +39,21 @@ def _subject(tx: Tx, name: str) -> str:
     return GLOBAL if name.strip().lower() == GLOBAL else resolve(tx, name)
 
 
-def _checked(settings: Settings, content: str, memory_type: str, importance: int) -> str:
+def _revise(
+    tx: Tx, settings: Settings, memory: Memory, content: str, kind: str | None, weight: int | None
+) -> None:
+    kind = memory.memory_type if kind is None else kind
+    weight = memory.importance if weight is None else weight
     if not 0 < len(content := content.strip()) <= LONGEST:
         raise Refusal("memory.length", most=LONGEST)
     if secrets.are_in(settings, content):
         raise Refusal("memory.secret")
-    if importance not in IMPORTANCE:
+    if weight not in IMPORTANCE:
         raise Refusal("memory.importance", least=IMPORTANCE[0], most=IMPORTANCE[-1])
-    if not 0 < len(memory_type) <= LONGEST_TYPE:
+    if not 0 < len(kind) <= LONGEST_TYPE:
         raise Refusal("memory.type_length", most=LONGEST_TYPE)
-    return content
+    memory.content, memory.memory_type, memory.importance = content, kind, weight
+    memory.updated_at = tx.now
 
 
 def add(
@@ -57,22 +62,22 @@ def add(
     actor: Actor,
     subject: str,
     content: str,
-    memory_type: str = USUAL_TYPE,
-    importance: int = USUAL_IMPORTANCE,
+    memory_type: str | None = None,
+    importance: int | None = None,
 ) -> Memory:
-    """The same words for the same subject are kept once."""
+    """The same words for the same subject are kept once, and as they were unless more is said."""
     if not subject.strip():
         raise Refusal("memory.no_subject")
     subject = _subject(tx, resolve_or_create(tx, settings, subject))
     actor.require(Role.OWNER if subject == GLOBAL else Role.TRUSTED)
-    content = _checked(settings, content, memory_type, importance)
     mine = Memory.subject == subject
-    memory = tx.scalar(select(Memory).where(mine, Memory.content == content))
+    memory = tx.scalar(select(Memory).where(mine, Memory.content == content.strip()))
     if memory is None:
         if tx.execute(select(func.count()).where(mine)).scalar_one() >= MOST_A_SUBJECT:
             raise Refusal("memory.full", most=MOST_A_SUBJECT)
-        memory = Memory(subject=subject, content=content, source=actor.label, created_at=tx.now)
-    memory.memory_type, memory.importance, memory.updated_at = memory_type, importance, tx.now
+        memory = Memory(subject=subject, source=actor.label, created_at=tx.now)
+        memory.memory_type, memory.importance = USUAL_TYPE, USUAL_IMPORTANCE
+    _revise(tx, settings, memory, content, memory_type, importance)
     audit(tx, actor, "memory.add", f"memory:{tx.insert(memory).id}", subject=subject)
     return memory
 
@@ -88,11 +93,8 @@ def edit(
 ) -> Memory:
     actor.require(Role.OWNER)
     memory = tx.require(Memory, number)
-    memory.memory_type = memory.memory_type if memory_type is None else memory_type
-    memory.importance = memory.importance if importance is None else importance
     content = memory.content if content is None else content
-    memory.content = _checked(settings, content, memory.memory_type, memory.importance)
-    memory.updated_at = tx.now
+    _revise(tx, settings, memory, content, memory_type, importance)
     audit(tx, actor, "memory.edit", f"memory:{number}", subject=memory.subject)
     return memory
 
@@ -140,10 +142,13 @@ def matching(known: Sequence[Known], text: str) -> list[Known]:
     return [known[at] for at in best if scores[at]]
 
 
-def search(tx: Tx, subject: str | None, text: str, limit: int) -> list[Memory]:
+def search(
+    tx: Tx, subject: str | None, text: str, limit: int, *, own_only: bool = False
+) -> list[Memory]:
     """Among what a conversation knows, global memories included; with no subject, among all."""
-    if subject:
+    if subject and not own_only:
         known = known_in(tx, _subject(tx, subject))
     else:
-        known = list(map(Known._make, tx.execute(_ALL)))
+        among = _ALL.where(Memory.subject == _subject(tx, subject)) if subject else _ALL
+        known = list(map(Known._make, tx.execute(among)))
     return [row for found in matching(known, text)[:limit] if (row := tx.get(Memory, found.id))]
