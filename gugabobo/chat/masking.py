@@ -1,5 +1,6 @@
 """Makes what people send fit to keep: with no key or link code in it, and of bounded length."""
 
+from collections.abc import Callable
 from functools import partial
 
 from gugabobo.chat.linking import codes
@@ -11,8 +12,8 @@ LONGEST_NAME = 64
 LONGEST_QUOTE = 4000
 
 
-def without_secrets(services: Services, text: str) -> str:
-    return services.redact(codes.take_out(encodable(text))[0])
+def without_secrets(redact: Callable[[str], str], text: str) -> str:
+    return redact(codes.take_out(encodable(text))[0])
 
 
 def short_name(name: str) -> str:
@@ -21,7 +22,7 @@ def short_name(name: str) -> str:
 
 def fit_to_keep(services: Services, message: Inbound) -> Inbound:
     """One character past the limit is left on, so that the turn can tell and refuse."""
-    mask = partial(without_secrets, services)
+    mask = partial(without_secrets, services.redact)
     text = mask(message.text)[: services.settings.chat_max_chars + 1]
     if quote := message.quote:
         quoted = quote.text and mask(quote.text)[:LONGEST_QUOTE]

@@ -69,7 +69,7 @@ class Reading:
         if not (quote.text or quote.attachments):
             return services.text("prompt.quote_unread")
         carried = [(await self._attachment(each)).shown for each in quote.attachments]
-        typed = masking.without_secrets(services, quote.text or "")[: masking.LONGEST_QUOTE]
+        typed = masking.without_secrets(services.redact, quote.text or "")[: masking.LONGEST_QUOTE]
         words = "\n".join(filter(None, [*carried, typed]))
         if quote.from_bot:
             return services.text("prompt.quote_of_bot", text=_quoted(words))
@@ -129,16 +129,16 @@ class Reading:
             spoken = ""
         if not spoken.strip():
             raise Refusal("chat.not_transcribed")
-        words = masking.without_secrets(services, spoken)[: services.settings.chat_max_chars]
+        words = masking.without_secrets(services.redact, spoken)[: services.settings.chat_max_chars]
         return Heard(words, services.text("prompt.voice", text=words))
 
     async def _document(self, attachment: Attachment) -> Heard:
         services = self.exchange.services
-        name = masking.short_name(masking.without_secrets(services, attachment.name))
+        name = masking.short_name(masking.without_secrets(services.redact, attachment.name))
         room = max(services.settings.chat_document_max_chars - self.document_chars, 0)
         data = await self._fetch(attachment, documents.most_bytes(attachment))
         content = await documents.read(services, attachment, data, name, room)
-        content = await asyncio.to_thread(masking.without_secrets, services, content)
+        content = await asyncio.to_thread(masking.without_secrets, services.redact, content)
         self.document_chars += len(content)
         if len(content) > room:
             self.problems.append(services.text("chat.document_cut", name=name, most=room))

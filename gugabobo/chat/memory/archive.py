@@ -91,6 +91,7 @@ def parse(settings: Settings, lines: Iterable[bytes]) -> list[Line]:
         if line.created_at and not line.created_at.tzinfo:
             line.created_at = line.created_at.replace(tzinfo=settings.timezone)
         line.content = redact(line.content.replace("\0", ""))
+        line.name = line.name and redact(line.name)
         parsed.append(line)
     return parsed
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from gugabobo.chat.linking import codes
+from gugabobo.chat.masking import without_secrets
 from gugabobo.chat.memory.terms import fold
 from gugabobo.config import Settings
 from gugabobo.config.redaction import MASK, Redactor
@@ -18,8 +20,7 @@ _CREDENTIAL = re.compile(
 
 
 def masker(settings: Settings) -> Callable[[str], str]:
-    redact = Redactor(settings)
-    return lambda text: redact(codes.take_out(text)[0])
+    return partial(without_secrets, Redactor(settings))
 
 
 def are_in(settings: Settings, text: str) -> bool:
