@@ -7,6 +7,7 @@ import yaml
 
 from gugabobo.chat.tools.tool import ChatTool, Context
 from gugabobo.chat.tools.websites import decode, items, remembered
+from gugabobo.config import Settings
 from gugabobo.errors import Refusal
 from gugabobo.plumbing import pick
 from gugabobo.services import Services
@@ -38,12 +39,17 @@ async def _get(services: Services, url: str) -> str:
     return await remembered(services, url, seconds=seconds, most_chars=MOST_DOWNLOAD_CHARS)
 
 
+def _root(settings: Settings) -> str:
+    """Empty, or with a closing slash."""
+    return f"{settings.remote_skill_root.strip('/')}/".lstrip("/")
+
+
 async def _index(services: Services) -> dict[str, list[str]]:
     """Each skill's files. Only these are ever asked for."""
     settings = services.settings
     repository = f"{settings.remote_skill_api_url}/repos/{settings.remote_skill_repository}"
     url = f"{repository}/git/trees/{quote(settings.remote_skill_branch)}?recursive=1"
-    root = f"{settings.remote_skill_root.strip('/')}/"
+    root = _root(settings)
     skills: dict[str, list[str]] = {}
     for entry in items(decode(await _get(services, url)), "tree"):
         if pick(entry, "type") == "blob" and (path := str(pick(entry, "path"))).startswith(root):
@@ -55,7 +61,7 @@ async def _index(services: Services) -> dict[str, list[str]]:
 async def _file(services: Services, path: str) -> str:
     settings = services.settings
     branch = f"{settings.remote_skill_repository}/{settings.remote_skill_branch}"
-    path = quote(f"{branch}/{settings.remote_skill_root.strip('/')}/{path}")
+    path = quote(f"{branch}/{_root(settings)}{path}")
     return await _get(services, f"{settings.remote_skill_raw_url}/{path}")
 
 
