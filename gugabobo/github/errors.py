@@ -14,10 +14,11 @@ class Rejected(Refusal):
 
 
 class Missing(Rejected, NotFound):
-    """It does not exist, or the token cannot see it: GitHub does not say which."""
+    """It is not to be had.
 
-    def __init__(self, message: str, request: str) -> None:
-        super().__init__(404, message, request)
+    With 404 it does not exist or the token cannot see it: GitHub does not say which. With 410 it is
+    an issue that was deleted, or whose repository has issues turned off.
+    """
 
 
 class TooLarge(Refusal):

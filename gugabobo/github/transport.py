@@ -138,7 +138,7 @@ class Transport:
             raise self._limits.hit("graphql", reply.headers)
         message = self._redact(reply.message)
         if "NOT_FOUND" in kinds:
-            raise Missing(message, "GraphQL")
+            raise Missing(404, message, "GraphQL")
         if kinds & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}:
             raise Rejected(403, message, "GraphQL")
         if "UNPROCESSABLE" in kinds:
@@ -152,7 +152,7 @@ class Transport:
     def _url(self, path: str, query: Query | None = None) -> httpx.URL:
         # A file or label named ".." would otherwise lead to another endpoint.
         if {".", ".."} & set(path.split("/")):
-            raise Missing("Not Found", path)
+            raise Missing(404, "Not Found", path)
         given = {name: value for name, value in (query or {}).items() if value is not None}
         return httpx.URL(self._root + path, params=given)
 
@@ -239,4 +239,4 @@ class Transport:
             return self._limits.hit(budget, reply.headers)
         if status >= 500 or status == 408:
             return Unavailable(f"GitHub answered {request} with {status}: {message}")
-        return Missing(message, request) if status == 404 else Rejected(status, message, request)
+        return (Missing if status in (404, 410) else Rejected)(status, message, request)

@@ -263,6 +263,16 @@ async def test_a_task_on_a_deleted_issue_is_withdrawn(desk):
     assert [task.summary for task in desk.tasks] == ["The issue no longer exists."]
 
 
+async def test_a_comment_on_a_deleted_issue_holds_up_no_other(desk):
+    deleted, other = desk.repo.open_issue(), desk.repo.open_issue()
+    for issue in (deleted, other):
+        issue.comment("/gugabobo run")
+    desk.world.github.fail("GET .*/issues/1$", status=410, json={"message": "Deleted"}, times=1000)
+    await desk.world.spawn("daemon")
+    await until(lambda: other.bot_comments)
+    assert [task.number for task in desk.tasks] == [other.number]
+
+
 async def test_a_task_that_an_owner_cancels_before_its_claim_loses_its_label(desk):
     world, issue = desk.world, desk.repo.open_issue(labels=[QUEUED])
     gate = world.github.fail("GET .*/issues/1$", held_until=lambda: desk.tasks[0].finished_at)

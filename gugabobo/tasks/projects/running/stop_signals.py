@@ -1,13 +1,10 @@
 """The ways in which people on GitHub call a task off."""
 
-from gugabobo.github import Rejected
+from gugabobo.github import Missing
 from gugabobo.tasks.posts import by_a_writer
 from gugabobo.tasks.projects import phrases
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import Scope
-
-GONE = (404, 410)
-"""GitHub answers 410 for an issue that was deleted from a repository that we can read."""
 
 
 async def find(scope: Scope, plan: Plan, *, claimed: bool) -> str | None:
@@ -16,9 +13,7 @@ async def find(scope: Scope, plan: Plan, *, claimed: bool) -> str | None:
     try:
         issue = await scope.repo.issue(plan.number or 0)
         comments = await scope.repo.comments(issue.number)
-    except Rejected as error:
-        if error.status not in GONE:
-            raise
+    except Missing:
         return text("projects.stop_gone")
     if not issue.is_open and (rules.cancel_on_close or not claimed):
         return text("projects.stop_closed")
