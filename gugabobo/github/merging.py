@@ -41,7 +41,8 @@ class Moved:
 class NotYet:
     """Worth another try shortly."""
 
-    message: str
+    under_way: bool = False
+    """GitHub is still at work on a request, which may yet merge it."""
 
 
 @dataclass(frozen=True)
@@ -73,14 +74,14 @@ class MergeVerbs(Verbs):
         return allowed
 
     async def merge(
-        self, number: int, sha: str, method: MergeMethod | None = None, *, base: str | None = None
+        self, number: int, sha: str, method: MergeMethod | None = None, *, base: str
     ) -> MergeOutcome:
         """Safe to repeat after a lost answer. A forbidden `method` gives way to an allowed one.
 
         GitHub guards only the head, so `base` is checked here, as the last thing before the merge.
         """
         path = f"/pulls/{number}"
-        allowed = await self.merge_methods(base or (await self._one(Pull, path)).base_ref)
+        allowed = await self.merge_methods(base)
         pull = await self._one(Pull, path)
         if settled := _without_asking(pull, sha, base):
             return settled
@@ -127,12 +128,12 @@ class MergeVerbs(Verbs):
             case "enqueued":
                 return Queued()
             case "pending":
-                return NotYet(details["message"])
+                return NotYet(under_way=True)
         raise Rejected(405, details.get("message", ""), f"PUT {path}")
 
 
-def _without_asking(pull: Pull, sha: str, base: str | None) -> MergeOutcome | None:
-    if pull.head_sha != sha or base not in (None, pull.base_ref):
+def _without_asking(pull: Pull, sha: str, base: str) -> MergeOutcome | None:
+    if pull.head_sha != sha or pull.base_ref != base:
         return Moved()
     if pull.merged:
         return Merged(pull.merge_commit_sha or "")
@@ -149,6 +150,8 @@ def _without_asking(pull: Pull, sha: str, base: str | None) -> MergeOutcome | No
 def _refusal(pull: Pull, message: str) -> MergeOutcome:
     words = message.lower()
     undecided = pull.mergeable is None and "not mergeable" in words
-    if undecided or "branch was modified" in words or "already in progress" in words:
-        return NotYet(message)
+    if undecided or "branch was modified" in words:
+        return NotYet()
+    if "already in progress" in words:
+        return NotYet(under_way=True)
     return Refused("blocked", message)

@@ -134,6 +134,8 @@ def _after_merge(
             outcomes.conclude(tx, settings, pull, PullStatus.MERGED, sha)
         case merging.Moved():
             pulls.follow(tx, pull.id)
+        case merging.NotYet(under_way):
+            pull.merging = under_way
         case merging.Queued():
             card.payload = card.payload | {"queued": True}
             approved = card.status == ApprovalStatus.APPROVED

@@ -64,7 +64,7 @@ async def test_passing_and_lasting_refusals_are_told_apart(github, repo, api):
     assert await merge(api, conflicting) == Refused("conflict")
 
     github.fail("PUT", status=405, json={"message": "Base branch was modified."})
-    assert isinstance(await merge(api, clean), NotYet)
+    assert await merge(api, clean) == NotYet(under_way=False)
     repo.protection = "At least 1 approving review is required."
     assert await merge(api, clean) == Refused("blocked", repo.protection)
     assert not repo.merges

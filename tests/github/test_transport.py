@@ -100,7 +100,7 @@ async def test_writes_take_turns_but_a_merge_goes_first(github, connect, repo):
     api, pr = connect(GITHUB_WRITE_INTERVAL_SECONDS=60).repo("acme/web"), repo.open_pr()
     comments = [asyncio.create_task(api.comment(1, "Hello")) for _ in range(3)]
     await until(lambda: pr.comments)
-    assert isinstance(await api.merge(1, pr.head_sha), Merged)
+    assert isinstance(await api.merge(1, pr.head_sha, base="main"), Merged)
     assert len(pr.comments) == 1
     for task in comments:
         task.cancel()

@@ -3,7 +3,10 @@
 import time
 from datetime import timedelta
 
+import pytest
+
 from gugabobo.approvals import Approval
+from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.people.tables import AuditEntry
 from gugabobo.releases.tables import PullRequest, Reflection
 from tests.waiting import until
@@ -242,13 +245,15 @@ async def test_a_pull_request_that_the_queue_drops_needs_a_new_approval(world, r
     assert [card.status for card in world.rows(Approval)] == ["void", "used"]
 
 
-async def test_a_change_of_mind_counts_while_a_merge_request_is_out(world, repo):
+@pytest.mark.parametrize(("status", "said"), [(502, ""), (405, "Merge already in progress")])
+async def test_a_change_of_mind_counts_while_a_merge_request_is_out(world, repo, status, said):
     pr, owner = repo.open_pr({"a": "1"}), world.owner()
     pr.check("test")
-    world.github.fail("PUT .*/merge$", status=502, times=1000)
-    await world.start(owner_qq_ids=None)
+    world.github.fail("PUT .*/merge$", status=status, json={"message": said}, times=1000)
+    await world.start(owner_qq_ids=None, merge_poll_seconds=600)
     await owner.asks(f"/merge acme/web#1@{pr.head_sha}")
     await until(lambda: world.github.count("PUT .*/merge$"))
+    await until(lambda: not world.rows(JobRow, JobRow.status == Status.RUNNING))
     await owner.says("撤回批准")
     await owner.message_with("may already have reached GitHub")
     assert [card.status for card in world.rows(Approval)] == ["void", "pending"]
