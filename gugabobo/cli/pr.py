@@ -119,20 +119,15 @@ async def approve_merge(
     row = await _to_decide(services, pull, reference)
     if row.can_be_reconsidered and not reference.sha:
         confirm(services.text, services.text("releases.confirm_revival", name=row.name))
-
-    def bind(tx: Tx) -> Approval | None:
-        answers.reconsider(tx, OPERATOR, row.id)
-        return answers.card_for(tx, settings, row.id, reference.sha)
-
-    card = await services.db.write(bind)
-    if card is None or (not reference.sha and await services.db.write(answers.must_show, card.id)):
-        card = await services.db.write(answers.show, settings, row.id)
+    card, unseen = await services.db.write(
+        answers.card_to_approve, settings, OPERATOR, row.id, reference.sha
+    )
+    if unseen:
         say(card.payload["text"])
         confirm(services.text, services.text("releases.confirm", summary=card.summary))
-    card_id = card.id
 
     def approve(tx: Tx) -> str:
-        return answers.approve(tx, settings, OPERATOR, tx.require(Approval, card_id))
+        return answers.approve(tx, settings, OPERATOR, tx.require(Approval, card.id))
 
     await _act_and_report(services, row.id, await services.db.write(approve))
 

@@ -50,8 +50,7 @@ def card_for(
     if not re.fullmatch("[0-9a-f]{7,64}", sha := sha.strip().lower()):
         raise Refusal("releases.bad_sha")
     if not pull.head_sha.startswith(sha) or base not in (None, pull.base_branch):
-        now = {"sha": pull.head_sha[:7], "base": cards.one_line(pull.base_branch)}
-        raise Refusal("releases.not_that_commit", name=pull.name, **now)
+        raise cards.not_that_commit(pull, pull.shown)
     earlier = [cards.shown_on(old) for old in cards.history(tx, pull)]
     named = [shown for shown in earlier if shown.sha.startswith(sha)]
     # Anyone who can push can make a commit whose first seven digits match another's.
@@ -62,9 +61,23 @@ def card_for(
     return card if card and cards.shown_on(card) == pull.shown else cards.ask(tx, settings, pull)
 
 
-def must_show(tx: Tx, card_id: int) -> bool:
+def card_to_approve(
+    tx: Tx,
+    settings: Settings,
+    actor: Actor,
+    pull_id: int,
+    sha: str | None = None,
+    base: str | None = None,
+) -> tuple[Approval, bool]:
+    """Outside chat: the card, and whether the owner must be shown it before it is approved."""
+    reconsider(tx, actor, pull_id)
+    if (card := card_for(tx, settings, pull_id, sha, base)) is None:
+        return show(tx, settings, pull_id), True
+    return card, sha is None and _must_show(tx, card)
+
+
+def _must_show(tx: Tx, card: Approval) -> bool:
     """True, once, if it took the place of another commit's card and no owner can have read it."""
-    card = tx.require(Approval, card_id)
     earlier = cards.history(tx, cards.pull_of(tx, card))
     if card.payload.get("printed") or all(old.fingerprint == card.fingerprint for old in earlier):
         return False

@@ -8,6 +8,7 @@ from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.config import Settings
 from gugabobo.db import Tx
+from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Button, Outbound, outbox
 from gugabobo.releases import pulls
@@ -48,6 +49,12 @@ def one_line(words: str, longest: int = LONGEST_LINE) -> str:
     """Outside text cannot start a line of its own, so it cannot pass for one of the card's."""
     line = "".join(char for char in " ".join(words.split()) if char.isprintable())
     return line if len(line) <= longest else f"{line[: longest - 1]}…"
+
+
+def not_that_commit(pull: PullRequest, now: Shown) -> Refusal:
+    """For a request about a commit or a base that the pull request no longer has."""
+    where = {"sha": now.sha[:7], "base": one_line(now.base)}
+    return Refusal("releases.not_that_commit", name=pull.name, **where)
 
 
 def render(text: Catalog, pull: PullRequest, notice: str = "") -> str:

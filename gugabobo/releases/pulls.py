@@ -6,7 +6,6 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from gugabobo.db import Tx
-from gugabobo.errors import Refusal
 from gugabobo.github.models import Check, Pull
 from gugabobo.jobs import JobKind
 from gugabobo.jobs.queue import ensure
@@ -19,7 +18,6 @@ from gugabobo.services import Services
 
 FOLLOW = JobKind("pull.follow", max_attempts=4)
 """Brings one pull request up to date, and merges it if it may. Its lane is the merge lease."""
-LARGEST_DIFF = 1_000_000
 PATHS_KEPT = 8
 SOON = timedelta(minutes=1)
 
@@ -46,17 +44,6 @@ async def look(services: Services, repo: str, number: int) -> Snapshot:
     paths = [path for file in files for path in (file.path, file.previous_path) if path]
     protected = list(filter(guard(rules.protected_paths), paths))
     return Snapshot(pull, checks, gate.standing(checks), [file.path for file in files], protected)
-
-
-async def diff(services: Services, row: PullRequest) -> str:
-    """Of the very commit and base that the record holds."""
-    repo = services.github.repo(row.repo)
-    patch = await repo.diff(row.number)
-    if (now := Shown.of(await repo.pull(row.number))) != row.shown:
-        raise Refusal("releases.not_that_commit", name=row.name, sha=now.sha[:7], base=now.base)
-    if len(patch) > LARGEST_DIFF:
-        raise Refusal("releases.diff_too_large", url=f"{row.url}/files")
-    return services.redact(patch)
 
 
 def find(tx: Tx, repo_id: int, number: int) -> PullRequest | None:

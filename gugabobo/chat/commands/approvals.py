@@ -13,7 +13,7 @@ from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
 from gugabobo.messaging import Document, Inbound, Outbound
 from gugabobo.people import Role
-from gugabobo.releases import answers, cards, pulls, references
+from gugabobo.releases import answers, cards, diffs, references
 
 REFERENCE = f"(?:{addressing.SHORT_NAME})?" + re.sub(r"\?P<\w+>", "?:", references.PATTERN)
 PULL = rf"(?:\s*(?P<pull>{REFERENCE}))?"
@@ -78,7 +78,7 @@ async def diff(exchange: Exchange, pull: str | None = None) -> None:
     services = exchange.services
     exchange.require_private()
     row = await addressing.pull_meant(exchange, pull)
-    patch, sha = await pulls.diff(services, row), row.head_sha
+    patch, sha = await diffs.read(services, row), row.head_sha
     document = Document(name=f"{row.number}-{sha[:7]}.diff", text=patch)
     await exchange.reply(Outbound(text=f"{row.name}@{sha[:7]}\n{row.url}/files", document=document))
 

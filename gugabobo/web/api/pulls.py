@@ -9,7 +9,7 @@ from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github.models import Check
-from gugabobo.releases import answers, cards, pulls, references
+from gugabobo.releases import answers, cards, diffs, pulls, references
 from gugabobo.releases.polling import follow_everything
 from gugabobo.releases.references import Reference
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
@@ -67,7 +67,7 @@ async def get_pull(visit: Visit, id: Id) -> PullRequest:
 @router.get("/prs/{id}/diff")
 async def get_diff(visit: Visit, id: Id) -> Text:
     """From GitHub. Refused if the pull request has moved since it was last seen."""
-    return Text(text=await pulls.diff(visit.services, await get_pull(visit, id)))
+    return Text(text=await diffs.read(visit.services, await get_pull(visit, id)))
 
 
 @router.get("/prs/{id}/checks")
@@ -94,10 +94,11 @@ async def approve_merge(visit: Visit, id: Id, body: Merge) -> Accepted:
     pull_id, settings = await _resolved(visit, id, body.sha), visit.settings
 
     def approve(tx: Tx) -> Accepted | str:
-        answers.reconsider(tx, visit.actor, pull_id)
-        card = answers.card_for(tx, settings, pull_id, body.sha, body.base)
-        if not card or (not body.sha and answers.must_show(tx, card.id)):
-            return str(answers.show(tx, settings, pull_id).payload["text"])
+        card, unseen = answers.card_to_approve(
+            tx, settings, visit.actor, pull_id, body.sha, body.base
+        )
+        if unseen:
+            return str(card.payload["text"])
         reply = answers.approve(tx, settings, visit.actor, card)
         return Accepted(job_id=pulls.follow(tx, pull_id), detail=reply)
 

@@ -5,8 +5,7 @@ from sqlalchemy import select
 
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.db import Json, Tx
-from gugabobo.errors import Refusal
-from gugabobo.releases import cards, pulls
+from gugabobo.releases import cards, diffs
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.tables import Improvement
@@ -73,9 +72,8 @@ async def diff(visit: Visit, id: Id, sha: str, base: str) -> Response:
     """Of the commit on the page that asks, and no other."""
     row = await api.get_pull(visit, id)
     if (row.head_sha, row.base_branch) != (sha, base):
-        now = {"sha": row.head_sha[:7], "base": row.base_branch}
-        raise Refusal("releases.not_that_commit", name=row.name, **now)
-    return render(visit.request, "pull_diff", patch=await pulls.diff(visit.services, row))
+        raise cards.not_that_commit(row, row.shown)
+    return render(visit.request, "pull_diff", patch=await diffs.read(visit.services, row))
 
 
 @router.get("/pulls/{id}/checks")

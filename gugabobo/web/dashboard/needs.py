@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from gugabobo import approvals
-from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.approvals import Approval
 from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
 from gugabobo.releases import cards, holds
@@ -38,7 +38,7 @@ class Needs:
 
 def gather(tx: Tx, settings: Settings) -> Needs:
     asked = approvals.open_cards(tx)
-    approved = approvals.open_cards(tx, cards.KIND, ApprovalStatus.APPROVED)
+    approved = cards.approved(tx)
     plans = select(Improvement).join(Task)
     ready = plans.where(Improvement.runner_status == RunnerStatus.CHANGES_READY)
     ready = ready.where(Improvement.approval_status == PlanStatus.APPROVED)
