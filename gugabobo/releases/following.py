@@ -7,7 +7,7 @@ from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
-from gugabobo.github import merging
+from gugabobo.github import Missing, merging
 from gugabobo.jobs import Job
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
@@ -33,7 +33,13 @@ async def follow(services: Services, job: Job) -> None:
 
 async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
     repo = services.github.repo(pull.repo)
-    seen = await pulls.look(services, pull.repo, pull.number)
+    try:
+        seen = await pulls.look(services, pull.repo, pull.number)
+    except Missing:
+        # It may only be hidden from the token, so it takes an owner's no to give it up.
+        if not pull.rejected:
+            raise
+        return await job.commit(_end, services.settings, pull.id, PullStatus.REJECTED)
     if seen.pull.repository_id != pull.repo_id:
         # The name now belongs to another repository.
         return await job.commit(_end, services.settings, pull.id, PullStatus.CLOSED)

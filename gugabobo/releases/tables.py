@@ -12,7 +12,7 @@ class PullStatus(StrEnum):
     OPEN = "open"
     MERGED = "merged"
     CLOSED = "closed"
-    REJECTED = "rejected"  # someone else's, so it stays open on GitHub
+    REJECTED = "rejected"  # someone else's or out of reach, so the bot has not closed it
 
 
 class PullRequest(Stamped):

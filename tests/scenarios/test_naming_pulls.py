@@ -28,6 +28,16 @@ async def test_only_asking_to_merge_takes_back_a_rejection(world, repo):
     await owner.message_with(f"Commit: {pr.head_sha[:7]}")
 
 
+async def test_rejecting_gives_up_one_that_github_no_longer_shows(world, repo):
+    pr = repo.open_pr({"a": "1"})
+    await world.cli("pr", "approve-merge", pr.reference, stdin="n\n", ok=False)
+    world.github.fail("GET .*/pulls/", times=99, status=404, json={"message": "Not Found"})
+    await world.cli("pr", "sync", "1", ok=False)
+    assert [row.status for row in world.rows(PullRequest)] == ["open"]
+    await world.cli("pr", "reject-merge", pr.reference)
+    assert [row.status for row in world.rows(PullRequest)] == ["rejected"]
+
+
 async def test_a_number_with_a_hash_is_githubs_and_a_bare_one_is_the_records(world, repo):
     first, second = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})
     for pr in (second, first):
