@@ -13,7 +13,7 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging import Button, Outbound, outbox
 from gugabobo.releases import pulls
 from gugabobo.releases.decision import Shown
-from gugabobo.releases.tables import PullRequest, PullStatus, ReviewVerdict
+from gugabobo.releases.tables import PROPOSAL, PullRequest, PullStatus, ReviewVerdict
 
 KIND = "merge"
 LONGEST_LINE = 400
@@ -117,7 +117,8 @@ def ask(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
 def send(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
     text = Catalog(settings.language)
     card = ask(tx, settings, pull)
-    hint = text("releases.card_hint_ours" if pull.improvement_id else "releases.card_hint")
+    can_be_revised = pull.improvement_id and not pull.head_branch.endswith(PROPOSAL)
+    hint = text("releases.card_hint_ours" if can_be_revised else "releases.card_hint")
     labels = {"approve": "/merge", "reject": "/reject", "diff": "/diff"}
     buttons = [Button(label=text(f"releases.button_{k}"), data=data) for k, data in labels.items()]
     message = Outbound(text=f"{card.payload['text']}\n\n{hint}", buttons=tuple(buttons))

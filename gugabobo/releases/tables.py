@@ -15,6 +15,10 @@ class PullStatus(StrEnum):
     REJECTED = "rejected"  # someone else's or out of reach, so the bot has not closed it
 
 
+PROPOSAL = "-proposal"
+"""Ends the branch of a pull request that holds only a statement of intent."""
+
+
 class PullRequest(Stamped):
     """One that the bot opened, or that an owner addressed, as it was last seen."""
 

@@ -7,7 +7,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.releases import outcomes, pulls
-from gugabobo.releases.tables import PullRequest
+from gugabobo.releases.tables import PROPOSAL, PullRequest
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import publishing
@@ -15,7 +15,6 @@ from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import Outcome, TaskStatus
 
-SUFFIX = "-proposal"
 UNDER_WAY = (RunnerStatus.QUEUED, RunnerStatus.RUNNING, RunnerStatus.AWAITING_APPROVAL)
 
 
@@ -24,7 +23,7 @@ async def propose(services: Services, job: Job) -> None:
     work, text = await Work.open(services, job, state), services.text
     if Grant.OPEN_PR not in work.grant:
         raise Refusal("fixes.not_granted")
-    branch, path = f"{state.branch_name}{SUFFIX}", f"improvements/{state.id}.md"
+    branch, path = f"{state.branch_name}{PROPOSAL}", f"improvements/{state.id}.md"
     title = publishing.headline(work, text("fixes.proposal_title", title=work.brief.title))
     about = {"id": state.id, "scope": state.scope or "-", "risk": state.risk or "-"}
     document = publishing.public(work, text("fixes.proposal", **about, why=work.brief.why))
@@ -54,7 +53,7 @@ async def withdraw(work: Work, shipped: int) -> None:
     """Closes the proposal, if there is one, for the pull request with the code. Safe to repeat."""
     services, settings = work.services, work.services.settings
     made = select(PullRequest).filter_by(improvement_id=work.state.id)
-    made = made.where(PullRequest.head_branch.endswith(SUFFIX))
+    made = made.where(PullRequest.head_branch.endswith(PROPOSAL))
     for row in await services.db.read(lambda tx: tx.scalars(made).all()):
         pull = await work.repo.pull(row.number)
         # Our record first, or the close could be seen and taken for a maintainer's no.
