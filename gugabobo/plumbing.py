@@ -59,3 +59,9 @@ def replace_file(path: Path, text: str, *, mode: int = 0o666) -> None:
 
 def short_hash(text: str) -> str:
     return sha256_of(text)[:16]
+
+
+def one_line(words: str, longest: int = 400) -> str:
+    """Outside text cannot start a line of its own, so it cannot pass for one of ours."""
+    line = "".join(char for char in " ".join(words.split()) if char.isprintable())
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"

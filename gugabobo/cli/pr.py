@@ -10,6 +10,7 @@ from gugabobo.cli.terminal import AsJson, Limit, confirm, say, show, show_list, 
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.people.roles import OPERATOR
+from gugabobo.plumbing import one_line
 from gugabobo.releases import answers, cards, pulls, references
 from gugabobo.releases.polling import follow_everything
 from gugabobo.releases.references import Reference
@@ -60,7 +61,7 @@ async def _to_decide(services: Services, words: str, reference: Reference) -> Pu
     if listed.id != row.id:
         warn(other)
         if sys.stdin.isatty():
-            title = cards.one_line(row.title)
+            title = one_line(row.title)
             confirm(text, text("releases.confirm_meant", name=row.name, title=title))
     return row
 

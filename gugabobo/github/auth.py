@@ -80,7 +80,7 @@ class Credentials:
         now = int(time.time())
         claims = {"iat": now - 60, "exp": now + 480, "iss": app}
         try:
-            return jwt.encode(claims, path.expanduser().read_text("utf-8-sig"), "RS256")
+            return jwt.encode(claims, path.read_text("utf-8-sig"), "RS256")
         except (OSError, ValueError, TypeError, AttributeError, jwt.PyJWTError) as error:
             raise Refusal("github.app_key", path=path, cause=type(error).__name__) from None
 

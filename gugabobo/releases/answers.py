@@ -14,6 +14,7 @@ from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.messaging.tables import Delivery
 from gugabobo.people import Actor, Role, audit
+from gugabobo.plumbing import one_line
 from gugabobo.releases import cards
 from gugabobo.releases.tables import PullRequest, PullStatus
 
@@ -57,7 +58,7 @@ def card_for(
     if any(shown.sha != pull.head_sha for shown in named):
         raise Refusal("releases.ambiguous_sha", name=pull.name)
     if base is None and any(shown.base != pull.base_branch for shown in named):
-        raise Refusal("releases.base_moved", name=pull.name, base=cards.one_line(pull.base_branch))
+        raise Refusal("releases.base_moved", name=pull.name, base=one_line(pull.base_branch))
     return card if card and cards.shown_on(card) == pull.shown else cards.ask(tx, settings, pull)
 
 

@@ -11,12 +11,12 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Button, Outbound, outbox
+from gugabobo.plumbing import one_line
 from gugabobo.releases import pulls
 from gugabobo.releases.decision import Shown
 from gugabobo.releases.tables import PROPOSAL, PullRequest, PullStatus, ReviewVerdict
 
 KIND = "merge"
-LONGEST_LINE = 400
 
 
 def shown_on(card: Approval) -> Shown:
@@ -43,12 +43,6 @@ def history(tx: Tx, pull: PullRequest) -> list[Approval]:
     """Every card that it has had, newest first."""
     cards = select(Approval).filter_by(kind=KIND, subject=pull.subject)
     return list(tx.scalars(cards.order_by(Approval.id.desc())))
-
-
-def one_line(words: str, longest: int = LONGEST_LINE) -> str:
-    """Outside text cannot start a line of its own, so it cannot pass for one of the card's."""
-    line = "".join(char for char in " ".join(words.split()) if char.isprintable())
-    return line if len(line) <= longest else f"{line[: longest - 1]}…"
 
 
 def not_that_commit(pull: PullRequest, now: Shown) -> Refusal:

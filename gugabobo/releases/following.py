@@ -11,6 +11,7 @@ from gugabobo.github import Missing, merging
 from gugabobo.jobs import Job
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
+from gugabobo.plumbing import one_line
 from gugabobo.policy import current
 from gugabobo.releases import cards, holds, outcomes, pulls
 from gugabobo.releases.decision import Merge, Shown, Wait, decide
@@ -108,7 +109,7 @@ def _take_stock(
                 return merge, card.id
             case Wait(standing):
                 if standing.status != "pending" or tx.now - (card.decided_at or tx.now) > PATIENCE:
-                    names = ", ".join(cards.one_line(name, 80) for name in standing.names[:10])
+                    names = ", ".join(one_line(name, 80) for name in standing.names[:10])
                     cause = text(f"releases.wait_{standing.status}", names=names, repo=pull.repo)
                     _tell_once(tx, settings, card, standing.status, cause)
                 if hold:
@@ -148,7 +149,7 @@ def _after_merge(
             cause = text("releases.queued" if approved else "releases.still_queued")
             _tell_once(tx, settings, card, "queued", cause)
         case merging.Refused(reason, message) if card.status == ApprovalStatus.APPROVED:
-            cause = text(f"github.merge_{reason}", message=cards.one_line(message))
+            cause = text(f"github.merge_{reason}", message=one_line(message))
             _tell_once(tx, settings, card, reason, cause)
 
 

@@ -11,6 +11,7 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.people import audit
 from gugabobo.people.roles import BOT
+from gugabobo.plumbing import one_line
 from gugabobo.releases import cards
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
 
@@ -30,7 +31,7 @@ def conclude(
         return
     pull.status, pull.merged_sha, pull.merging = status, merged_sha, False
     text = Catalog(settings.language)
-    about = {"name": pull.name, "title": cards.one_line(pull.title, 150), "url": pull.url}
+    about = {"name": pull.name, "title": one_line(pull.title, 150), "url": pull.url}
     summary = text(f"releases.ended_{status}", **about, sha=pull.head_sha[:7])
     if card := cards.live(tx, pull):
         as_approved = card.status == ApprovalStatus.APPROVED and cards.shown_on(card) == pull.shown
@@ -77,8 +78,8 @@ def _lessons(text: Catalog, pull: PullRequest) -> str:
     """Only facts and maintainers' own words, so that a model cannot write to its future prompts."""
     key = "releases.lesson_merged" if pull.status == PullStatus.MERGED else "releases.lesson_not"
     size = {"files": pull.files, "added": pull.additions, "removed": pull.deletions}
-    said = [f"- {cards.one_line(words)}" for words in pull.corrections]
-    heading = text(key, number=pull.number, title=cards.one_line(pull.title, 100), **size)
+    said = [f"- {one_line(words)}" for words in pull.corrections]
+    heading = text(key, number=pull.number, title=one_line(pull.title, 100), **size)
     return "\n".join([heading, text("releases.lesson_said"), *said]) if said else heading
 
 

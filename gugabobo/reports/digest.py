@@ -13,7 +13,7 @@ from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.locales import terms
-from gugabobo.releases.cards import one_line
+from gugabobo.plumbing import one_line
 from gugabobo.reports import outcomes, tally
 from gugabobo.reports.figures import Filter, figures, sums
 from gugabobo.reports.tables import Fate, Signal, Verdict

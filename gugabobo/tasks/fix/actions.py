@@ -14,6 +14,7 @@ from gugabobo.errors import Refusal
 from gugabobo.github import Rejected
 from gugabobo.github.models import Comment, Issue, Review
 from gugabobo.github.text import fit, marker
+from gugabobo.plumbing import one_line
 from gugabobo.policy import current
 from gugabobo.releases import cards, pulls
 from gugabobo.sandbox import Verdict
@@ -47,7 +48,7 @@ async def perform_all(work: Work) -> None:
         except Refusal as refusal:
             if isinstance(refusal, Rejected) and refusal.status == 401:
                 raise
-            await refuse(work, needed or cards.one_line(action.type, 40), refusal)
+            await refuse(work, needed or one_line(action.type, 40), refusal)
         else:
             await work.job.save(records.acted, work.state.task_id, needed, **vars(done))
 

@@ -7,8 +7,7 @@ from gugabobo.db import Tx
 from gugabobo.jobs import Job
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Document, Outbound, outbox
-from gugabobo.plumbing import sha256_of
-from gugabobo.releases.cards import one_line
+from gugabobo.plumbing import one_line, sha256_of
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements

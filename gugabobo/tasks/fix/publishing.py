@@ -15,6 +15,7 @@ from gugabobo.github.models import Pull
 from gugabobo.github.text import defuse, fit, marker
 from gugabobo.people import audit
 from gugabobo.people.roles import BOT
+from gugabobo.plumbing import one_line
 from gugabobo.releases import cards, pulls
 from gugabobo.sandbox import Author, BranchTaken, Verdict, Workspace, screen
 from gugabobo.sandbox.checks.verdicts import Outcome
@@ -45,7 +46,7 @@ def public(work: Work, words: str) -> str:
 
 
 def headline(work: Work, words: str) -> str:
-    return defuse(cards.one_line(work.services.redact(words), 120), markdown=False)
+    return defuse(one_line(work.services.redact(words), 120), markdown=False)
 
 
 def title_of(work: Work) -> str:
@@ -84,7 +85,7 @@ def proof_line(work: Work, verdict: Verdict) -> str:
     """For a card, with each check that did not simply pass."""
     text = work.services.text
     doubts = [check.render(text) for check in verdict.checks if check.outcome != Outcome.PASSED]
-    return cards.one_line("; ".join([verdict.render(text), *doubts]))
+    return one_line("; ".join([verdict.render(text), *doubts]))
 
 
 async def _push_to_pull(work: Work, workspace: Workspace, pull: Pull, start: str) -> None:

@@ -11,7 +11,7 @@ from gugabobo.jobs import Job
 from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
-from gugabobo.releases.cards import one_line
+from gugabobo.plumbing import one_line
 from gugabobo.sandbox import Verdict, Workspace
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent
