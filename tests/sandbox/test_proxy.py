@@ -94,6 +94,7 @@ async def test_by_default_a_set_up_cannot_reach_this_host(setting_up, serving, t
     assert f"{this_host}:{near.port}" in failed.output and "RUNNER_SETUP_ENV" in failed.output
 
 
+@pytest.mark.slow
 async def test_a_configured_mirror_is_reached_and_its_neighbour_is_not(setting_up, serving):
     mirror, neighbour = await serving("127.0.0.1"), await serving("127.0.0.1")
     orders = [f"{way} {mirror.url}" for way in ("plainly", "tunnelled")] * 10

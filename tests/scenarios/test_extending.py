@@ -4,6 +4,7 @@ import itertools
 import re
 import tomllib
 
+import pytest
 from aiohttp import web
 
 from tests.fakes.server import FakeServer
@@ -54,6 +55,7 @@ def install_the_channel(world):
     world.env["PYTHONPATH"] = str(record.parent)
 
 
+@pytest.mark.slow
 async def test_a_channel_is_one_file_and_one_registration(world):
     install_the_channel(world)
     pigeon = await world.add(FakePigeon())

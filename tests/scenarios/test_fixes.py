@@ -186,6 +186,7 @@ async def test_shipping_closes_the_proposal_and_learns_nothing_from_that(world, 
     assert not world.rows(Reflection)
 
 
+@pytest.mark.slow
 async def test_shipping_leaves_an_approved_proposal_to_merge(world, repo):
     await approved_improvement(world)
     await world.cli("improve", "pr", 1)

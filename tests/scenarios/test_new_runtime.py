@@ -43,6 +43,7 @@ def add_the_runtime(world):
     world.env["PYTHONPATH"] = str(package.parent)
 
 
+@pytest.mark.slow
 async def test_a_runtime_is_one_file_and_one_registration(world, desk, image_with_my_agent):
     add_the_runtime(world)
     world.configure(runner_container_image=image_with_my_agent)

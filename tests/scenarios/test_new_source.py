@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from scripts.reference import ROOT
 from tests.manual import examples
 
@@ -15,6 +17,7 @@ def add_the_source(world):
     world.env["PYTHONPATH"] = str(package.parent)
 
 
+@pytest.mark.slow
 async def test_a_source_is_one_file_and_one_registration(shop):
     world, repo = shop.world, shop.repo
     add_the_source(world)

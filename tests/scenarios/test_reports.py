@@ -109,6 +109,7 @@ async def test_what_people_do_on_github_is_counted_against_the_run(world):
     assert " ".join(total.split()) == "total 9 0:09:00 9 9000 900 9.0000 4 2.0000"
 
 
+@pytest.mark.slow
 async def test_one_digest_a_day_reaches_chat_and_slack_whatever_fails(world):
     slack = await world.add(FakeSlack())
     # A zone in which it is about noon, so that no day ends during the test.
@@ -179,6 +180,7 @@ async def page():
     assert not errors
 
 
+@pytest.mark.slow
 async def test_the_export_filters_in_a_browser_and_holds_no_private_text(world, page):
     from playwright.async_api import expect
 

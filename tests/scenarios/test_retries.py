@@ -8,6 +8,8 @@ from tests.fakes.models import Reply
 from tests.scenarios.reviewing import Script
 from tests.waiting import until
 
+pytestmark = pytest.mark.slow
+
 QUEUED, RUNNING, DONE, FAILED, CANCEL = (
     f"gugabobo:{state}" for state in ("queued", "running", "done", "failed", "cancel")
 )

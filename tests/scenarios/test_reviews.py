@@ -53,6 +53,7 @@ async def test_findings_land_inline_and_those_off_the_diff_in_the_body(world, mo
     assert (len(world.models.calls), draft.reviews) == (calls, [])
 
 
+@pytest.mark.slow
 async def test_a_new_base_brings_a_review_of_what_it_adds_to_the_diff(world, model, repo):
     repo.commit({"lib.py": "ratio = 1 / 0\n"}, branch="dev")
     pr = repo.open_pr({"app.py": source(n13="value_13 = None")}, base="dev", by="stranger")
