@@ -148,7 +148,7 @@ async def test_with_several_cards_the_bot_never_guesses(world, repo):
     (patch,) = (await until(lambda: owner.messages[-1].files)).values()
     assert b"+++ b/b" in patch
     await owner.says("拒绝合并 2：too early")
-    await owner.message_with("stays open on GitHub")
+    await owner.message_with("left it as it is on GitHub")
     assert second.is_open and "too early" in world.rows(Reflection)[-1].lessons
     await owner.presses(cards[2], "✅ Merge")
     await until(lambda: third.merged)
@@ -210,7 +210,7 @@ async def test_a_queue_is_entered_once_and_a_stack_is_not_merged_from_above(worl
     assert "already" in (await owner.asks("同意合并")).text.lower()
     assert "echo" in await world.telegram.person(7).asks("同意合并是什么意思")
     await owner.says("拒绝合并，not before the other")
-    await owner.message_with("stays open on GitHub")
+    await owner.message_with("left it as it is on GitHub")
     assert not repo.merges
 
     repo.merge_queue = True
