@@ -16,6 +16,8 @@ SHORTEST_SECRET = 8
 TELLING_START = 20
 # As SQLAlchemy reads an address: `urlsplit` refuses or cuts short many a real password.
 _PASSWORD = re.compile("://[^:/]*:(.*)@")
+LOGIN = re.compile(r"(?<=://)[^/\s]+(?=@)")
+"""In a URL: `name:password`, or a token alone."""
 NAMED_AS_SECRET = re.compile(r"""(?:token|password|secret|auth)\w*=["']?([^\s"']+)""", re.I)
 """For a setting that holds `NAME=value` pairs. It is too wide a net for text in general."""
 _START = r"(?<![A-Za-z0-9_-])"

@@ -12,7 +12,7 @@ from pydantic import SecretStr
 from gugabobo import envfile
 from gugabobo.config import catalogue, zones
 from gugabobo.config.environment import SettingsSource, field_of, parse, suggestion, variable
-from gugabobo.config.redaction import MASK, NAMED_AS_SECRET
+from gugabobo.config.redaction import LOGIN, MASK, NAMED_AS_SECRET
 from gugabobo.config.settings import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -68,7 +68,7 @@ def written(value: object) -> str:
 
 
 def _hidden(services: Services, value: object) -> str:
-    text = re.sub(r"(?<=://)[^/\s]+(?=@)", MASK, written(value))
+    text = LOGIN.sub(MASK, written(value))
     text = NAMED_AS_SECRET.sub(lambda pair: pair[0].removesuffix(pair[1]) + MASK, text)
     return services.redact(text)
 

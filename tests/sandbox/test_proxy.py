@@ -163,6 +163,7 @@ def test_cargo_is_told_of_its_registries_and_of_no_secret(tmp_path):
         "CARGO_REGISTRIES_MIRROR_TOKEN": "word",
         "CARGO_REGISTRIES_OUR_OWN_INDEX": url,
         "CARGO_REGISTRIES_LOCKED_INDEX": "sparse+http://me:word@127.0.0.1:1/",
+        "CARGO_REGISTRIES_TOKENED_INDEX": "sparse+http://token@127.0.0.1:1/",
     }
     cargo.configure(tmp_path / "cargo", env)
     assert tomllib.loads((tmp_path / "cargo/config.toml").read_text()) == {

@@ -6,6 +6,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from gugabobo.sandbox.checks.mirrors import passwords
+
 MIRROR = "mirror"
 
 
@@ -15,7 +17,7 @@ def configure(home: Path, env: Mapping[str, str]) -> None:
         named[1].lower().replace("_", "-"): url
         for name, url in env.items()
         if (named := re.fullmatch("CARGO_REGISTRIES_([A-Z0-9_]+)_INDEX", name))
-        and not re.search("//[^/]*:[^/]*@", url)
+        and not passwords(url)
     }
     # Cargo reads both spellings of a name from one variable.
     indexes |= {name.replace("-", "_"): url for name, url in indexes.items()}

@@ -1,14 +1,11 @@
 """The variables that an owner gives every set-up, and the secrets among them."""
 
-import re
 import shlex
 from urllib.parse import unquote
 
 from gugabobo.config import Settings
-from gugabobo.config.redaction import NAMED_AS_SECRET
+from gugabobo.config.redaction import LOGIN, NAMED_AS_SECRET
 from gugabobo.errors import Refusal
-
-_LOGIN = re.compile(r"://(?:[^:/\s]*:)?([^/\s]+)@")
 
 
 def variables(settings: Settings) -> dict[str, str]:
@@ -21,5 +18,10 @@ def variables(settings: Settings) -> dict[str, str]:
 
 def secrets(settings: Settings) -> list[str]:
     """An installer that fails often prints them."""
-    logins = _LOGIN.findall(written := settings.runner_setup_env)
-    return [*logins, *map(unquote, logins), *NAMED_AS_SECRET.findall(written)]
+    found = passwords(written := settings.runner_setup_env)
+    return [*found, *map(unquote, found), *NAMED_AS_SECRET.findall(written)]
+
+
+def passwords(urls: str) -> list[str]:
+    """A login with no password is a token, but for that of `ssh://git@`."""
+    return [login.split(":", 1)[-1] for login in LOGIN.findall(urls) if login != "git"]
