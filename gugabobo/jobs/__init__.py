@@ -2,6 +2,6 @@
 
 from gugabobo.jobs.job import Job
 from gugabobo.jobs.queue import JobKind, enqueue
-from gugabobo.jobs.schedule import Schedule
+from gugabobo.jobs.schedule import Schedule, schedule_lane
 
-__all__ = ["Job", "JobKind", "Schedule", "enqueue"]
+__all__ = ["Job", "JobKind", "Schedule", "enqueue", "schedule_lane"]

@@ -31,6 +31,11 @@ class Schedule:
     """Saves a job where a glance at the database shows that there is nothing to do."""
 
 
+def schedule_lane(name: str) -> str:
+    """A job that starts a schedule's work early goes here too, so that the two never overlap."""
+    return f"schedule:{name}"
+
+
 def tick(tx: Tx, schedule: Schedule) -> None:
     if switches.is_off(tx, switches.SCHEDULER):
         return
@@ -41,7 +46,7 @@ def tick(tx: Tx, schedule: Schedule) -> None:
     if (last and last.slot == slot) or (schedule.when and not schedule.when(tx)):
         return
     tx.merge(Tick(name=schedule.name, slot=slot))
-    ensure(tx, schedule.kind, schedule.args, lane=f"schedule:{schedule.name}")
+    ensure(tx, schedule.kind, schedule.args, lane=schedule_lane(schedule.name))
 
 
 class Scheduler:

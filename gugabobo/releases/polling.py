@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gugabobo.db import Tx
-from gugabobo.jobs import Job, JobKind, Schedule
+from gugabobo.jobs import Job, JobKind, Schedule, schedule_lane
 from gugabobo.jobs.queue import ensure
 from gugabobo.releases import cards, pulls
 from gugabobo.services import Services
@@ -16,7 +16,7 @@ SLOWER = 4
 
 def follow_everything(tx: Tx) -> int:
     """Gives the job's id."""
-    return ensure(tx, POLL_ALL, lane="schedule:pulls")
+    return ensure(tx, POLL_ALL, lane=schedule_lane("pulls"))
 
 
 def follow_approved(tx: Tx) -> None:

@@ -10,7 +10,7 @@ from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.github.errors import Rejected
-from gugabobo.jobs import Job, JobKind
+from gugabobo.jobs import Job, JobKind, schedule_lane
 from gugabobo.jobs.queue import ensure
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.reports import signals
@@ -20,6 +20,7 @@ from gugabobo.services import Services
 from gugabobo.tasks.tables import Task, TaskAction, TaskStatus
 
 COLLECT = JobKind("reports.outcomes", "github", max_attempts=2)
+SCHEDULE = "outcomes"
 MOST_IN_A_PASS = 300
 AT_ONCE = 6
 SOON = timedelta(minutes=50)
@@ -78,7 +79,7 @@ async def count_ending(services: Services, job: Job) -> None:
             signal.fate = Fate.MERGED if pull.status == PullStatus.MERGED else Fate.UNMERGED
             signal.next_look = tx.now
             _judge(tx, task)
-        ensure(tx, COLLECT, lane="outcomes")
+        ensure(tx, COLLECT, lane=schedule_lane(SCHEDULE))
 
     await job.commit(count)
 

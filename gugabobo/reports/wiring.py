@@ -14,7 +14,7 @@ HOUR = 3600
 def schedules(services: Services) -> Iterator[Schedule]:
     settings = services.settings
     if settings.github_configured:
-        yield Schedule("outcomes", outcomes.COLLECT, HOUR, when=outcomes.any_due)
+        yield Schedule(outcomes.SCHEDULE, outcomes.COLLECT, HOUR, when=outcomes.any_due)
     if settings.digest_enabled:
         # Not a cron line, which would lose the day if the bot were down at that minute.
         yield Schedule("digest", DIGEST, 60, when=partial(_digest_due, services))

@@ -11,7 +11,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Unavailable
 from gugabobo.github.models import Comment, Identity, Issue, Repository
-from gugabobo.jobs import Job, JobKind, enqueue
+from gugabobo.jobs import Job, JobKind, enqueue, schedule_lane
 from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
 from gugabobo.plumbing import sha256_of
@@ -41,7 +41,7 @@ def request_scan(tx: Tx, actor: Actor) -> int:
     """Gives the job's id."""
     actor.require(Role.OWNER)
     audit(tx, actor, "issue.scan", "organization")
-    return ensure(tx, SCAN, {"by_hand": True}, lane=f"schedule:{SCHEDULE}")
+    return ensure(tx, SCAN, {"by_hand": True}, lane=schedule_lane(SCHEDULE))
 
 
 def recent(tx: Tx, limit: int) -> list[IssueRun]:

@@ -5,7 +5,7 @@ from gugabobo.config.policy import Policy, Project
 from gugabobo.config.policy.choices import Choices
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
-from gugabobo.jobs import enqueue, switches
+from gugabobo.jobs import enqueue, schedule_lane, switches
 from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
 from gugabobo.people.roles import OPERATOR
@@ -33,7 +33,7 @@ def request_tick(tx: Tx, actor: Actor, policy: Policy, name: str) -> int:
         raise Refusal("projects.disabled", name=project.id)
     audit(tx, actor, "project.run", project.id)
     args = {"project": project.id, "by_hand": actor == OPERATOR}
-    return ensure(tx, kinds.TICK, args, lane=f"schedule:project:{project.id}")
+    return ensure(tx, kinds.TICK, args, lane=schedule_lane(f"project:{project.id}"))
 
 
 async def plan_item(

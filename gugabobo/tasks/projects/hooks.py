@@ -7,7 +7,7 @@ from typing import Any
 from gugabobo import maintenance
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
-from gugabobo.jobs import Schedule
+from gugabobo.jobs import Schedule, schedule_lane
 from gugabobo.jobs.queue import ensure
 from gugabobo.plumbing import pick
 from gugabobo.policy import current
@@ -38,7 +38,7 @@ def bring_forward(
     chosen = [s for s in schedules if s.name in wanted and (not s.when or s.when(tx))]
     for schedule in chosen:
         early = {"early": True} if schedule.kind == kinds.TICK else {}
-        ensure(tx, schedule.kind, schedule.args | early, lane=f"schedule:{schedule.name}")
+        ensure(tx, schedule.kind, schedule.args | early, lane=schedule_lane(schedule.name))
     return [schedule.name for schedule in chosen]
 
 

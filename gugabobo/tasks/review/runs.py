@@ -4,7 +4,7 @@ from sqlalchemy import func, select
 
 from gugabobo.db import Json, Tx
 from gugabobo.github.models import Pull
-from gugabobo.jobs import JobKind, enqueue
+from gugabobo.jobs import JobKind, enqueue, schedule_lane
 from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
 from gugabobo.tasks import records
@@ -34,7 +34,7 @@ def request_scan(tx: Tx, actor: Actor) -> int:
     """Gives the job's id. Unlike a scheduled scan, it also tries every failed review again."""
     actor.require(Role.OWNER)
     audit(tx, actor, "review.scan", "organization")
-    return ensure(tx, SCAN, {"by_hand": True}, lane=f"schedule:{SCHEDULE}")
+    return ensure(tx, SCAN, {"by_hand": True}, lane=schedule_lane(SCHEDULE))
 
 
 def request_review(
