@@ -14,7 +14,7 @@ from gugabobo.messaging import Button, Outbound, outbox
 from gugabobo.plumbing import one_line
 from gugabobo.releases import pulls
 from gugabobo.releases.decision import Shown
-from gugabobo.releases.tables import PROPOSAL, PullRequest, PullStatus, ReviewVerdict
+from gugabobo.releases.tables import PullRequest, PullStatus, ReviewVerdict
 
 KIND = "merge"
 
@@ -111,7 +111,7 @@ def ask(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
 def send(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
     text = Catalog(settings.language)
     card = ask(tx, settings, pull)
-    can_be_revised = pull.improvement_id and not pull.head_branch.endswith(PROPOSAL)
+    can_be_revised = pull.improvement_id and not pull.is_proposal
     hint = text("releases.card_hint_ours" if can_be_revised else "releases.card_hint")
     labels = {"approve": "/merge", "reject": "/reject", "diff": "/diff"}
     buttons = [Button(label=text(f"releases.button_{k}"), data=data) for k, data in labels.items()]

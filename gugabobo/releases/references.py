@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
+from gugabobo.config import Settings
+from gugabobo.config.policy import Policy
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.github import Missing
@@ -36,10 +38,9 @@ class Reference:
         return cls(int(found["number"]), found["repo"], found["sha"] and found["sha"].lower())
 
 
-def named_repositories(services: Services) -> set[str]:
+def named_repositories(settings: Settings, policy: Policy) -> set[str]:
     """Those that the settings or the policy name one by one, in lower case."""
-    settings = services.settings
-    names = {*settings.github_issue_auto_fix_repositories, *current(services).rules.repos}
+    names = {*settings.github_issue_auto_fix_repositories, *policy.rules.repos}
     if settings.own_repository:
         names.add(settings.own_repository)
     return {name.lower() for name in names}
@@ -49,7 +50,9 @@ def require_managed(services: Services, repo: str) -> None:
     in_organization = (
         repo.lower().partition("/")[0] == services.settings.github_organization.lower()
     )
-    if not in_organization and repo.lower() not in named_repositories(services):
+    if not in_organization and repo.lower() not in named_repositories(
+        services.settings, current(services)
+    ):
         raise Refusal("releases.not_managed", repo=repo)
 
 
@@ -67,7 +70,7 @@ async def _repository_of(services: Services, reference: Reference) -> str:
         return reference.repo
     known = await services.db.read(tracked, reference)
     names = [pull.repo for pull in known if pull.status == PullStatus.OPEN]
-    for name in () if names else sorted(named_repositories(services)):
+    for name in () if names else sorted(named_repositories(services.settings, current(services))):
         try:
             pull = await services.github.repo(name).pull(reference.number)
         except Missing:

@@ -78,6 +78,10 @@ class PullRequest(Stamped):
         return f"{self.repo}#{self.number}"
 
     @property
+    def is_proposal(self) -> bool:
+        return bool(self.improvement_id) and self.head_branch.endswith(PROPOSAL)
+
+    @property
     def subject(self) -> str:
         """Outlives a rename of the repository."""
         return f"{self.repo_id}#{self.number}"

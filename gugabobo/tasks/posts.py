@@ -1,17 +1,24 @@
-"""Reading an issue or a comment for orders: whose word counts, and which lines are their own."""
+"""Reading an issue or a comment: whose word counts, and which lines are their own."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from gugabobo.github import Repo
-from gugabobo.github.models import Comment, Issue
+from gugabobo.github.models import Comment, Identity, Issue, Review
 
+Post = TypeVar("Post", Comment, Issue, Review)
 _OUR_MARKER = re.compile("^<!-- gugabobo-", re.M)
 _DISMISSAL = re.compile(
     r"/dismiss\b|(误报|不是问题|忽略)($|[\s,.:;!。—-])"
     r"|(false positive|not a bug|won['’]?t ?fix|by design) *($|[\r\n,.:;!。—-])"
 )
+
+
+def marked(me: Identity, posts: Iterable[Post], mark: str) -> Post | None:
+    """The bot's own post with this marker. A write that may be a retry asks first."""
+    return next((post for post in posts if mark in post.body and me.is_me(post.author)), None)
 
 
 async def by_a_writer(repo: Repo, post: Comment | Issue) -> bool:

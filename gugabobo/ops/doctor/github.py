@@ -9,6 +9,7 @@ from gugabobo.github.client import Repo
 from gugabobo.messaging import Finding
 from gugabobo.policy.sync import as_written
 from gugabobo.releases.decision import is_job
+from gugabobo.releases.references import named_repositories
 from gugabobo.services import Services
 
 RUNS_LOOKED_AT = 3
@@ -33,12 +34,7 @@ async def repositories(services: Services) -> AsyncIterator[Finding]:
         return
     with suppress(Refusal):  # The policy's own check gives the cause.
         policy = await as_written(services)
-    names = (
-        settings.own_repository,
-        *settings.github_issue_auto_fix_repositories,
-        *policy.rules.repos,
-    )
-    for name in dict.fromkeys(name.lower() for name in names if name):
+    for name in sorted(named_repositories(settings, policy)):
         try:
             async for finding in _repository(services, name, policy):
                 yield finding

@@ -1,9 +1,8 @@
 """The agent proposes; the host checks each action against the grant, and performs or refuses it."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from sqlalchemy import func, select
 
@@ -12,7 +11,6 @@ from gugabobo.config.policy.grants import SPELLINGS, WRITES_CODE
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Rejected
-from gugabobo.github.models import Comment, Issue, Review
 from gugabobo.github.text import fit, marker
 from gugabobo.plumbing import one_line
 from gugabobo.policy import current
@@ -22,9 +20,9 @@ from gugabobo.tasks import records
 from gugabobo.tasks.fix.publishing import Published, account, headline, public
 from gugabobo.tasks.fix.report import MOST_ACTIONS, Action
 from gugabobo.tasks.fix.work import Work
+from gugabobo.tasks.posts import marked
 from gugabobo.tasks.tables import TaskAction
 
-Post = TypeVar("Post", Comment, Issue, Review)
 MOST_LABELS = 10
 
 
@@ -76,14 +74,9 @@ def _target(work: Work, *, pull: bool = False) -> int:
     return work.brief.number
 
 
-def _ours(work: Work, posts: Iterable[Post], mark: str) -> Post | None:
-    """The one that an earlier attempt made."""
-    return next((p for p in posts if mark in p.body and work.identity.is_me(p.author)), None)
-
-
 async def _comment(work: Work, action: Action, mark: str) -> Done:
     number = _target(work)
-    made = _ours(work, await work.repo.comments(number), mark)
+    made = marked(work.identity, await work.repo.comments(number), mark)
     made = made or await work.repo.comment(number, fit(public(work, action.body), mark))
     return Done(number, str(made.id), made.html_url)
 
@@ -98,7 +91,7 @@ async def _open_issue(work: Work, action: Action, mark: str) -> Done:
     earlier = await repo.issues(
         state="all", creator=work.identity.login, since=work.state.created_at
     )
-    if not (made := _ours(work, earlier, mark)):
+    if not (made := marked(work.identity, earlier, mark)):
         if await work.services.db.read(_issues_opened, work) == work.brief.most_issues:
             raise Refusal("fixes.enough_issues")
         for label in labels:
@@ -119,7 +112,7 @@ async def _label(work: Work, action: Action, _mark: str) -> Done:
 
 async def _approve(work: Work, action: Action, mark: str) -> Done:
     number = _target(work, pull=True)
-    made = _ours(work, await work.repo.reviews(number), mark)
+    made = marked(work.identity, await work.repo.reviews(number), mark)
     body = fit(public(work, action.body), mark)
     made = made or await work.repo.approve(number, work.state.start_sha or "", body)
     return Done(number, str(made.id), made.html_url)

@@ -57,7 +57,7 @@ def revise(tx: Tx, settings: Settings, actor: Actor, pull_id: int, instruction: 
         raise Refusal("releases.not_open", name=pull.name)
     if not pull.improvement_id:
         raise Refusal("fixes.not_ours", name=pull.name)
-    if tx.require(Improvement, pull.improvement_id).pr_number != pull.number:
+    if pull.is_proposal:
         raise Refusal("fixes.only_proposed", id=pull.improvement_id)
     reply = text("fixes.revising", name=pull.name)
     if (card := cards.live(tx, pull)) and card.status == ApprovalStatus.APPROVED:

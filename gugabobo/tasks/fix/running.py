@@ -29,7 +29,7 @@ from gugabobo.tasks.fix import (
 from gugabobo.tasks.fix.sweeping import workspace_name
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.fix.work import Work
-from gugabobo.tasks.tables import Task, TaskStatus
+from gugabobo.tasks.tables import Task, TaskStatus, item_name
 
 WITH_A_CAUSE = (RunnerStatus.CHECKS_FAILED, RunnerStatus.BLOCKED)
 
@@ -38,7 +38,7 @@ async def run(services: Services, job: Job) -> None:
     state = await job.save(_begin, services.settings, job.args["improvement_id"])
     work = await Work.open(services, job, state)
     if work.pull and not work.pull.is_open:
-        raise Refusal("releases.not_open", name=f"{work.brief.repo}#{work.pull.number}")
+        raise Refusal("releases.not_open", name=item_name(work.brief.repo, work.pull.number))
     await _require_wanted(work)
     start = state.start_sha if state.report else None
     if work.pull and work.pull.from_fork:
@@ -66,9 +66,9 @@ async def _require_wanted(work: Work) -> None:
         return
     other = await work.services.db.read(improvements.open_fix, repo, number)
     if other and other.improvement_id != work.state.id:
-        raise Refusal("fixes.issue_has_pull", name=f"{repo}#{number}", url=other.url)
+        raise Refusal("fixes.issue_has_pull", name=item_name(repo, number), url=other.url)
     if not work.state.report and not (await work.repo.issue(number)).is_open:
-        raise Refusal("fixes.issue_closed", name=f"{repo}#{number}")
+        raise Refusal("fixes.issue_closed", name=item_name(repo, number))
 
 
 def _begin(tx: Tx, settings: Settings, improvement_id: int) -> Improvement:

@@ -12,7 +12,7 @@ from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
-from gugabobo.tasks.tables import OPEN, Feedback, FeedbackStatus, Task
+from gugabobo.tasks.tables import OPEN, Feedback, FeedbackStatus, Task, item_name
 
 RISKS = ("low", "medium", "high")
 
@@ -23,7 +23,7 @@ def why_done(tx: Tx, improvement: Improvement) -> Refusal | None:
         return Refusal("fixes.already_shipped", id=improvement.id, number=improvement.pr_number)
     if not (brief := improvements.brief_of(improvement)).on_pull:
         return None
-    name = f"{brief.repo}#{brief.number}"
+    name = item_name(brief.repo, brief.number)
     if improvement.runner_status == RunnerStatus.PUSHED:
         return Refusal("fixes.already_pushed", id=improvement.id, name=name)
     pull, task = improvements.pull_of(tx, improvement), tx.require(Task, improvement.task_id)

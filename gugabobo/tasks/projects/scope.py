@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from gugabobo.config.policy import Policy
 from gugabobo.github import Repo
 from gugabobo.github.models import Comment
-from gugabobo.github.text import read_marker
+from gugabobo.github.text import marker
 from gugabobo.policy import current
 from gugabobo.services import Services
+from gugabobo.tasks.posts import marked
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.terms import Terms, terms
 
@@ -27,10 +28,8 @@ class Scope:
         return terms(self.policy, self.services.settings, plan.repo, plan.choices)
 
     async def posted(self, number: int, kind: str, value: str) -> Comment | None:
-        """The bot's comment with this marker. A write that may be a retry asks first."""
         me = await self.services.github.identity()
-        ours = (c for c in await self.repo.comments(number) if me.is_me(c.author))
-        return next((c for c in ours if read_marker(c.body, kind) == value), None)
+        return marked(me, await self.repo.comments(number), marker(kind, value))
 
 
 def scope_of(services: Services, plan: Plan) -> Scope:
