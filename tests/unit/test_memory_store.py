@@ -204,10 +204,20 @@ def test_importing_twice_adds_nothing_but_true_repeats_are_kept(db):
         "我的密码是 hunter22",
         "my Password is: swordfish",
         "token=ab12cd34",
+        *("我的银行卡密码 886622", "密码123456", "我家WiFi密碼，hello888", "我的密码就是abc123"),
+        *("我的密码改成了abc123", "my password hunter22", "the password is now swordfish"),
     ],
 )
 def test_a_secret_is_not_a_memory(secret):
     assert secrets.are_in(SETTINGS, secret)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["密码每90天换一次", "密码学在B201上课", "I use 1Password", "my password manager is pass"],
+)
+def test_talk_of_passwords_is_no_secret(words):
+    assert not secrets.are_in(SETTINGS, words)
 
 
 def test_who_may_keep_and_forget(db):

@@ -11,11 +11,17 @@ from gugabobo.config import Settings
 from gugabobo.config.redaction import MASK, Redactor
 
 # The redactor knows keys by their shape. A password has none, but is introduced as one.
-_IS = r"\s{0,3}(?:is\b|是|为|[:=])[\s:'\"“「]{0,3}"
+_GAP = r"[\s:'\"“「]{0,3}"
+_IS = (
+    r"\s{0,3}(?:(?:is(?: now)?|(?:has )?changed to)\b|[:=]"
+    rf"|(?:就|还|现在|已经?)?(?:是|[为為]|(?:改|[换換]|[设設]置?)[成为為]了?)){_GAP}"
+)
+_PASSWORD = "(?:密[码碼]|password)"
+_NO_WORD = r"(?=[!-~]{4})[!-~]{0,60}[0-9_@#$%&*]"
 _CREDENTIAL = re.compile(
-    rf"(?:密码|口令|[密秘]钥|令牌|pass(?:word|code|phrase)|api[ _-]?key|token|secret key){_IS}"
-    r"(?=[!-~]{4})[!-~]{0,60}[0-9_@#$%&*]"
-    rf"|(?:密码|password){_IS}[!-~]{{6,200}}\W{{0,3}}$"
+    rf"(?:口令|[密秘]钥|令牌|pass(?:code|phrase)|api[ _-]?key|token|secret key){_IS}{_NO_WORD}"
+    rf"|{_PASSWORD}(?:{_IS}|[\s,]{{1,3}}|(?<=[码碼])){_NO_WORD}"
+    rf"|{_PASSWORD}{_IS}[!-~]{{6,200}}\W{{0,3}}$"
 )
 
 
