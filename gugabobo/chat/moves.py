@@ -1,6 +1,7 @@
-"""A group that becomes a supergroup keeps its memory, its block and its reminders."""
+"""A group that becomes a supergroup keeps its memory, its block, its reminders and its drafts."""
 
 from gugabobo.chat import conversations
+from gugabobo.chat.drafts import decisions as drafts
 from gugabobo.chat.memory.merge import merge
 from gugabobo.chat.reminders import store as reminders
 from gugabobo.db import Tx
@@ -18,7 +19,9 @@ def follow(tx: Tx, moved: Moved) -> None:
     outbox.move(tx, moved)
     access.move_group(tx, platform, *ids)
     reminders.move(tx, platform, *ids)
-    merge(tx, *(conversations.group(platform, chat_id) for chat_id in ids))
+    old, new = (conversations.group(platform, chat_id) for chat_id in ids)
+    merge(tx, old, new)
+    drafts.move(tx, old, new)
 
 
 async def on_moved(_services: Services, job: Job) -> None:

@@ -1,9 +1,11 @@
+import re
 from datetime import timedelta
 
 from sqlalchemy import update
 
 from gugabobo.chat.drafts.tables import Draft, DraftStatus
 from gugabobo.chat.reminders.tables import Reminder
+from gugabobo.jobs.tables import JobRow
 from tests.fakes.models import Reply
 from tests.waiting import until
 from tests.world.tools import script, uses
@@ -70,6 +72,25 @@ async def test_a_doubtful_or_refused_send_is_reported_and_not_repeated(world, da
     assert "移出该群" in await owner.message_with("失败")
     assert [draft.status for draft in world.rows(Draft)] == ["unknown", "failed"]
     assert (world.qq.count("send_private_msg"), world.qq.count("send_group_msg")) == (1, 1)
+
+    world.qq.gone.clear()
+    (refused,) = world.rows(JobRow, JobRow.status == "failed")
+    await world.cli("execution", "retry", "job", refused.id)
+    assert CONTENT in await left.next_message()
+    await owner.message_with("已完成")
+    assert [draft.status for draft in world.rows(Draft)] == ["unknown", "done"]
+
+
+async def test_a_draft_outlasts_a_link_between_its_authors_accounts(world):
+    await world.start()
+    first, owner, friend = world.owner("telegram"), world.owner("qq"), world.qq.person(20002)
+    await first.asks("/whoami")
+    await card(world, owner, friend)
+    code = re.search("GB-[A-Z0-9-]+", await first.asks("/link"))[0]
+    await owner.asks(f"/link {code}")
+    assert "#1" in await owner.asks("/drafts")
+    await owner.says("确认发送 #1")
+    assert CONTENT in await friend.next_message()
 
 
 async def test_a_crash_after_the_tools_ran_leaves_one_draft_and_one_reminder(world):

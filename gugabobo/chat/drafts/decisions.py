@@ -41,6 +41,14 @@ def withdraw(tx: Tx, settings: Settings, actor: Actor, number: int) -> Draft:
     return draft
 
 
+def move(tx: Tx, old: str, new: str) -> None:
+    """A conversation's drafts, and those of its topics, follow it to its new name."""
+    there = (Draft.conversation_id == old) | Draft.conversation_id.startswith(f"{old}:topic:")
+    for draft in tx.scalars(select(Draft).where(there)).all():
+        draft.conversation_id = new + draft.conversation_id.removeprefix(old)
+        tx.get_one(Approval, draft.approval_id).only_conversation = draft.conversation_id
+
+
 def recent(tx: Tx, conversation: str | None = None, most: int = 10) -> list[Draft]:
     """Newest first; of every conversation, if none is named."""
     drafts = select(Draft).order_by(Draft.id.desc()).limit(most)

@@ -10,6 +10,7 @@ from gugabobo.chat.drafts.tables import Draft, DraftKind, DraftStatus
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.jobs import Job, JobKind, enqueue
+from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.messaging import Address, Outbound, OutcomeUnknown, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.people import Role, audit
@@ -60,6 +61,18 @@ def _send(tx: Tx, draft: Draft) -> None:
     draft.status = DraftStatus.STARTED
     # Next in the recipient's lane, it runs as soon as the delivery has ended.
     outbox.in_turn(tx, to, DELIVERED, {"draft_id": draft.id, "delivery_id": delivery_id})
+
+
+def follow_retry(tx: Tx, retried: JobRow) -> None:
+    """If that job sends a draft, the draft is under way again and its author will hear the end."""
+    if retried.kind != outbox.DELIVER.name:
+        return
+    later = select(JobRow).filter_by(lane=retried.lane).where(JobRow.id > retried.id)
+    report = tx.scalar(later.order_by(JobRow.id).limit(1))
+    if report and report.kind == DELIVERED.name and report.status == Status.DONE:
+        draft = tx.require(Draft, report.args["draft_id"])
+        draft.status, draft.error = DraftStatus.STARTED, None
+        outbox.in_turn(tx, Address.model_validate(draft.details), DELIVERED, report.args)
 
 
 async def report_delivery(services: Services, job: Job) -> None:

@@ -5,8 +5,10 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select, update
 
+from gugabobo.approvals import Approval
 from gugabobo.chat import guards
 from gugabobo.chat.conversations import direct
+from gugabobo.chat.drafts import decisions as drafts
 from gugabobo.chat.memory.merge import merge
 from gugabobo.config import Settings
 from gugabobo.db import Tx
@@ -115,6 +117,8 @@ def _join(tx: Tx, settings: Settings, actor: Actor, account: Account, other: Acc
     merged = (Person.id == gone) | (Person.merged_into_person_id == gone)
     tx.execute(update(Person).where(merged).values(merged_into_person_id=kept))
     merge(tx, direct(gone), direct(kept))
+    drafts.move(tx, direct(gone), direct(kept))
+    tx.execute(update(Approval).filter_by(only_person=gone).values(only_person=kept))
     guards.carry_over(tx, settings, gone, kept)
     _drop_attempts(tx, account)
     _drop_attempts(tx, other)
