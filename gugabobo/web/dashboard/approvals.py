@@ -1,9 +1,11 @@
 """Cards and pull requests."""
 
 from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
 from sqlalchemy import select
 
 from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.chat.drafts import proposals
 from gugabobo.db import Json, Tx
 from gugabobo.releases import cards, diffs
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
@@ -21,7 +23,8 @@ router = APIRouter(prefix=ROOT)
 
 @router.get("/approvals")
 async def approvals(visit: Visit, paging: Paging) -> Response:
-    rows = await visit.db.read(paging.newest, Approval, Approval.status != ApprovalStatus.PENDING)
+    decided = Approval.status != ApprovalStatus.PENDING, Approval.kind != proposals.KIND
+    rows = await visit.db.read(paging.newest, Approval, *decided)
     return await page(visit, "approvals", rows=rows, paging=paging)
 
 
@@ -41,6 +44,8 @@ def _card(tx: Tx, id: int) -> Json:
 @router.get("/approvals/{id}")
 async def approval(visit: Visit, id: Id) -> Response:
     found = await visit.db.read(_card, id)
+    if found["card"].kind == proposals.KIND:
+        return RedirectResponse(f"{ROOT}/drafts")
     return await page(visit, "approval", redact=visit.services.redact, **found)
 
 
