@@ -33,7 +33,9 @@ _ENGLISH = (
 )
 _GLOBALLY = r"(?:全局记住(?!了(?!解))|(?:please,?\s+)?remember\s+globally\b)"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
-_ONLY_POINTS = Phrase("(?:[这那](?:个|些|条|点|一点|句话?|件事)?|它|this|that|it)[吧哦啊呀]?")
+_ONLY_POINTS = Phrase(
+    "(?:[这那](?:个|些|条|点|一点|句话?|件事)?|[它你我]|this|that|it)[了吧哦啊呀]?"
+)
 _POLITE_CONTENT = (
     r"(?P<content>\w.*[^\s,])[\s,]\s?(?:好吗|好不好|好么|可以吗|行吗|ok|okay|please)\s?\?\s*+"
 )
