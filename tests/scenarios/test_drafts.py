@@ -86,7 +86,7 @@ async def test_a_draft_outlasts_a_link_between_its_authors_accounts(world):
     first, owner, friend = world.owner("telegram"), world.owner("qq"), world.qq.person(20002)
     await first.asks("/whoami")
     await card(world, owner, friend)
-    code = re.search("GB-[A-Z0-9-]+", await first.asks("/link"))[0]
+    code = re.search("GB-[A-Z0-9-]+", (await first.asks("/link")).text)[0]
     await owner.asks(f"/link {code}")
     assert "#1" in await owner.asks("/drafts")
     await owner.says("确认发送 #1")
