@@ -15,7 +15,7 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging.tables import Delivery
 from gugabobo.people import Actor, Role, audit
 from gugabobo.plumbing import one_line
-from gugabobo.releases import cards
+from gugabobo.releases import cards, pulls
 from gugabobo.releases.tables import PullRequest, PullStatus
 
 UNREAD = timedelta(seconds=10)
@@ -98,7 +98,11 @@ def show(tx: Tx, settings: Settings, pull_id: int) -> Approval:
 def approve(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
     """Gives the reply. The merge follows in a job, once the gate is green."""
     approvals.decide(tx, settings, actor, card, approve=True)
-    return Catalog(settings.language)("releases.approved", summary=card.summary)
+    text = Catalog(settings.language)
+    reply = text("releases.approved", summary=card.summary)
+    if pulls.being_worked_on(tx, cards.pull_of(tx, card)):
+        reply += "\n" + text("releases.drops_revision")
+    return reply
 
 
 def reject(tx: Tx, settings: Settings, actor: Actor, card: Approval, reason: str = "") -> str:

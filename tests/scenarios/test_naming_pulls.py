@@ -4,7 +4,10 @@ import os
 from functools import partial
 
 from gugabobo.approvals import Approval
+from gugabobo.jobs import enqueue
+from gugabobo.releases import pulls
 from gugabobo.releases.tables import PullRequest, Reflection
+from gugabobo.tasks.fix import improvements
 from tests.waiting import until
 
 
@@ -36,6 +39,14 @@ async def test_rejecting_gives_up_one_that_github_no_longer_shows(world, repo):
     assert [row.status for row in world.rows(PullRequest)] == ["open"]
     await world.cli("pr", "reject-merge", pr.reference)
     assert [row.status for row in world.rows(PullRequest)] == ["rejected"]
+
+
+async def test_approving_warns_of_a_revision_that_the_merge_would_cancel(world, repo):
+    pr = repo.open_pr({"a": "1"})
+    lane = pulls.branch_lane("acme/web", pr.number)
+    await world.db.write(enqueue, improvements.RUN, lane=lane)
+    told = await world.cli("pr", "approve-merge", pr.reference, "--sha", pr.head_sha)
+    assert "the merge will cancel it" in told.stdout
 
 
 async def test_a_number_with_a_hash_is_githubs_and_a_bare_one_is_the_records(world, repo):
