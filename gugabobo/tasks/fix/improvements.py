@@ -51,14 +51,17 @@ def open_fix(tx: Tx, repo: str, number: int) -> PullRequest | None:
 
 
 def pull_of(tx: Tx, improvement: Improvement) -> PullRequest | None:
-    """The one that it works on, or else the last that it opened."""
+    """The one that it works on or opened. An ended proposal counts until the next run."""
     brief, newest = improvement.brief, select(PullRequest).order_by(PullRequest.id.desc()).limit(1)
     if brief.get("on_pull"):
         newest = newest.where(func.lower(PullRequest.repo) == brief["repo"].lower())
         return tx.scalar(newest.filter_by(number=brief["number"]))
     newest = newest.filter_by(improvement_id=improvement.id)
-    shipped = improvement.pr_number
-    return tx.scalar(newest.filter_by(number=shipped) if shipped else newest)
+    if improvement.pr_number:
+        newest = newest.filter_by(number=improvement.pr_number)
+    elif improvement.runner_status != RunnerStatus.PR_OPEN:
+        newest = newest.filter_by(status=PullStatus.OPEN)
+    return tx.scalar(newest)
 
 
 def plan(tx: Tx, task: Task, brief: Brief) -> Improvement:

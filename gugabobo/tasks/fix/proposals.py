@@ -13,7 +13,7 @@ from gugabobo.tasks import records
 from gugabobo.tasks.fix import publishing
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
-from gugabobo.tasks.tables import Outcome, TaskStatus
+from gugabobo.tasks.tables import Outcome, TaskStatus, item_name
 
 UNDER_WAY = (RunnerStatus.QUEUED, RunnerStatus.RUNNING, RunnerStatus.AWAITING_APPROVAL)
 
@@ -33,6 +33,8 @@ async def propose(services: Services, job: Job) -> None:
         if await work.repo.file(path, branch) != document.encode():
             await work.repo.put_file(path, document.encode(), branch=branch, message=title)
         pull = await publishing.open_pull(work, branch, title, document)
+    elif not pull.is_open:
+        raise Refusal("releases.not_open", name=item_name(pull.repository, pull.number))
     seen = await pulls.look(services, pull.repository, pull.number)
     changes = text("fixes.proposal_changes", path=path)
     published = publishing.Published(
