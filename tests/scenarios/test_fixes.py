@@ -167,7 +167,13 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     with pytest.raises(Refusal, match="only a proposal"):
         await world.db.write(revisions.revise, world.settings, OPERATOR, 1, "Write the code")
     await world.cli("pr", "reject-merge", "１")
-    assert not pr.is_open
+    assert not pr.is_open and world.rows(Feedback)[0].status == "new"
+    assert "closed" in (await world.cli("improve", "pr", 1, ok=False)).stderr
+
+    await world.cli("improve", "create", 1)
+    for answer, status in (("reject", "new"), ("approve", "triaged")):
+        await world.cli("improve", answer, 2)
+        assert world.rows(Feedback)[0].status == status
 
 
 async def test_shipping_closes_the_proposal_and_learns_nothing_from_that(world, repo):

@@ -19,7 +19,7 @@ from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief
 from gugabobo.tasks.fix import issues
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
-from gugabobo.tasks.tables import OPEN, Task, TaskKind, TaskStatus
+from gugabobo.tasks.tables import OPEN, Feedback, FeedbackStatus, Task, TaskKind, TaskStatus
 
 GIVE_UP = JobKind("improvement.failed")
 RUN = JobKind("improvement.run", "sandbox", max_attempts=5, on_failure=GIVE_UP)
@@ -131,6 +131,22 @@ def void_cards(tx: Tx, settings: Settings, improvement: Improvement) -> None:
     ended = Catalog(settings.language)("fixes.card_void")
     for card in waiting_cards(tx, improvement):
         approvals.settle(tx, card, ApprovalStatus.VOID, ended)
+
+
+def reopen_feedback(tx: Tx, dropped: Improvement) -> None:
+    """Its feedback is new again, unless another plan for it still stands."""
+
+    def stands(plan: Improvement) -> bool:
+        if plan.approval_status == PlanStatus.REJECTED:
+            return False
+        if pull := pull_of(tx, plan):
+            return pull.status in (PullStatus.OPEN, PullStatus.MERGED)
+        return plan.id > dropped.id or tx.require(Task, plan.task_id).status in OPEN
+
+    feedback = tx.get(Feedback, dropped.feedback_id) if dropped.feedback_id else None
+    if feedback and feedback.status == FeedbackStatus.TRIAGED:
+        plans = tx.scalars(select(Improvement).filter_by(feedback_id=feedback.id)).all()
+        feedback.status = FeedbackStatus.TRIAGED if any(map(stands, plans)) else FeedbackStatus.NEW
 
 
 def _standing(tx: Tx, improvement: Improvement) -> Json:

@@ -20,13 +20,9 @@ async def pull_ended(services: Services, job: Job) -> None:
         for task_id in tx.scalars(later.where(Task.source.in_(("revision", "repair")))).all():
             improvements.cancel(tx, services.settings, task_id)
         first = tx.require(Improvement, pull.improvement_id or 0)
-        if not first.feedback_id or first.pr_number != pull.number:
-            return
-        feedback = tx.require(Feedback, first.feedback_id)
-        plans = select(Improvement.id).filter_by(feedback_id=feedback.id)
-        if pull.status == PullStatus.MERGED:
-            feedback.status = FeedbackStatus.RESOLVED
-        elif feedback.status == FeedbackStatus.TRIAGED and max(tx.scalars(plans)) == first.id:
-            feedback.status = FeedbackStatus.NEW
+        if pull.status != PullStatus.MERGED:
+            improvements.reopen_feedback(tx, first)
+        elif first.feedback_id and not pull.is_proposal:
+            tx.require(Feedback, first.feedback_id).status = FeedbackStatus.RESOLVED
 
     await job.commit(record)
