@@ -14,7 +14,7 @@ COLUMNS = (
     "id",
     "repo",
     "issue_number",
-    "status",
+    "state",
     "confidence",
     "improvement_id",
     "pr_number",

@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from gugabobo.reports.tables import Verdict
-from gugabobo.tasks.fix.tables import IssueRun
 from tests import buggy_projects
 from tests.scenarios import fixing
 from tests.waiting import until
@@ -54,7 +53,8 @@ async def test_an_issue_becomes_a_merge_of_the_commit_on_the_card(world, runner_
     assert repo.merges == [(pr.number, pr.head_sha, "main")] and not issue.is_open
     for person in owners.values():
         await person.message_with("🎉 已合并 acme/stats#2")
-    assert [run.pr_number for run in world.rows(IssueRun)] == [pr.number]
+    (judged,) = (await world.http.get("/github-issues")).json()
+    assert (judged["pr_number"], judged["state"]) == (pr.number, "merged")
     await until(lambda: [(row.merged, row.corrected) for row in world.rows(Verdict)] == [(1, 1)])
 
 

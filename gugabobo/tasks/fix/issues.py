@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from gugabobo.config import Settings
-from gugabobo.db import Tx
+from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Unavailable
 from gugabobo.github.models import Comment, Identity, Issue, Repository
@@ -16,6 +16,8 @@ from gugabobo.jobs.queue import ensure
 from gugabobo.people import Actor, Role, audit
 from gugabobo.plumbing import sha256_of
 from gugabobo.policy import current
+from gugabobo.releases import pulls
+from gugabobo.releases.tables import PullStatus
 from gugabobo.services import Services
 from gugabobo.tasks import organisation, records
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus, RunnerStatus
@@ -44,8 +46,16 @@ def request_scan(tx: Tx, actor: Actor) -> int:
     return ensure(tx, SCAN, {"by_hand": True}, lane=schedule_lane(SCHEDULE))
 
 
-def recent(tx: Tx, limit: int) -> list[IssueRun]:
-    return list(tx.scalars(select(IssueRun).order_by(IssueRun.id.desc()).limit(limit)))
+def describe(tx: Tx, run: IssueRun) -> Json:
+    """Its `state` is its status, or else how its pull request ended."""
+    pull = pulls.find(tx, run.repo_id, run.pr_number) if run.pr_number else None
+    ended = pull.status if pull and pull.status != PullStatus.OPEN else None
+    return run.as_dict() | {"state": ended or run.status}
+
+
+def recent(tx: Tx, limit: int) -> list[Json]:
+    newest = select(IssueRun).order_by(IssueRun.id.desc()).limit(limit)
+    return [describe(tx, run) for run in tx.scalars(newest).all()]
 
 
 def follow_fix(tx: Tx, fix: Improvement, error: str | None = None) -> None:

@@ -70,9 +70,11 @@ async def get_review(visit: Visit, id: Id) -> Json:
     return await visit.db.read(runs.detail, id)
 
 
-@router.get("/github-issues", response_model=many(shape(IssueRun)))
-async def list_issues(visit: Visit, paging: Paging) -> list[IssueRun]:
-    return await visit.db.read(paging.newest, IssueRun)
+@router.get("/github-issues", response_model=many(extended("Issue", shape(IssueRun), state=str)))
+async def list_issues(visit: Visit, paging: Paging) -> list[Json]:
+    return await visit.db.read(
+        lambda tx: [issues.describe(tx, run) for run in paging.newest(tx, IssueRun)]
+    )
 
 
 @router.post("/github-issues/scan", status_code=202)
