@@ -48,7 +48,9 @@ RATIOS: dict[str, tuple[str, tuple[str, ...]]] = {
 
 
 _by_agent = Task.kind == TaskKind.CODE
-_ended = _by_agent & ((Task.status == TaskStatus.DONE) | (Task.status == TaskStatus.FAILED))
+# A proposal is done with no agent, and so has no model.
+_worked = (Task.status == TaskStatus.DONE) & (Task.model != "")
+_ended = _by_agent & (_worked | (Task.status == TaskStatus.FAILED))
 _COUNTED = {
     "done": Task.status == TaskStatus.DONE,
     "failed": Task.status == TaskStatus.FAILED,

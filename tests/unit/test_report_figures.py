@@ -51,6 +51,12 @@ def ratios(found):
     return {name: (ratio.value, ratio.sample) for name, ratio in found.ratios.items()}
 
 
+def test_a_proposal_is_no_run_of_an_agent(tx):
+    run(tx, SHANGHAI, at("09T01:00"))
+    run(tx, SHANGHAI, at("09T02:00"), model="", said=None)
+    assert ratios(figures(tx, SHANGHAI, Filter(days=7)))["self_reported"] == (1, 1)
+
+
 def test_the_worked_example(tx, week):
     found = figures(tx, SHANGHAI, Filter(days=7))
     assert ratios(found) == {
