@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from gugabobo import fence
 from gugabobo.errors import Later
 from gugabobo.github import Unavailable
 from gugabobo.github.cache import BLOCK_BYTES, Cache, Entry
@@ -126,3 +127,11 @@ async def test_a_key_in_a_review_thread_is_masked(api, repo):
     pull = repo.open_pr({"app.py": "changed\n"})
     pull.review_comment("app.py", 1, f"It works with {TOKEN}")
     assert "It works with [redacted]" in str(await api.threads(pull.number))
+
+
+async def test_a_worker_whose_lease_has_run_out_writes_nothing(connect, repo):
+    issue = repo.open_issue()
+    fence.held_until.set(lambda: 0)
+    with pytest.raises(Later, match="lease"):
+        await connect().repo(repo.full_name).comment(issue.number, "late")
+    assert not issue.comments

@@ -7,6 +7,7 @@ import shlex
 import sys
 from contextlib import aclosing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -128,6 +129,7 @@ async def test_a_deadline_or_a_cancellation_removes_the_container_and_the_edits(
     task = asyncio.create_task(workspace.run_agent(asking(shell="touch half; sleep 600")))
     (found,) = await until(lambda: running(sandbox))
     about = await sandbox.engine.call(lambda api: api.inspect_container(found["Id"]))
+    await until(Path(about["Mounts"][0]["Source"], "half").exists, "the agent's edit")
     task.cancel()
     await asyncio.wait([task])
     assert task.cancelled() and not await containers(sandbox) and not await workspace.change()

@@ -104,6 +104,7 @@ async def test_a_label_runs_once_and_a_failure_waits_until_someone_clears_it(sho
     # The project grants comments alone, though the profile would allow more.
     issue.unlabel("ai-failed")
     wishes = [{"type": "push"}, {"type": "comment", "body": "The price is set in app.py."}]
+    wishes.append({"type": "label", "labels": ["wontfix"]})
     shop.does(files={"app.py": "PRICE = 2\n"}, actions=wishes, log=f"found {TOKEN}")
     await shop.run("web")
     assert issue.labels == ["ai-dev-done"] and (repo.pushes, repo.pulls) == ([], [])
@@ -117,7 +118,7 @@ async def test_a_label_runs_once_and_a_failure_waits_until_someone_clears_it(sho
     assert (run["source"], run["agent"], run["reported_success"]) == ("gh-label", "engineer", True)
     assert run["model"] and run["turns"] == 1 and run["input_tokens"] and run["cost_usd"] > 0
     assert run["started_at"] < run["finished_at"]
-    assert [action["action"] for action in run["actions"] if action["refusal"]] == ["push"]
+    assert {action["action"] for action in run["actions"] if action["refusal"]} == {"push", "label"}
     kept = {Path(path).name: Path(path).read_text() for path in run["files"]}
     assert "Wrong price" in kept["prompt.md"] and "found" in kept["log.txt"]
     assert TOKEN not in "".join(kept.values())
@@ -369,7 +370,6 @@ async def test_an_agent_that_goes_on_and_on_is_stopped_by_its_projects_limit(sho
 async def test_each_project_keeps_its_own_clock_and_a_new_one_needs_no_restart(desk):
     world = desk.world
     await world.start()
-    assert (await world.http.post("/github/webhook", json={})).status_code == 503
     hour = datetime.now(ZoneInfo("Asia/Tokyo")).hour
     schedule = f"* {hour},{(hour + 1) % 24} * * *"
     desk.project(AI_DEV, name="london", schedule=schedule, timezone="Europe/London")

@@ -2,11 +2,14 @@
 
 import asyncio
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
+from gugabobo import fence
 from gugabobo.config import Settings
 from gugabobo.db import Tx
+from gugabobo.errors import Later
 from gugabobo.jobs import control
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.jobs.worker import Worker
@@ -72,3 +75,12 @@ async def test_a_message_that_a_retry_sends_no_longer_shows_its_failure(db, pige
     assert (await settled(db)).error
     sent = await steer(db, control.retry)
     assert (sent.status, sent.error) == (DeliveryStatus.SENT, None)
+
+
+async def test_a_worker_whose_lease_has_run_out_sends_nothing(db):
+    await db.write(outbox.send, TO, Outbound(text="hi"))
+    channel, job = Pigeon(), SimpleNamespace(args={"delivery_id": 1})
+    channel.fault = AssertionError("it was sent")
+    fence.held_until.set(lambda: 0)
+    with pytest.raises(Later, match="lease"):
+        await delivery.deliver(db, {channel.name: channel}, job)

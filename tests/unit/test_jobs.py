@@ -15,8 +15,8 @@ from sqlalchemy import select, update
 from gugabobo.config import Settings
 from gugabobo.db import Database, Tx
 from gugabobo.errors import Later, Refusal
-from gugabobo.jobs import Job, JobKind, Schedule, control, enqueue, leases
-from gugabobo.jobs.schedule import Scheduler
+from gugabobo.jobs import Job, JobKind, Schedule, control, enqueue, leases, switches
+from gugabobo.jobs.schedule import Scheduler, tick
 from gugabobo.jobs.tables import JobRow, Status, Switch
 from gugabobo.jobs.worker import Worker
 from tests.waiting import until
@@ -234,3 +234,10 @@ async def test_two_schedulers_make_one_tick(db, tmp_path):
         async with Scheduler(db, lambda: [scan, witness]):
             await until(lambda: rows(db)[-1].lane == "schedule:witness")
     assert [row.lane for row in rows(db)] == ["schedule:scan", "schedule:witness"]
+
+
+async def test_nothing_timed_starts_while_the_scheduler_is_stopped(db):
+    for on in (False, True):
+        await db.write(switches.turn, switches.SCHEDULER, on=on)
+        await db.write(tick, Schedule("scan", WORK, every=60))
+        assert len(rows(db)) == on

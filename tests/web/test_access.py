@@ -1,5 +1,6 @@
 """Who gets in, and who does not."""
 
+import hmac
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from fastapi.routing import iter_route_contexts
 from gugabobo.config.environment import SettingsSource
 from gugabobo.services import Services
 from gugabobo.web import application, gateway
+from scripts.reference import ROOT
 from tests.web.conftest import link_of, ok
 from tests.world import ADMIN_TOKEN
 from tests.world.people import kept_bytes
@@ -112,3 +114,20 @@ async def test_a_link_works_once_and_only_while_its_holder_is_an_owner(world, pl
     for role in ("trusted", "owner"):
         await ok(world.http.post("/access-rules", json={"subject": f"{name}:3003", "role": role}))
         await ok(stranger.get("/status"), 401)
+
+
+async def test_githubs_webhook_is_closed_until_it_has_a_secret(world):
+    await world.start()
+    signature = "sha256=" + hmac.new(b"", b"{}", "sha256").hexdigest()
+    headers = {"X-Hub-Signature-256": signature, "X-GitHub-Event": "ping"}
+    answer = await world.http.post("/github/webhook", content=b"{}", headers=headers)
+    assert answer.status_code == 503
+
+
+def test_the_manuals_table_names_only_routes_that_exist(routes):
+    table = (ROOT / "docs/api.md").read_text("utf-8").partition("## Routes")[2].partition("##")[0]
+    named = re.findall(r"`(?:[A-Z]+ )?(…?)(/[^`]*)`", table)
+    paths = [path for _, path in routes]
+    assert len(named) > 60
+    for is_short, name in named:
+        assert any(path.endswith(name) if is_short else path == name for path in paths), name

@@ -3,7 +3,7 @@
 import json
 
 from gugabobo.approvals import Approval
-from gugabobo.jobs.tables import JobRow, Tick
+from gugabobo.jobs.tables import JobRow, Switch
 from gugabobo.messaging.tables import Delivery
 from gugabobo.releases.holds import OBJECTION
 from tests.waiting import until
@@ -121,12 +121,11 @@ async def test_a_stopped_channel_loses_nothing_and_holds_up_no_other(world):
 
     await until(stored)
     await until(lambda: all(row.sent_at for row in world.rows(Delivery)))
-    ticks = [(tick.name, tick.slot) for tick in world.rows(Tick, Tick.name != "pulse")]
     await world.bot.kill()
     await world.start()
     assert "/pending" in await on_telegram.asks("/help")
     assert not on_qq.unread and not await ok(api.get("/feedbacks"))
-    assert ticks == [(tick.name, tick.slot) for tick in world.rows(Tick, Tick.name != "pulse")]
+    assert "scheduler" in [switch.name for switch in world.rows(Switch)]
 
     await ok(api.post("/runtime/qq/start"))
     await on_qq.next_message(), await on_qq.next_message()
