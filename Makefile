@@ -7,7 +7,7 @@ install: .venv/installed
 
 # Made once, so that a later install needs no PYTHON and cannot mix two interpreters.
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gugabobo needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "gugabobo needs Python 3.11 to 3.14: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv .venv
 
 # uv comes from the lock file too, and uses the package index that pip is set to.
