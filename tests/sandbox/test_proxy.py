@@ -13,7 +13,7 @@ from aiohttp.test_utils import TestServer as Server
 
 from gugabobo.errors import Refusal
 from gugabobo.sandbox import CheckConfig, Outcome, Sandbox
-from gugabobo.sandbox.checks import cargo
+from gugabobo.sandbox.checks import cargo, mirrors
 from gugabobo.sandbox.relay import destinations
 
 PACKAGE = random.Random(0).randbytes(3_000_000)
@@ -170,6 +170,11 @@ def test_cargo_is_told_of_its_registries_and_of_no_secret(tmp_path):
         "registries": {name: {"index": url} for name in ("mirror", "our-own", "our_own")},
         "source": {"crates-io": {"replace-with": "mirror"}},
     }
+
+
+@pytest.mark.parametrize("login", ["me:word", "word", "word:"])
+def test_which_part_of_a_login_is_the_secret(login):
+    assert mirrors.passwords(f"A=https://{login}@127.0.0.1/ B=ssh://git@127.0.0.1/") == ["word"]
 
 
 def test_which_addresses_are_public():

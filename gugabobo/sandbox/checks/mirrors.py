@@ -24,4 +24,5 @@ def secrets(settings: Settings) -> list[str]:
 
 def passwords(urls: str) -> list[str]:
     """A login with no password is a token, but for that of `ssh://git@`."""
-    return [login.split(":", 1)[-1] for login in LOGIN.findall(urls) if login != "git"]
+    logins = (login.partition(":") for login in LOGIN.findall(urls) if login != "git")
+    return [password or name for name, _, password in logins]
