@@ -145,7 +145,8 @@ async def test_ship_takes_the_inspected_diff_and_survives_lost_answers(world, re
 async def test_feedback_is_new_again_once_its_fix_is_rejected(world, repo):
     world.configure(github_review_enabled=False)
     await approved_improvement(world)
-    await world.cli("improve", "ship", 1)
+    for step in (("run", 1), ("create", 1), ("reject", 2), ("ship", 1)):
+        await world.cli("improve", *step)
     assert world.rows(Feedback)[0].status == "triaged"
     await world.cli("pr", "reject-merge", repo.pulls[0].reference)
     await world.start()

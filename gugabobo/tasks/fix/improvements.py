@@ -141,7 +141,8 @@ def reopen_feedback(tx: Tx, dropped: Improvement) -> None:
             return False
         if pull := pull_of(tx, plan):
             return pull.status in (PullStatus.OPEN, PullStatus.MERGED)
-        return plan.id > dropped.id or tx.require(Task, plan.task_id).status in OPEN
+        has_diff = plan.runner_status == RunnerStatus.CHANGES_READY
+        return has_diff or plan.id > dropped.id or tx.require(Task, plan.task_id).status in OPEN
 
     feedback = tx.get(Feedback, dropped.feedback_id) if dropped.feedback_id else None
     if feedback and feedback.status == FeedbackStatus.TRIAGED:
