@@ -69,7 +69,9 @@ def follow_retry(tx: Tx, retried: JobRow) -> None:
         return
     later = select(JobRow).filter_by(lane=retried.lane).where(JobRow.id > retried.id)
     report = tx.scalar(later.order_by(JobRow.id).limit(1))
-    if report and report.kind == DELIVERED.name and report.status == Status.DONE:
+    if not report or (report.kind, report.status) != (DELIVERED.name, Status.DONE):
+        return
+    if report.args["delivery_id"] == retried.args["delivery_id"]:
         draft = tx.require(Draft, report.args["draft_id"])
         draft.status, draft.error = DraftStatus.STARTED, None
         outbox.in_turn(tx, Address.model_validate(draft.details), DELIVERED, report.args)
