@@ -206,6 +206,7 @@ def test_importing_twice_adds_nothing_but_true_repeats_are_kept(db):
         "token=ab12cd34",
         *("我的银行卡密码 886622", "密码123456", "我家WiFi密碼，hello888", "我的密码就是abc123"),
         *("我的密码改成了abc123", "my password hunter22", "the password is now swordfish"),
+        *("my password for gmail is hunter22", "my password's hunter22"),
     ],
 )
 def test_a_secret_is_not_a_memory(secret):
@@ -214,7 +215,15 @@ def test_a_secret_is_not_a_memory(secret):
 
 @pytest.mark.parametrize(
     "words",
-    ["密码每90天换一次", "密码学在B201上课", "I use 1Password", "my password manager is pass"],
+    [
+        "密码每90天换一次",
+        "密码学在B201上课",
+        "I use 1Password",
+        "my password manager is pass",
+        "我用 1Password，2019 年就开始了",
+        "公司密码2025年起每季度换一次",
+        "I changed my password 2026-03-01",
+    ],
 )
 def test_talk_of_passwords_is_no_secret(words):
     assert not secrets.are_in(SETTINGS, words)
