@@ -1,4 +1,4 @@
-"""Reading an issue or a comment: whose word counts, and which lines are their own."""
+"""Reading an issue or a comment: whether it is ours, whose word counts, and in which lines."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""The owner's answer to a draft."""
+"""Whose drafts are where, and the owner's answer to one."""
 
 from sqlalchemy import select
 

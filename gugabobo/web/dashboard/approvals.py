@@ -44,7 +44,7 @@ def _card(tx: Tx, id: int) -> Json:
 @router.get("/approvals/{id}")
 async def approval(visit: Visit, id: Id) -> Response:
     found = await visit.db.read(_card, id)
-    if found["card"].kind == proposals.KIND:
+    if found["card"].is_draft:
         return RedirectResponse(f"{ROOT}/drafts")
     return await page(visit, "approval", redact=visit.services.redact, **found)
 
