@@ -1,6 +1,6 @@
 """Whose drafts are where, and the owner's answer to one."""
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from gugabobo import approvals
 from gugabobo.approvals import Approval
@@ -42,11 +42,9 @@ def withdraw(tx: Tx, settings: Settings, actor: Actor, number: int) -> Draft:
 
 
 def move(tx: Tx, old: str, new: str) -> None:
-    """A conversation's drafts, and those of its topics, follow it to its new name."""
-    there = (Draft.conversation_id == old) | Draft.conversation_id.startswith(f"{old}:topic:")
-    for draft in tx.scalars(select(Draft).where(there)).all():
-        draft.conversation_id = new + draft.conversation_id.removeprefix(old)
-        tx.get_one(Approval, draft.approval_id).only_conversation = draft.conversation_id
+    """A conversation's drafts follow it to its new name."""
+    tx.execute(update(Draft).filter_by(conversation_id=old).values(conversation_id=new))
+    tx.execute(update(Approval).filter_by(only_conversation=old).values(only_conversation=new))
 
 
 def recent(tx: Tx, conversation: str | None = None, most: int = 10) -> list[Draft]:
