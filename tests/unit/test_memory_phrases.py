@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from gugabobo.chat.commands.memory import COMMANDS
 from gugabobo.chat.memory import traits
+from scripts.reference import ROOT
 
 
 def understood(text):
@@ -27,6 +30,10 @@ def understood(text):
         ("Remember I am vegan, OK?", "I am vegan"),
         ("记住了解客户很重要", "了解客户很重要"),
         ("remember this: blue", "blue"),
+        ("remember the milk", "the milk"),
+        ("Remember Thomas likes tea", "Thomas likes tea"),
+        ("remember this is my seat", "this is my seat"),
+        ("记住一楼有猫", "一楼有猫"),
         ("/remember when in doubt, ask?", "when in doubt, ask?"),
     ],
 )
@@ -94,3 +101,9 @@ def test_a_date_is_understood_however_it_is_written(date):
 
 def test_may_is_not_always_a_month():
     assert traits.of_dates_in("May I ask what we may do") == []
+
+
+def test_no_pattern_has_a_possessive_group():
+    """Python 3.11.2, which Debian 12 has, matches them wrongly. An atomic group does the same job."""
+    sources = [*ROOT.glob("gugabobo/**/*.py"), *ROOT.glob("adapters/**/*.py")]
+    assert not [path for path in sources if re.search(r"\)[?*+]\+", path.read_text("utf-8"))]

@@ -19,19 +19,21 @@ _THEN = r"[\s:,、]*+"
 _NOT_A_QUESTION = r"(?!.*(?:[?吗]|了没有?)[\s.!~。…]{0,9}$)"
 # Not 帮我记下…, which may go on 下周五, nor 别忘了…, which is as often small talk.
 _CHINESE = (
-    r"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住(?:一下)?+|(?:帮我记一下|记一下(?=\s*:))(?!.*提醒))"
+    r"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住(?>一下|)|(?:帮我记一下|记一下(?=\s*:))(?!.*提醒))"
     r"(?!了(?!解)|[没啦吧哦]|什么)"
 )
 _APART = r"(?:\s++|(?<=:))"
 _FORGET = "(?:请|帮我|请帮我)?(?:忘记|忘掉|删[除掉])"
-_NUMBER = r"\s*+#?\s*+(?P<number>[0-9]{1,18}(?:[\s,、和#]++[0-9]{1,18})*+)"
+_NUMBER = r"\s*+#?\s*+(?P<number>[0-9]{1,18}(?>(?:[\s,、和#]++[0-9]{1,18})*))"
+# Atomic, not possessive: early releases of Python 3.11 keep part of a possessive group that fails.
+_THAT = r"(?>\s+(?:that\b|this(?=\s*:))|)"
 # "Remember when…" and its like are reminiscence, with or without a question mark.
 _ENGLISH = (
     r"(?:please,?\s+)?remember(?=[\s:,\u4e00-\u9fff])"
     r"(?!\s+(?:when|what|how|who|where|why|which|me|us|back|th(?:e|at)\s+(?:time|day|night))\b)"
-    r"(?:\s+(?:that\b|this(?=\s*:)))?+"
+    + _THAT
 )
-_GLOBALLY = r"(?:全局记住(?!了(?!解))|(?:please,?\s+)?remember\s+globally\b)"
+_GLOBALLY = rf"(?:全局记住(?!了(?!解))|(?:please,?\s+)?remember\s+globally\b{_THAT})"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
 _ONLY_POINTS = Phrase(
     "(?:[这那](?:个|些|条|点|一点|句话?|件事)?|[它你我]|this|that|it)[了吧哦啊呀]?"
