@@ -64,7 +64,10 @@ def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: 
     )
     store.schedule(tx, tx.insert(reminder), due)
     line = _line(words, reminder, zone)
-    return exchange.send(tx, words("reminders.made", line=line, zone=label(zone), id=reminder.id))
+    receipt = [words("reminders.made", line=line, zone=label(zone), id=reminder.id)]
+    if reminder.is_group:
+        receipt.append(words("reminders.in_group"))
+    return exchange.send(tx, "\n".join(receipt))
 
 
 def listing(tx: Tx, exchange: Exchange) -> str:
