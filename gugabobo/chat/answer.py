@@ -112,8 +112,7 @@ class Conversing:
             # Replayed, a message that the provider rejects would spoil every turn after it.
             excuse = text("chat.image_rejected" if self.reading.images else "chat.no_model")
             answer, cause = _by_code(excuse, question=text("prompt.left_out")), error.render(text)
-        # A provider's words can name accounts and addresses.
-        if exchange.actor.may(Role.OWNER) and not exchange.message.address.is_group:
+        if exchange.may_hear_causes:
             return replace(answer, text=text("chat.with_cause", excuse=answer.text, cause=cause))
         return answer
 

@@ -8,7 +8,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
 from gugabobo.messaging import Channel, Inbound, Outbound, outbox
-from gugabobo.people import Actor
+from gugabobo.people import Actor, Role
 from gugabobo.services import Services
 
 Reply = Outbound | str | None
@@ -33,6 +33,11 @@ class Exchange:
     def others_of_kind(self, key: tuple[Hashable, ...]) -> int:
         """How many other effects have a key that begins as this one does."""
         return sum(isinstance(k, tuple) and k[0] == key[0] and k != key for k in self.effects)
+
+    @property
+    def may_hear_causes(self) -> bool:
+        """A provider's words can name accounts and addresses."""
+        return self.actor.may(Role.OWNER) and not self.message.address.is_group
 
     def require_private(self) -> None:
         if self.message.address.is_group:

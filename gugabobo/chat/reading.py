@@ -9,7 +9,7 @@ from gugabobo import llm
 from gugabobo.chat import masking
 from gugabobo.chat.documents import text as documents
 from gugabobo.chat.exchange import Exchange
-from gugabobo.errors import Refusal
+from gugabobo.errors import Refusal, cause_of
 from gugabobo.llm.endpoints import transcription_endpoint
 from gugabobo.messaging import Attachment, Inbound, Quote
 from gugabobo.people import Role
@@ -126,7 +126,13 @@ class Reading:
             spoken = await transcribe(endpoint, self.meter, attachment.name or "voice.ogg", audio)
         except (llm.ModelError, llm.ModelRefusal) as error:
             log.warning("The transcription model failed: %s", error)
-            spoken = ""
+            if not self.exchange.may_hear_causes:
+                raise Refusal("chat.transcription_failed") from error
+            excuse, cause = (
+                services.text("chat.transcription_failed"),
+                cause_of(error, services.text),
+            )
+            raise Refusal("chat.with_cause", excuse=excuse, cause=cause) from error
         if not spoken.strip():
             raise Refusal("chat.not_transcribed")
         words = masking.without_secrets(services.redact, spoken)[: services.settings.chat_max_chars]

@@ -122,6 +122,15 @@ async def test_half_an_emoji_in_a_name_does_not_silence_a_group(world):
     assert (await group.next_message()).text == "echo: Mei?: gugabobo ?"
 
 
+async def test_a_failing_transcription_is_not_blamed_on_the_speaker(world):
+    await world.add(FakeTranscription())
+    await world.start(transcription_api_key="not-the-right-key")
+    excuse = text("chat.transcription_failed")
+    assert (await world.qq.person(301).asks("", voice=b"hello")).text == excuse
+    told = await world.owner("qq").asks("", voice=b"hello")
+    assert excuse in told and "openai/whisper-1" in told
+
+
 async def test_what_the_model_cannot_do_gets_a_short_answer(world):
     await world.start(llm_vision=False)
     mei, owner = world.qq.person(301), world.owner("qq")
