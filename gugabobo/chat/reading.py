@@ -128,10 +128,8 @@ class Reading:
             log.warning("The transcription model failed: %s", error)
             if not self.exchange.may_hear_causes:
                 raise Refusal("chat.transcription_failed") from error
-            excuse, cause = (
-                services.text("chat.transcription_failed"),
-                cause_of(error, services.text),
-            )
+            excuse = services.text("chat.transcription_failed")
+            cause = cause_of(error, services.text)
             raise Refusal("chat.with_cause", excuse=excuse, cause=cause) from error
         if not spoken.strip():
             raise Refusal("chat.not_transcribed")

@@ -104,6 +104,6 @@ def test_may_is_not_always_a_month():
 
 
 def test_no_pattern_has_a_possessive_group():
-    """Python 3.11.2, which Debian 12 has, matches them wrongly. An atomic group does the same job."""
+    """Python 3.11.2, which Debian 12 has, matches them wrongly. Use an atomic group."""
     sources = [*ROOT.glob("gugabobo/**/*.py"), *ROOT.glob("adapters/**/*.py")]
     assert not [path for path in sources if re.search(r"\)[?*+]\+", path.read_text("utf-8"))]
