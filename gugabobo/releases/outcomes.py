@@ -1,6 +1,6 @@
 """How a pull request ended, what the owners hear of it, and what later tasks learn from it."""
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from gugabobo import approvals
 from gugabobo.approvals import ApprovalStatus
@@ -55,6 +55,13 @@ def conclude(
         enqueue(tx, COUNT, {"pull_id": pull.id})
     if status == PullStatus.MERGED and pull.repo.lower() == settings.own_repository.lower():
         enqueue(tx, OWN_MERGE, {"pull_id": pull.id})
+
+
+def reopen(tx: Tx, pull: PullRequest) -> None:
+    """For one that GitHub shows as open or merged. If we saw it closed, that taught nothing."""
+    if pull.status == PullStatus.CLOSED:
+        pull.status, pull.rejected = PullStatus.OPEN, False
+        tx.execute(delete(Reflection).filter_by(pull_request_id=pull.id))
 
 
 def replace(tx: Tx, settings: Settings, pull_id: int, by: int) -> bool:

@@ -12,7 +12,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.github import Missing
 from gugabobo.policy import current
-from gugabobo.releases import cards, pulls
+from gugabobo.releases import cards, outcomes, pulls
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 
@@ -103,7 +103,5 @@ async def resolve(services: Services, reference: Reference) -> PullRequest:
 
 
 def _reopen(tx: Tx, seen: pulls.Snapshot) -> PullRequest:
-    pull = pulls.track(tx, seen)
-    if pull.status == PullStatus.CLOSED:
-        pull.status, pull.rejected = PullStatus.OPEN, False
+    outcomes.reopen(tx, pull := pulls.track(tx, seen))
     return pull

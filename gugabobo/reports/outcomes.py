@@ -12,6 +12,7 @@ from gugabobo.errors import Later, Refusal
 from gugabobo.github.errors import Rejected
 from gugabobo.jobs import Job, JobKind, schedule_lane
 from gugabobo.jobs.queue import ensure
+from gugabobo.releases import pulls
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.reports import signals
 from gugabobo.reports.signals import Seen
@@ -123,6 +124,15 @@ def _record(tx: Tx, looks: list[tuple[Watched, Seen | BaseException | None]]) ->
         signal.readable = seen is not None
         if seen:
             signal.fate, signal.follow_ups, signal.thumbs_up, signal.thumbs_down = seen
+        if action.action == "open-pr" and signal.fate in (Fate.OPEN, Fate.MERGED):
+            # Nothing else looks at one that was closed, and it has been reopened.
+            closed = select(PullRequest.id).filter_by(
+                status=PullStatus.CLOSED, number=action.number
+            )
+            if pull_id := tx.scalar(
+                closed.where(func.lower(PullRequest.repo) == task.repo.lower())
+            ):
+                pulls.follow(tx, pull_id)
         age, is_open = tx.now - action.created_at, signal.fate == Fate.OPEN
         wait = SOON if is_open and action.action == "open-pr" and age < FRESH else DAILY
         signal.next_look = tx.now + wait if age < (LONGEST_OPEN if is_open else FRESH) else None
@@ -132,13 +142,13 @@ def _record(tx: Tx, looks: list[tuple[Watched, Seen | BaseException | None]]) ->
 def _judge(tx: Tx, task: Task) -> None:
     own = select(Signal, TaskAction).join(TaskAction).where(TaskAction.task_id == task.id)
     rows = tx.execute(own).all()
-    pulls = [signal for signal, action in rows if action.action == "open-pr"]
+    opened = [signal for signal, action in rows if action.action == "open-pr"]
     issues = {action.number: signal for signal, action in rows if signal.fate}
     # An issue's ending says nothing of a run that gave up, or whose pull request speaks for it.
     succeeded = task.status == TaskStatus.DONE and task.reported_success is not False
-    decisive = pulls or (list(issues.values()) if succeeded else [])
+    decisive = opened or (list(issues.values()) if succeeded else [])
     counts = Counter(str(s.fate) for s in decisive if s.fate not in (None, Fate.OPEN))
-    counts["corrected"] = sum(signal.follow_ups > 0 for signal in pulls)
+    counts["corrected"] = sum(signal.follow_ups > 0 for signal in opened)
     counts["thumbs_up"] = sum(signal.thumbs_up for signal, _ in rows)
     counts["thumbs_down"] = sum(signal.thumbs_down for signal, _ in rows)
     tx.execute(delete(Verdict).filter_by(task_id=task.id))

@@ -9,10 +9,12 @@ from sqlalchemy import update
 
 from gugabobo.approvals import Approval
 from gugabobo.errors import Refusal
+from gugabobo.jobs import enqueue
 from gugabobo.jobs.tables import JobRow
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases.tables import PullRequest, Reflection
-from gugabobo.reports.tables import Verdict
+from gugabobo.reports import outcomes
+from gugabobo.reports.tables import Signal, Verdict
 from gugabobo.tasks.fix import revisions
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.tables import Feedback, Task
@@ -151,6 +153,13 @@ async def test_feedback_is_new_again_once_its_fix_is_rejected(world, repo):
     await world.cli("pr", "reject-merge", repo.pulls[0].reference)
     await world.start()
     await until(lambda: world.rows(Feedback)[0].status == "new")
+
+    await world.settle()
+    repo.pulls[0].reopen()
+    repo.pulls[0].merge()
+    await world.db.write(lambda tx: tx.execute(update(Signal).values(next_look=tx.now)).close())
+    await world.db.write(enqueue, outcomes.COLLECT)
+    await until(lambda: world.rows(Feedback)[0].status == "resolved")
 
 
 async def test_a_proposal_changes_no_code_and_needs_no_docker(world):

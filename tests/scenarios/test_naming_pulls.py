@@ -49,6 +49,16 @@ async def test_approving_warns_of_a_revision_that_the_merge_would_cancel(world, 
     assert "the merge will cancel it" in told.stdout
 
 
+async def test_a_sync_sees_that_a_closed_one_was_reopened_and_merged(world, repo):
+    pr = repo.open_pr({"a": "1"})
+    await world.cli("pr", "show", pr.reference)
+    for steps, status in (([pr.close], "closed"), ([pr.reopen, pr.merge], "merged")):
+        for step in steps:
+            step()
+        assert (await world.cli("pr", "sync", 1, "--json")).json["status"] == status
+        assert [row.outcome for row in world.rows(Reflection)] == [status]
+
+
 async def test_a_number_with_a_hash_is_githubs_and_a_bare_one_is_the_records(world, repo):
     first, second = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})
     for pr in (second, first):
