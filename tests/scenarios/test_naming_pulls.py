@@ -132,3 +132,14 @@ async def test_a_repository_needs_no_organisation_unless_two_share_its_name(worl
     await owner.says(f"拒绝合并 {theirs.reference}：太大")
     (reflection,) = await until(lambda: world.rows(Reflection))
     assert reflection.lessons.endswith("没有被采纳。\n维护者说：\n- 太大")
+
+
+async def test_a_revision_that_quotes_the_receipt_of_an_approval_gets_a_hint(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    await world.start()
+    await owner.says(f"/merge {pr.reference}")
+    await owner.says("/merge", quote=await owner.message_with("Commit: "))
+    await owner.says(
+        "改一下：make it 2", quote=await owner.message_with("I will merge this commit")
+    )
+    await owner.message_with("I have changed nothing")

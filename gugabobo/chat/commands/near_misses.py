@@ -13,7 +13,7 @@ from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
-from gugabobo.messaging import Inbound
+from gugabobo.messaging import Inbound, outbox
 from gugabobo.people import Role
 from gugabobo.releases import answers, cards
 
@@ -53,9 +53,14 @@ def _quotes_a_live_card(tx: Tx, message: Inbound) -> bool:
 
 
 def _may_mean_a_card(tx: Tx, message: Inbound) -> bool:
-    """Quoting something else, or in a group, it is how anyone asks for another go at a poem."""
-    elsewhere = message.quote or message.address.is_group
-    return not elsewhere and addressing.holds_a_card(tx, message)
+    """Quoting what names no card, or in a group, it is how anyone asks for another go at a poem."""
+    if message.address.is_group or not addressing.holds_a_card(tx, message):
+        return False
+    if message.quote is None:
+        return True
+    ours = outbox.delivery_of(tx, message.address, message.quote.message_id)
+    quoted = ours.message["text"] if ours else ""
+    return any(cards.pull_of(tx, card).name in quoted for card in cards.in_states(tx, *LIVE))
 
 
 def _may_mean_a_draft(tx: Tx, message: Inbound) -> bool:
