@@ -153,6 +153,8 @@ def _after_merge(
             _tell_once(tx, settings, card, "queued", cause)
         case merging.Refused(reason, message) if card.status == ApprovalStatus.APPROVED:
             cause = text(f"github.merge_{reason}", message=one_line(message))
+            if reason == "conflict" and pull.is_repairable and settings.fix_max_pull_repairs:
+                cause = text("releases.will_repair")
             _tell_once(tx, settings, card, reason, cause)
 
 

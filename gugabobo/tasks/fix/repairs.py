@@ -17,7 +17,7 @@ from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 from gugabobo.tasks.brief import Material, Trigger
 from gugabobo.tasks.fix import improvements, revisions
-from gugabobo.tasks.fix.tables import Improvement, Repair
+from gugabobo.tasks.fix.tables import Repair
 from gugabobo.tasks.posts import is_dismissal
 
 log = logging.getLogger(__name__)
@@ -41,8 +41,8 @@ class Trouble:
 def ours(tx: Tx) -> list[PullRequest]:
     """Not proposals, which hold no code to repair."""
     shipped = select(PullRequest).filter_by(status=PullStatus.OPEN, rejected=False)
-    shipped = shipped.join(Improvement, Improvement.id == PullRequest.improvement_id)
-    return list(tx.scalars(shipped.where(Improvement.pr_number == PullRequest.number)))
+    shipped = shipped.where(PullRequest.improvement_id.is_not(None))
+    return [pull for pull in tx.scalars(shipped) if not pull.is_proposal]
 
 
 async def look(services: Services, job: Job) -> None:
