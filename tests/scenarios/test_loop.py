@@ -54,7 +54,7 @@ async def test_an_issue_becomes_a_merge_of_the_commit_on_the_card(world, runner_
     for person in owners.values():
         await person.message_with("🎉 已合并 acme/stats#2")
     (judged,) = (await world.http.get("/github-issues")).json()
-    assert (judged["pr_number"], judged["state"]) == (pr.number, "merged")
+    assert (judged["pr_number"], judged["state"]) == (pr.number, "pr_merged")
     await until(lambda: [(row.merged, row.corrected) for row in world.rows(Verdict)] == [(1, 1)])
 
 

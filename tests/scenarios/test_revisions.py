@@ -160,6 +160,7 @@ async def test_a_pushed_revision_leads_to_its_pull_request_and_opens_no_other(wo
     await owner.says("同意合并", quote=card)
     await owner.message_with("🎉")
     assert "Merged" in (await world.cli("improve", "list")).stdout.splitlines()[-1]
+    assert (await world.cli("improve", "show", 2, "--json")).json["state"] == "merged"
     assert "Merged" in (await world.cli("improve", "show", 1)).stdout
 
 

@@ -151,10 +151,14 @@ def reopen_feedback(tx: Tx, dropped: Improvement) -> None:
 
 
 def _standing(tx: Tx, improvement: Improvement) -> Json:
-    """Its pull request, proposed or revised too, whose ending takes the place of `pr_open`."""
+    """Its pull request, proposed or revised too, whose ending then stands for its state."""
     pull = pull_of(tx, improvement)
     state: str = improvement.runner_status
-    if pull and state == RunnerStatus.PR_OPEN and pull.status != PullStatus.OPEN:
+    if (
+        pull
+        and state in (RunnerStatus.PR_OPEN, RunnerStatus.PUSHED)
+        and pull.status != PullStatus.OPEN
+    ):
         state = pull.status
     return {"state": state, "pull_number": pull.number if pull else improvement.pr_number}
 

@@ -49,7 +49,7 @@ def request_scan(tx: Tx, actor: Actor) -> int:
 def describe(tx: Tx, run: IssueRun) -> Json:
     """Its `state` is its status, or else how its pull request ended."""
     pull = pulls.find(tx, run.repo_id, run.pr_number) if run.pr_number else None
-    ended = pull.status if pull and pull.status != PullStatus.OPEN else None
+    ended = f"pr_{pull.status}" if pull and pull.status != PullStatus.OPEN else None
     return run.as_dict() | {"state": ended or run.status}
 
 
