@@ -125,18 +125,18 @@ def _record(tx: Tx, looks: list[tuple[Watched, Seen | BaseException | None]]) ->
         if seen:
             signal.fate, signal.follow_ups, signal.thumbs_up, signal.thumbs_down = seen
         if action.action == "open-pr" and signal.fate in (Fate.OPEN, Fate.MERGED):
-            # Nothing else looks at one that was closed, and it has been reopened.
-            closed = select(PullRequest.id).filter_by(
-                status=PullStatus.CLOSED, number=action.number
-            )
-            if pull_id := tx.scalar(
-                closed.where(func.lower(PullRequest.repo) == task.repo.lower())
-            ):
-                pulls.follow(tx, pull_id)
+            _follow_if_reopened(tx, task, action)
         age, is_open = tx.now - action.created_at, signal.fate == Fate.OPEN
         wait = SOON if is_open and action.action == "open-pr" and age < FRESH else DAILY
         signal.next_look = tx.now + wait if age < (LONGEST_OPEN if is_open else FRESH) else None
         _judge(tx, tx.require(Task, task.id))
+
+
+def _follow_if_reopened(tx: Tx, task: Task, action: TaskAction) -> None:
+    """Nothing else looks at one whose record is closed."""
+    closed = select(PullRequest.id).filter_by(status=PullStatus.CLOSED, number=action.number)
+    if pull_id := tx.scalar(closed.where(func.lower(PullRequest.repo) == task.repo.lower())):
+        pulls.follow(tx, pull_id)
 
 
 def _judge(tx: Tx, task: Task) -> None:

@@ -154,11 +154,8 @@ def _standing(tx: Tx, improvement: Improvement) -> Json:
     """Its pull request, proposed or revised too, whose ending then stands for its state."""
     pull = pull_of(tx, improvement)
     state: str = improvement.runner_status
-    if (
-        pull
-        and state in (RunnerStatus.PR_OPEN, RunnerStatus.PUSHED)
-        and pull.status != PullStatus.OPEN
-    ):
+    is_out = state in (RunnerStatus.PR_OPEN, RunnerStatus.PUSHED)
+    if pull and is_out and pull.status != PullStatus.OPEN:
         state = pull.status
     return {"state": state, "pull_number": pull.number if pull else improvement.pr_number}
 

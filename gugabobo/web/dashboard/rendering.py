@@ -30,8 +30,8 @@ SECTIONS = {
 }
 """The navigation: each section's pages, by the first part of their path."""
 _TONES = {
-    "good": "done success merged pr_merged completed approved used sent deployed fixed resolved online "
-    "pr_open proposed pushed reviewed confirmed worthwhile picked passed",
+    "good": "done success merged completed approved used sent deployed fixed resolved online "
+    "pr_open pr_merged proposed pushed reviewed confirmed worthwhile picked passed",
     "bad": "failed failure blocked checks_failed stale critical offline refused unknown",
     "warn": "pending waiting awaiting_approval awaiting_owner changes_ready missing partial "
     "postponed major new stopped",
