@@ -24,6 +24,7 @@ from tests.world.workshop import SIGN, report
 SHAPED = "sk-" + "a1B2" * 10
 
 
+@pytest.mark.slow
 async def test_in_a_summary_a_new_rule_and_a_tools_refusal(world):
     world.models.on(is_summary, LEAKY)
     await world.start(llm_summary_trigger_tokens=30, llm_summary_keep_recent_tokens=10)
@@ -37,6 +38,7 @@ async def test_in_a_summary_a_new_rule_and_a_tools_refusal(world):
     await until(lambda: [row for row in world.rows(Conversation) if row.summary == MASKED])
 
 
+@pytest.mark.slow
 async def test_in_why_a_channel_is_offline_or_refused_a_draft(world):
     owner, refusal = world.owner(), {"status": "failed", "retcode": 100, "message": LEAKY}
     await world.start(channel_offline_seconds=0.2, napcat_check_seconds=0.1)

@@ -43,6 +43,7 @@ async def said(world):
     return (await world.cli("messages", "list", "--json")).stdout
 
 
+@pytest.mark.slow
 async def test_a_backup_of_a_running_bot_is_restored_and_moved_to_postgresql(world, postgres):
     await world.start(language="en")
     owner = world.owner()

@@ -104,6 +104,7 @@ async def test_a_configured_mirror_is_reached_and_its_neighbour_is_not(setting_u
     assert sorted(mirror.received) == [0] * 10 + [700_000] * 10 and not neighbour.received
 
 
+@pytest.mark.slow
 async def test_another_host_needs_both_a_public_address_and_a_web_port(
     setting_up, serving, monkeypatch
 ):
@@ -117,6 +118,7 @@ async def test_another_host_needs_both_a_public_address_and_a_web_port(
     assert not wrong_port.received and not private.received
 
 
+@pytest.mark.slow
 async def test_a_failed_set_up_does_not_show_a_mirrors_secrets(setting_up):
     env = "INDEX=http://me:pass%20word-1@127.0.0.1:1/ MIRROR_TOKEN='marked-word-2'"
     said = 'echo "$INDEX" "$MIRROR_TOKEN" "pass word-1"; false'

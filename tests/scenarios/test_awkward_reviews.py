@@ -12,6 +12,8 @@ from tests.fakes.models import Reply
 from tests.scenarios.reviewing import Script, finding, source
 from tests.waiting import until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def model(world):
@@ -75,7 +77,6 @@ async def test_a_file_with_no_diff_is_owned_up_to_when_it_changes_and_not_at_a_r
     assert pr.reviews[1].body.startswith("### Partly reviewed")
 
 
-@pytest.mark.slow
 async def test_a_server_waits_out_a_rate_limit_before_it_settles_for_a_part(world, model):
     world.configure(github_review_max_patch_chars=3000)
     pr = world.github.repository("web").open_pr({f"{n}.py": f"# {n}\n{source()}" for n in "ab"})

@@ -44,6 +44,7 @@ async def approved_improvement(world):
     await world.cli("improve", "approve", 1)
 
 
+@pytest.mark.slow
 async def test_each_version_of_an_issue_is_judged_once_and_a_bad_one_stops_nothing(world):
     repo = fixing.prepare(world, "unused")
     world.configure(github_issue_auto_fix_repositories=None, github_issue_max_per_scan=2)
@@ -121,6 +122,7 @@ async def test_a_strangers_issue_waits_for_an_owner_and_is_frozen(world, repo):
     assert [run.status for run in world.rows(IssueRun)] == ["pr_open", "worthwhile"]
 
 
+@pytest.mark.slow
 async def test_ship_takes_the_inspected_diff_and_survives_lost_answers(world, repo):
     world.configure(**world.github.install_app())
     await approved_improvement(world)
@@ -144,6 +146,7 @@ async def test_ship_takes_the_inspected_diff_and_survives_lost_answers(world, re
     assert [row.merged for row in world.rows(Verdict)] == [1]
 
 
+@pytest.mark.slow
 async def test_feedback_is_new_again_once_its_fix_is_rejected(world, repo):
     world.configure(github_review_enabled=False)
     await approved_improvement(world)
@@ -186,6 +189,7 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
         assert world.rows(Feedback)[0].status == status
 
 
+@pytest.mark.slow
 async def test_shipping_closes_the_proposal_and_learns_nothing_from_that(world, repo):
     world.configure(github_review_enabled=False)
     await approved_improvement(world)
@@ -214,6 +218,7 @@ async def test_shipping_leaves_an_approved_proposal_to_merge(world, repo):
     assert proposal.merged and repo.pulls[1].is_open
 
 
+@pytest.mark.slow
 async def test_edits_made_before_a_provider_fails_are_kept_as_a_patch(world, repo):
     world.models.codes(files=fixing.FIX, says=Reply("out of credit", status=402))
     await approved_improvement(world)

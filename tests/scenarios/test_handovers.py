@@ -48,6 +48,7 @@ async def test_label_an_issue_and_get_a_pull_request_with_the_starter_policy(sho
     assert all(words in daemon.output for words in (github.login, "acme/web", config.head_sha[:12]))
 
 
+@pytest.mark.slow
 async def test_comments_routes_and_review_requests_reach_the_right_agent(shop):
     world, repo = shop.world, shop.repo
     shop.write("skills/prices/SKILL.md", "# Prices\nPrices are in cents.")
@@ -110,6 +111,7 @@ async def test_comments_routes_and_review_requests_reach_the_right_agent(shop):
     assert [task.source for task in shop.tasks[3:]] == ["comment", "review-request"]
 
 
+@pytest.mark.slow
 async def test_each_signal_stops_a_running_agent_and_the_profile_runs_one_at_a_time(shop):
     world, repo = shop.world, shop.repo
     signals = [
@@ -152,6 +154,7 @@ async def test_each_signal_stops_a_running_agent_and_the_profile_runs_one_at_a_t
     assert "was deleted" in issues[1].comments[-1].body
 
 
+@pytest.mark.slow
 async def test_owners_decide_on_strangers_text_on_their_own_requests_and_on_a_push(shop):
     world, repo, owner = shop.world, shop.repo, shop.world.owner()
     limits = {"require_human_approval_for_push": True}
@@ -190,6 +193,7 @@ async def test_owners_decide_on_strangers_text_on_their_own_requests_and_on_a_pu
     assert repo.pulls[0].read("app.py") == "PRICE = 2\n" and len(shop.runs) == 2
 
 
+@pytest.mark.slow
 async def test_two_installs_that_race_for_one_issue_run_it_once(shop):
     world, github = shop.world, shop.world.github
     issue = shop.repo.open_issue("Wrong price", labels=[QUEUED])
@@ -208,6 +212,7 @@ async def test_two_installs_that_race_for_one_issue_run_it_once(shop):
     assert len(shop.runs) == len(shop.repo.pulls) == 1
 
 
+@pytest.mark.slow
 async def test_a_claim_survives_a_lost_answer_and_is_run_by_whoever_comes_next(shop, database_url):
     world, issue = shop.world, shop.repo.open_issue("Wrong price")
     world.configure(database_url=database_url)
@@ -224,6 +229,7 @@ async def test_a_claim_survives_a_lost_answer_and_is_run_by_whoever_comes_next(s
 
 
 @pytest.mark.parametrize("place", ["folder", "github"])
+@pytest.mark.slow
 async def test_a_mistake_in_the_policy_is_told_once_and_the_last_good_one_stays(desk, place):
     world, owner, path = desk.world, desk.world.owner(), "routing/triggers.yaml"
     good = '\ufefftriggers:\r\n  - pattern: "@工程师"\r\n    agent: Engineer\r\n'

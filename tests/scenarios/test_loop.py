@@ -74,6 +74,7 @@ async def test_the_loop_proves_a_fix_in_a_real_project(world, runner_image, proj
     assert {path: repo.read(path) for path in fix} == fix
 
 
+@pytest.mark.slow
 async def test_light_commands_and_idle_scans_import_no_heavy_library(world):
     world.github.repository("quiet", files={"README": "nothing to do"})
     world.env["PYTHONPROFILEIMPORTTIME"] = "1"

@@ -133,6 +133,7 @@ async def test_a_label_runs_once_and_a_failure_waits_until_someone_clears_it(sho
     assert "\nPush " in (await world.cli("runs", "show", 2)).stdout
 
 
+@pytest.mark.slow
 async def test_an_alert_gets_one_issue_and_one_comment_when_it_really_clears(shop):
     repo, grafana = shop.repo, await shop.grafana()
     shop.project(ALERTS | {"match": {"app": "web"}})
@@ -166,6 +167,7 @@ async def test_an_alert_gets_one_issue_and_one_comment_when_it_really_clears(sho
     assert issue.is_open and len(repo.issues) == len(shop.runs) == 1
 
 
+@pytest.mark.slow
 async def test_an_alert_with_a_clear_fix_gets_a_pull_request_and_a_request_waits_for_it(shop):
     world, repo, grafana = shop.world, shop.repo, await shop.grafana()
     shop.agent("engineer", limits={"max_concurrent_tasks": 2})
@@ -198,6 +200,7 @@ async def test_a_source_that_no_project_uses_is_never_imported(desk):
     assert ran.stdout.splitlines()[-1] == "gugabobo.tasks.projects.sources.gh_label"
 
 
+@pytest.mark.slow
 async def test_suggestions_get_their_material_from_the_host_and_stop_at_the_cap(shop):
     repo, grafana = shop.repo, await shop.grafana()
     grafana.logs['{app="web"}'] = [(60, f"KeyError: price {TOKEN}"), (9000, "long ago")]
@@ -239,6 +242,7 @@ async def test_suggestions_get_their_material_from_the_host_and_stop_at_the_cap(
     assert repo.pulls[0].read("app.py") == "PRICE = 3\n"
 
 
+@pytest.mark.slow
 async def test_a_project_runs_one_task_at_a_time_and_can_be_paused_or_released(shop):
     world, repo = shop.world, shop.repo
     shop.agent("engineer", limits={"max_concurrent_tasks": 5})
@@ -272,6 +276,7 @@ async def test_a_project_runs_one_task_at_a_time_and_can_be_paused_or_released(s
     assert "chose acme/web#2" in (await world.cli("runs", "ticks")).stdout
 
 
+@pytest.mark.slow
 async def test_a_board_item_moves_on_claim_and_on_finish(shop):
     board = shop.world.github.project(("Todo", "In Progress", "Done", "Stuck"))
     shop.project({"type": "gh-project", "number": 1, "failed_status": "Stuck", "take": "all"})

@@ -34,6 +34,7 @@ def noted(world, reason):
     return [n for tick in world.rows(ProjectTick) for n in tick.notes if n["reason"] == reason]
 
 
+@pytest.mark.slow
 async def test_a_label_with_a_comment_is_one_request_and_an_early_cancel_counts(shop):
     world, repo = shop.world, shop.repo
     both = repo.open_issue("Wrong price", labels=[QUEUED])
@@ -92,6 +93,7 @@ async def test_strangers_cannot_flood_the_owner_and_an_answered_card_makes_room(
     await owner.message_with("no longer")
 
 
+@pytest.mark.slow
 async def test_work_whose_claim_failed_or_whose_install_died_is_taken_up_again(shop):
     world, repo = shop.world, shop.repo
     shop.project({"type": "gh-label", "labels": ["ai-dev"]})
@@ -188,6 +190,7 @@ async def test_a_writer_hears_once_why_a_trigger_does_not_fit_the_item(desk):
     assert not (ignored.bot_comments or desk.tasks or world.owner().unread)
 
 
+@pytest.mark.slow
 async def test_requested_reviews_take_turns_follow_the_head_and_can_be_cancelled(desk):
     world, repo, _ = desk.world, desk.repo, Script(desk.world)
     moving, dropped = (repo.open_pr({f"{name}.py": "A = 1\n"}) for name in ("moving", "dropped"))
@@ -211,6 +214,7 @@ async def test_requested_reviews_take_turns_follow_the_head_and_can_be_cancelled
 
 
 @pytest.mark.parametrize("accounts", ["one", "two"])
+@pytest.mark.slow
 async def test_installs_that_race_for_a_review_post_it_once(desk, accounts):
     world, github, _ = desk.world, desk.world.github, Script(desk.world)
     desk.write("routing/all.yaml", triggers=[{"pattern": "@reviewer", "action": "review_pr"}])
@@ -237,6 +241,7 @@ async def test_installs_that_race_for_a_review_post_it_once(desk, accounts):
     assert (len(pull.reviews), len(pull.comments), pull.labels) == (1, 2, [])
 
 
+@pytest.mark.slow
 async def test_the_labels_that_hand_over_work_are_made_for_people_to_use(desk):
     world = desk.world
     desk.repo.check(desk.repo.head_sha, "test")

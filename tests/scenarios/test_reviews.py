@@ -129,6 +129,7 @@ async def test_all_that_github_lists_is_read_and_the_rest_is_owned_up_to(model, 
     assert ("Partly reviewed" in review.body) == (count > 3000)
 
 
+@pytest.mark.slow
 async def test_wild_model_text_is_posted_once_harmless_and_within_the_limit(world, model, repo):
     pr = repo.open_pr({"app.py": source(n13="changed")})
     for _ in range(100):
@@ -189,6 +190,7 @@ async def test_after_a_push_only_news_is_read_and_said(world, model, repo):
     assert [comment.line for comment in other.review_comments] == [5]
 
 
+@pytest.mark.slow
 async def test_a_finding_in_the_body_is_dismissed_by_the_comment_that_it_shows(world, model, repo):
     pr = repo.open_pr({"app.py": source(n13="changed")})
     titles = ("Intended", "Overflows", "Races", "Leaks")
@@ -212,6 +214,7 @@ async def test_a_finding_in_the_body_is_dismissed_by_the_comment_that_it_shows(w
     assert [title for title in titles if title in other.reviews[0].body] == ["Overflows", "Leaks"]
 
 
+@pytest.mark.slow
 async def test_a_file_put_back_is_news_and_a_new_lock_file_is_not(world, model, repo):
     (policy := world.root / "policy").mkdir()
     rules = "{acme/web: {review_skip: [docs/]}, acme/mute: {allowed_operations: []}}"
@@ -237,6 +240,7 @@ async def test_a_file_put_back_is_news_and_a_new_lock_file_is_not(world, model, 
     assert (pr.review_comments[0].resolved, unwelcome.reviews) == (True, [])
 
 
+@pytest.mark.slow
 async def test_only_a_timeout_moves_on_and_one_failure_stops_nothing_else(world, model, repo):
     world.configure(code_model_timeout_seconds=2)
     world.github.repository("broken").open_pr()
@@ -262,6 +266,7 @@ async def test_only_a_timeout_moves_on_and_one_failure_stops_nothing_else(world,
     assert len(refused.reviews) == 1
 
 
+@pytest.mark.slow
 async def test_a_spent_budget_never_passes_for_a_clean_review(world, model, repo):
     world.configure(github_review_max_patch_chars=2000, daily_budget_usd=0)
     pr = repo.open_pr({f"m{n}.py": f"# {n}\n{source()}" for n in range(12)})
