@@ -28,6 +28,7 @@ def unit_test(name, condition):
     )
 
 
+@pytest.mark.slow
 async def test_a_failure_of_the_base_hides_no_new_one_and_proves_nothing(repository, checking):
     repository.push(
         {
@@ -53,6 +54,7 @@ async def test_a_failure_of_the_base_hides_no_new_one_and_proves_nothing(reposit
     assert "New failure: test_zero" in broken.feedback and "AssertionError" in broken.feedback
 
 
+@pytest.mark.slow
 async def test_what_cannot_be_checked_is_never_a_pass(repository, checking):
     repository.push({"README.md": "Nothing to run.\n"})
     edit = {"README.md": "Edited.\n", "Makefile": "test:\n\ttrue\n"}
@@ -69,6 +71,7 @@ async def test_what_cannot_be_checked_is_never_a_pass(repository, checking):
     assert "cargo fetch" in verdicts[-1].checks[1].render(Catalog("zh"))
 
 
+@pytest.mark.slow
 async def test_dependencies_come_from_the_base_once_and_a_check_cannot_alter_them(
     sandbox, repository, runner_image
 ):

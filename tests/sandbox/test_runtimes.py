@@ -24,6 +24,7 @@ STYLE = Skill("style", "How we write.", {"SKILL.md": b"Always say hello."})
         ("deepseek", "deepseek", "deepseek-v4-pro"),
     ],
 )
+@pytest.mark.slow
 async def test_each_model_of_the_chain_edits_files(
     workspace, models, asking, meter, tmp_path, provider, runtime, model
 ):

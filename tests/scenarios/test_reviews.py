@@ -154,6 +154,7 @@ async def test_wild_model_text_is_posted_once_harmless_and_within_the_limit(worl
         assert not re.search(rf"@everyone|Closes #1|!\[|<img|{TOKEN}|suggestion", text)
 
 
+@pytest.mark.slow
 async def test_after_a_push_only_news_is_read_and_said(world, model, repo):
     edits = {"n13": "first_bug()", "n60": "second_bug()", "n100": "third_bug()"}
     pr = repo.open_pr({"app.py": source(**edits)})
@@ -323,6 +324,7 @@ async def test_a_push_during_a_review_is_taken_up_at_once(world, model, repo):
     assert [review.commit_id for review in pr.reviews] == [first, pr.head_sha]
 
 
+@pytest.mark.slow
 async def test_one_pull_request_by_hand(world, model, repo):
     pr = repo.open_pr({"app.py": source(n13="changed")}, draft=True)
     model.findings = [finding(13, "Breaks")]

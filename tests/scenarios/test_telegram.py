@@ -112,6 +112,7 @@ async def test_with_no_secret_the_webhook_is_refused_and_the_bot_polls(world):
     assert TOKEN not in world.bot.output
 
 
+@pytest.mark.slow
 async def test_a_flooded_chat_waits_while_others_go_on(world):
     telegram, ann, bob = world.telegram, world.telegram.person(1), world.telegram.person(2)
     paragraphs = [letter * 4000 for letter in "abc"]
@@ -127,6 +128,7 @@ async def test_a_flooded_chat_waits_while_others_go_on(world):
     assert not stuck.messages
 
 
+@pytest.mark.slow
 async def test_a_streamed_answer_that_meets_a_flood_ends_as_one_whole_message(world):
     telegram, ann = world.telegram, world.telegram.person(1)
     world.models.on("a story", Reply("Once upon a time, there was a penguin.", pause=0.5))

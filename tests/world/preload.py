@@ -9,7 +9,8 @@ for name in ("gugabobo.chat.agent", "gugabobo.cli.serve"):
     import_module(name)
 for name in ("gugabobo.tasks", "gugabobo.web", "gugabobo_telegram", "gugabobo_onebot"):
     for module in walk_packages(import_module(name).__path__, f"{name}."):
-        import_module(module.name)
+        if ".sources." not in module.name:  # A test shows that these load only when used.
+            import_module(module.name)
 for name in ("alembic.command", "docker", "litellm", "pytest", "markdown_it", "genai_prices.data"):
     import_module(name)
 gc.freeze()
