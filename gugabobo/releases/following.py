@@ -153,8 +153,8 @@ def _after_merge(
             _tell_once(tx, settings, card, "queued", cause)
         case merging.Refused(reason, message) if card.status == ApprovalStatus.APPROVED:
             cause = text(f"github.merge_{reason}", message=one_line(message))
-            if reason == "conflict" and pull.is_repairable and settings.fix_max_pull_repairs:
-                cause = text("releases.will_repair")
+            if reason == "conflict" and pull.improvement_id and settings.fix_max_pull_repairs:
+                cause = text("releases.own_conflict")
             _tell_once(tx, settings, card, reason, cause)
 
 

@@ -82,11 +82,6 @@ class PullRequest(Stamped):
         return bool(self.improvement_id) and self.head_branch.endswith(PROPOSAL)
 
     @property
-    def is_repairable(self) -> bool:
-        """Its head is the bot's own code. Once a person has pushed, CI and conflicts are theirs."""
-        return self.built_sha == self.head_sha and not self.is_proposal
-
-    @property
     def subject(self) -> str:
         """Outlives a rename of the repository."""
         return f"{self.repo_id}#{self.number}"
