@@ -92,8 +92,7 @@ def _take_stock(
         return None
     pull, text = pulls.track(tx, seen), Catalog(settings.language)
     pull.merging = False
-    # The record of a proposal that is being replaced is closed before it is.
-    if (seen.pull.is_open or seen.pull.merged) and not pull.is_proposal:
+    if seen.pull.is_open or seen.pull.merged:
         outcomes.reopen(tx, pull)
     if not seen.pull.is_open:
         status = PullStatus.MERGED if seen.pull.merged else PullStatus.CLOSED

@@ -16,7 +16,7 @@ from gugabobo.releases import cards
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
 
 ENDED = JobKind("pull.ended", cancellable=False)
-"""Enqueued with `pull_id`, for the improvement that the pull request came from."""
+"""Enqueued with `pull_id`, for the improvement that it came from, and again if it is reopened."""
 COUNT = JobKind("pull.count", cancellable=False)
 """Likewise, for the reports."""
 OWN_MERGE = JobKind("deployment.expect", cancellable=False)
@@ -58,10 +58,18 @@ def conclude(
 
 
 def reopen(tx: Tx, pull: PullRequest) -> None:
-    """For one that GitHub shows as open or merged. If we saw it closed, that taught nothing."""
-    if pull.status == PullStatus.CLOSED:
+    """For one that GitHub shows as open or merged. If we saw it closed, that taught nothing.
+
+    A closed one with no reflection was replaced, and its record is closed before it is.
+    """
+    if pull.status != PullStatus.CLOSED:
+        return
+    lessons = delete(Reflection).filter_by(pull_request_id=pull.id).returning(Reflection.id)
+    if tx.scalars(lessons).all():
         pull.status, pull.rejected = PullStatus.OPEN, False
-        tx.execute(delete(Reflection).filter_by(pull_request_id=pull.id))
+        audit(tx, BOT, "pull.reopened", pull.name)
+        if pull.improvement_id:
+            enqueue(tx, ENDED, {"pull_id": pull.id})
 
 
 def replace(tx: Tx, settings: Settings, pull_id: int, by: int) -> bool:

@@ -184,6 +184,11 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     assert not pr.is_open and world.rows(Feedback)[0].status == "new"
     assert "closed" in (await world.cli("improve", "pr", 1, ok=False)).stderr
 
+    for step, status, feedback in ((pr.reopen, "open", "triaged"), (pr.close, "closed", "new")):
+        step()
+        assert (await world.cli("pr", "sync", 1, "--json")).json["status"] == status
+        assert world.rows(Feedback)[0].status == feedback
+
     await world.cli("improve", "create", 1)
     for answer, status in (("reject", "new"), ("approve", "triaged")):
         await world.cli("improve", answer, 2)

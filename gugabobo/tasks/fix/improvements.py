@@ -133,8 +133,8 @@ def void_cards(tx: Tx, settings: Settings, improvement: Improvement) -> None:
         approvals.settle(tx, card, ApprovalStatus.VOID, ended)
 
 
-def reopen_feedback(tx: Tx, dropped: Improvement) -> None:
-    """Its feedback is new again, unless another plan for it still stands."""
+def update_feedback(tx: Tx, changed: Improvement) -> None:
+    """Its feedback is planned while a plan for it stands, and otherwise new."""
 
     def stands(plan: Improvement) -> bool:
         if plan.approval_status == PlanStatus.REJECTED:
@@ -142,10 +142,10 @@ def reopen_feedback(tx: Tx, dropped: Improvement) -> None:
         if pull := pull_of(tx, plan):
             return pull.status in (PullStatus.OPEN, PullStatus.MERGED)
         has_diff = plan.runner_status == RunnerStatus.CHANGES_READY
-        return has_diff or plan.id > dropped.id or tx.require(Task, plan.task_id).status in OPEN
+        return has_diff or plan.id >= changed.id or tx.require(Task, plan.task_id).status in OPEN
 
-    feedback = tx.get(Feedback, dropped.feedback_id) if dropped.feedback_id else None
-    if feedback and feedback.status == FeedbackStatus.TRIAGED:
+    feedback = tx.get(Feedback, changed.feedback_id) if changed.feedback_id else None
+    if feedback and feedback.status in (FeedbackStatus.NEW, FeedbackStatus.TRIAGED):
         plans = tx.scalars(select(Improvement).filter_by(feedback_id=feedback.id)).all()
         feedback.status = FeedbackStatus.TRIAGED if any(map(stands, plans)) else FeedbackStatus.NEW
 

@@ -1,4 +1,4 @@
-"""What follows when one of the bot's own pull requests is merged, closed or rejected."""
+"""What follows when one of the bot's own pull requests is merged, closed or reopened."""
 
 from sqlalchemy import select
 
@@ -16,12 +16,13 @@ async def pull_ended(services: Services, job: Job) -> None:
 
     def record(tx: Tx) -> None:
         pull = tx.require(PullRequest, job.args["pull_id"])
-        later = select(Task.id).filter_by(repo=pull.repo, number=pull.number)
-        for task_id in tx.scalars(later.where(Task.source.in_(("revision", "repair")))).all():
-            improvements.cancel(tx, services.settings, task_id)
+        if pull.status != PullStatus.OPEN:
+            later = select(Task.id).filter_by(repo=pull.repo, number=pull.number)
+            for task_id in tx.scalars(later.where(Task.source.in_(("revision", "repair")))).all():
+                improvements.cancel(tx, services.settings, task_id)
         first = tx.require(Improvement, pull.improvement_id or 0)
         if pull.status != PullStatus.MERGED:
-            improvements.reopen_feedback(tx, first)
+            improvements.update_feedback(tx, first)
         elif first.feedback_id and not pull.is_proposal:
             tx.require(Feedback, first.feedback_id).status = FeedbackStatus.RESOLVED
 

@@ -72,11 +72,7 @@ def answer(
     improvement.approval_status = PlanStatus.APPROVED if approve else PlanStatus.REJECTED
     if not approve:
         improvements.cancel(tx, settings, improvement.task_id)
-        improvements.reopen_feedback(tx, improvement)
-    elif improvement.feedback_id:
-        feedback = tx.require(Feedback, improvement.feedback_id)
-        if feedback.status == FeedbackStatus.NEW:
-            feedback.status = FeedbackStatus.TRIAGED
+    improvements.update_feedback(tx, improvement)
     audit(tx, actor, f"improvement.{improvement.approval_status}", improvement.subject)
     return improvement
 
