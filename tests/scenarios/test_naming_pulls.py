@@ -143,3 +143,5 @@ async def test_a_revision_that_quotes_the_receipt_of_an_approval_gets_a_hint(wor
         "改一下：make it 2", quote=await owner.message_with("I will merge this commit")
     )
     await owner.message_with("I have changed nothing")
+    note = await owner.asks(f"a release note for {pr.reference}")
+    assert "echo" in await owner.asks("改一下：shorter", quote=note)

@@ -3,6 +3,8 @@
 A model would reply as if it had been done.
 """
 
+import re
+
 from gugabobo.approvals import ApprovalStatus
 from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat import addressing
@@ -59,8 +61,10 @@ def _may_mean_a_card(tx: Tx, message: Inbound) -> bool:
     if message.quote is None:
         return True
     ours = outbox.delivery_of(tx, message.address, message.quote.message_id)
-    quoted = ours.message["text"] if ours else ""
-    return any(cards.pull_of(tx, card).name in quoted for card in cards.in_states(tx, *LIVE))
+    if ours is None or ours.message.get("markdown"):  # Only the model writes Markdown.
+        return False
+    names = (cards.pull_of(tx, card).name for card in cards.in_states(tx, *LIVE))
+    return any(re.search(rf"{re.escape(name)}(?![0-9])", ours.message["text"]) for name in names)
 
 
 def _may_mean_a_draft(tx: Tx, message: Inbound) -> bool:
