@@ -255,3 +255,10 @@ async def test_several_memories_are_deleted_together_or_not_at_all(world):
     assert len(world.rows(Memory)) == 2
     assert "已经忘掉" in await owner.asks("/forget 全部 ２")
     assert not world.rows(Memory)
+
+
+async def test_a_group_remembers_who_said_i(world):
+    await world.start()
+    group, owner = world.qq.group(30003), world.owner("qq")
+    assert "owner: 我对芒果过敏" in await owner.asks("记住我对芒果过敏", group=group, mention=True)
+    assert "owner" not in await owner.asks("记住我们周五开会", group=group, mention=True)

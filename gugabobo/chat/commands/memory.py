@@ -18,9 +18,12 @@ LONGEST_LISTED = 200
 _THEN = r"[\s:,、]*+"
 _NOT_A_QUESTION = r"(?!.*(?:[?吗]|了没有?)[\s.!~。…]{0,9}$)"
 # Not 帮我记下…, which may go on 下周五, nor 别忘了…, which is as often small talk.
+_PARTICLE = r"(?>[哦啦啊呀吧](?=[\s,:])|)"
+# The 一下 of 一下班 and 一下雨 belongs to what is said.
 _CHINESE = (
-    r"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住(?>一下|)|(?:帮我记一下|记一下(?=\s*:))(?!.*提醒))"
-    r"(?!了(?!解)|[没啦吧哦]|什么)"
+    r"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住(?>一下(?![班雨雪午课])|)"
+    r"|(?:帮我记一下|记一下(?=\s*:))(?!.*提醒))"
+    rf"(?!了(?!解)|(?:没有?|[啦吧哦])[啊呀呢]?\W{{0,9}}(?:$|谢)|没有?[\s,]|什么){_PARTICLE}"
 )
 _APART = r"(?:\s++|(?<=:))"
 _FORGET = "(?:请|帮我|请帮我)?(?:忘记|忘掉|删[除掉])"
@@ -33,11 +36,13 @@ _ENGLISH = (
     r"(?!\s+(?:when|what|how|who|where|why|which|me|us|back|th(?:e|at)\s+(?:time|day|night))\b)"
     + _THAT
 )
-_GLOBALLY = rf"(?:全局记住(?!了(?!解))|(?:please,?\s+)?remember\s+globally\b{_THAT})"
+_GLOBALLY = rf"(?:全局记住(?!了(?!解)){_PARTICLE}|(?:please,?\s+)?remember\s+globally\b{_THAT})"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
 _ONLY_POINTS = Phrase(
     "(?:[这那](?:个|些|条|点|一点|句话?|件事)?|[它你我]|this|that|it)[了吧哦啊呀]?"
 )
+_FIRST_PERSON = re.compile(r"[我俺](?!们|們)|\b(?:I|me|my|mine)\b", re.IGNORECASE | re.ASCII)
+"""In a group, such a memory needs its speaker's name, as a message there has."""
 _POLITE_CONTENT = (
     r"(?P<content>\w.*[^\s,])[\s,]\s?(?:好吗|好不好|好么|可以吗|行吗|ok|okay|please)\s?\?\s*+"
 )
@@ -53,7 +58,10 @@ async def remember(exchange: Exchange, content: str = "", everywhere: str = "") 
     services = exchange.services
     if _ONLY_POINTS.match(content) is not None:
         raise Refusal("memory.say_what")
-    content = exchange.message.with_links(content)
+    message = exchange.message
+    content = message.with_links(content)
+    if message.address.is_group and _FIRST_PERSON.search(content):
+        content = f"{message.user_name or message.user_id}: {content}"
     subject = memories.GLOBAL if everywhere else exchange.conversation
 
     def keep(tx: Tx) -> str:
