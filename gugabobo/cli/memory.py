@@ -2,7 +2,6 @@ from typing import Annotated
 
 import typer
 
-from gugabobo.chat.conversations import is_on_a_platform
 from gugabobo.chat.memory import memories
 from gugabobo.cli.support import command
 from gugabobo.cli.terminal import AsJson, Limit, print_json, say, show_list, warn
@@ -14,8 +13,8 @@ COLUMNS = ("id", "subject", "memory_type", "importance", "content")
 
 
 def warn_if_unseen(services: Services, subject: str) -> None:
-    if not is_on_a_platform(subject):
-        warn(services.text("memory.unseen", subject=subject))
+    if words := memories.warning(services.text, subject):
+        warn(words)
 
 
 @app.command()
@@ -31,8 +30,7 @@ async def add(
     memory = await services.db.write(
         memories.add, services.settings, OPERATOR, subject, content, memory_type, importance
     )
-    if memory.subject != memories.GLOBAL:
-        warn_if_unseen(services, memory.subject)
+    warn_if_unseen(services, memory.subject)
     if as_json:
         return print_json(memory)
     key = "memory.kept_everywhere" if memory.subject == memories.GLOBAL else "memory.kept"

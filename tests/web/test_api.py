@@ -86,7 +86,11 @@ async def test_conversations_are_paged_searched_and_shown_as_the_model_gets_them
     await world.start()
     for person in people:
         await person.asks("我养了一只橘猫")
-    await ok(api.post("/memories", json={"content": "橘猫叫年糕", "subject": "telegram:user:9"}))
+    kept = await ok(
+        api.post("/memories", json={"content": "橘猫叫年糕", "subject": "telegram:user:9"})
+    )
+    unseen = await ok(api.post("/memories", json={"content": "x", "subject": "20002"}))
+    assert not kept["detail"] and "20002" in unseen["detail"]
     asked = {"q": "橘猫叫什么"}
     context = await ok(api.get("/conversations/telegram:user:9/context", params=asked))
     await people[2].asks(asked["q"])

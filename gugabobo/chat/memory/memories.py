@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
 
-from gugabobo.chat.conversations import resolve, resolve_or_create
+from gugabobo.chat.conversations import is_on_a_platform, resolve, resolve_or_create
 from gugabobo.chat.memory import secrets, terms
 from gugabobo.chat.memory.ranking import WEIGHTS, Query, rarity
 from gugabobo.chat.memory.tables import Memory
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
+from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 
 GLOBAL = "global"
@@ -80,6 +81,12 @@ def add(
     _revise(tx, settings, memory, content, memory_type, importance)
     audit(tx, actor, "memory.add", f"memory:{tx.insert(memory).id}", subject=subject)
     return memory
+
+
+def warning(text: Catalog, subject: str) -> str:
+    """Empty, unless no chat will see what is kept for this subject."""
+    is_seen = subject == GLOBAL or is_on_a_platform(subject)
+    return "" if is_seen else text("memory.unseen", subject=subject)
 
 
 def edit(

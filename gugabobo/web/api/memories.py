@@ -9,7 +9,8 @@ from gugabobo.chat import guidance
 from gugabobo.chat.conversations import resolve
 from gugabobo.chat.memory import memories
 from gugabobo.chat.memory.tables import Memory
-from gugabobo.web.api.shapes import Body, Delete, Done, Id, Text, Words, many, shape
+from gugabobo.db import Json
+from gugabobo.web.api.shapes import Body, Delete, Done, Id, Text, Words, extended, many, shape
 from gugabobo.web.paging import Limit, Paging
 from gugabobo.web.visit import Visit
 
@@ -45,9 +46,11 @@ async def search_memories(
     return await visit.db.read(memories.search, subject, q, limit)
 
 
-@router.post("/memories", response_model=shape(Memory))
-async def add_memory(visit: Visit, body: NewMemory) -> Memory:
-    return await visit.db.write(memories.add, visit.settings, visit.actor, **body.model_dump())
+@router.post("/memories", response_model=extended("NewlyKept", shape(Memory), detail=str))
+async def add_memory(visit: Visit, body: NewMemory) -> Json:
+    """`detail` warns of a subject that no chat will see."""
+    memory = await visit.db.write(memories.add, visit.settings, visit.actor, **body.model_dump())
+    return memory.as_dict() | {"detail": memories.warning(visit.services.text, memory.subject)}
 
 
 @router.patch("/memories/{id}", response_model=shape(Memory))
