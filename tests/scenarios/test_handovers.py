@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from gugabobo.releases.tables import PullRequest
 from gugabobo.tasks.projects.assignments import busy_with
 from gugabobo.tasks.projects.tables import CommentCursor, ProjectTick
 from tests.waiting import until
@@ -344,3 +345,13 @@ async def test_a_projects_limits_end_a_run_and_a_retry_ends_it_again(shop):
         assert busy_with(tx, "web") == 1
     go.set()
     await until(lambda: issue.labels == [DONE] and "has finished" in issue.comments[-1].body)
+
+
+@pytest.mark.slow
+async def test_a_second_pull_request_for_an_issue_names_the_first(shop):
+    issue = shop.repo.open_issue("Wrong price")
+    shop.does(files={"app.py": "PRICE = 2\n"})
+    for _ in range(2):
+        await shop.run(issue.reference)
+    first, second = shop.world.rows(PullRequest)
+    assert not first.flags and f"#{first.number} for the same issue" in second.flags[0]

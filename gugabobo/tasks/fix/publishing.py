@@ -20,6 +20,7 @@ from gugabobo.releases import cards, pulls
 from gugabobo.sandbox import Author, BranchTaken, Verdict, Workspace, screen
 from gugabobo.sandbox.checks.verdicts import Outcome
 from gugabobo.tasks import records
+from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.producing import Unusable
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
@@ -57,7 +58,12 @@ def title_of(work: Work) -> str:
 
 async def flags_of(work: Work, workspace: Workspace) -> list[str]:
     found = screen(await workspace.change(whole=True), work.services.redact).flags
-    return [finding.render(work.services.text) for finding in found]
+    flags, brief = [finding.render(work.services.text) for finding in found], work.brief
+    if brief.number and not work.pull:
+        other = await work.services.db.read(improvements.open_fix, brief.repo, brief.number)
+        if other and other.improvement_id != work.state.id:
+            flags.insert(0, work.services.text("fixes.has_rival", number=other.number))
+    return flags
 
 
 async def commit(work: Work, workspace: Workspace, title: str) -> str:
