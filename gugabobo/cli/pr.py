@@ -22,7 +22,7 @@ COLUMNS = ("id", "repo", "number", "status", "checks_status", "head_sha", "title
 FIELDS = (
     *("id", "repo", "number", "title", "url", "author", "status", "checks_status", "head_sha"),
     *("head_branch", "base_branch", "merged_sha", "files", "additions", "deletions"),
-    *("improvement_id", "why", "changes", "proof", "review_verdict", "cost_usd"),
+    *("improvement_id", "why", "changes", "revisions", "proof", "review_verdict", "cost_usd"),
 )
 
 

@@ -60,6 +60,8 @@ async def test_each_gated_revision_brings_one_card_that_tells_the_whole_story(sh
     assert f"Commit: {pr.head_sha[:7]}" in card and "did not write" not in card
     assert "What changed: Raised the price.\nThen: Added a note." in card
     assert "someone else pushed" in card and "NOTE, app.py, extra.py" in card
+    assert "Added a note." in (await world.http.get("/dashboard/pulls/1")).text
+    assert "Added a note." in (await world.cli("pr", "show", 1)).stdout
     (comment,) = pr.bot_comments
     assert "Added a note." in comment.body and pr.head_sha[:7] in comment.body
     assert len(shop.runs) == 3 and "drop it" in shop.runs[-1].text
