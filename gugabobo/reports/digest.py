@@ -19,14 +19,20 @@ from gugabobo.reports.figures import Filter, figures, sums
 from gugabobo.reports.tables import Fate, Signal, Verdict
 from gugabobo.services import Services
 from gugabobo.spend.tables import ModelCall
+from gugabobo.tasks.fix.improvements import RUN
+from gugabobo.tasks.fix.issues import EVALUATE
 from gugabobo.tasks.projects import ticks
+from gugabobo.tasks.projects.kinds import CLAIM
 from gugabobo.tasks.projects.tables import ProjectTick
+from gugabobo.tasks.review.runs import PULL
 from gugabobo.tasks.tables import Task, TaskAction, TaskStatus, item_name
 
 MOST_LINES = 8
 LONGEST_LINE = 200
 SCORED_DAYS = 30
 RECENT = timedelta(days=7)
+END_A_RUN = [kind.name for kind in (RUN, EVALUATE, PULL, CLAIM)]
+"""When one of these jobs fails, so does its run, which is listed."""
 NOT_SKIPS = ("chosen", "cleared")
 
 
@@ -123,6 +129,7 @@ def _failures(tx: Tx, services: Services, window: Window) -> Iterator[str]:
         about = {"id": task.id, "subject": item_name(task.repo, task.number)}
         yield services.text("reports.failed_run", **about, cause=task.summary or task.outcome)
     jobs = select(JobRow.kind, func.count(), func.max(JobRow.error)).where(window.failed_jobs)
+    jobs = jobs.where(JobRow.kind.not_in(END_A_RUN))
     for kind, count, cause in tx.execute(jobs.group_by(JobRow.kind).order_by(JobRow.kind)):
         word = terms.value(services.text, "kind", kind)
         yield services.text("reports.failed_jobs", n=count, kind=word, cause=cause or "")

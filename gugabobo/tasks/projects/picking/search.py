@@ -79,7 +79,8 @@ class Search(Scope):
         return await self.services.db.read(lambda tx: tx.get(HandledTrigger, key) is not None)
 
     async def under_way(self, subject: str) -> bool:
-        if task_id := await self.services.db.read(open_task, subject):
+        task_id = await self.services.db.read(open_task, subject)
+        if task_id and self.project:  # A hand-over's label stays on while its own task runs.
             self.note("under_way", subject=subject, task=task_id)
         return task_id is not None
 
