@@ -33,5 +33,6 @@ async def run(
     try:
         result = await agent.run(prompt, usage_limits=UsageLimits(request_limit=most_requests))
     except AgentRunError as error:
-        raise ModelRefusal("llm.unusable", model=endpoint.model, detail=error.message) from error
+        key = "llm.wrong_form" if "output retries" in error.message else "llm.unusable"
+        raise ModelRefusal(key, model=endpoint.model, detail=error.message) from error
     return cast(T, result.output)
