@@ -98,7 +98,7 @@ def decide(
     status = ApprovalStatus.APPROVED if approve else ApprovalStatus.REJECTED
     approval.actor_platform, approval.actor_user_id = actor.platform, actor.user_id
     settle(tx, approval, status, Catalog(settings.language)(f"approvals.{status}", by=actor.label))
-    audit(tx, actor, f"{approval.kind}.{status}", approval.subject, shown=approval.fingerprint)
+    audit(tx, actor, f"{approval.kind}.{status}", approval.name, shown=approval.fingerprint)
     enqueue(tx, decided_job(approval.kind), {"approval_id": approval.id})
 
 

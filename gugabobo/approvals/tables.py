@@ -47,6 +47,11 @@ class Approval(Stamped):
         return f"approval:{self.id}"
 
     @property
+    def name(self) -> str:
+        """What people call its subject."""
+        return str(self.payload.get("name", self.subject))
+
+    @property
     def is_draft(self) -> bool:
         return self.kind == "draft"
 

@@ -143,7 +143,7 @@ def withdraw(
 def take_back(tx: Tx, text: Catalog, actor: Actor, card: Approval) -> str:
     """Voids an approval. Gives a warning if GitHub may merge all the same."""
     approvals.settle(tx, card, ApprovalStatus.VOID, text("releases.card_withdrawn", by=actor.label))
-    audit(tx, actor, "merge.withdrawn", card.subject, shown=card.fingerprint)
+    audit(tx, actor, "merge.withdrawn", card.name, shown=card.fingerprint)
     return _beyond_recall(text, cards.pull_of(tx, card), card)
 
 

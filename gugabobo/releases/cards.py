@@ -104,7 +104,12 @@ def ask(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
         pull.subject,
         fingerprint=shown.fingerprint,
         summary=f"{pull.name}@{shown.sha[:7]} {one_line(pull.title, 80)}",
-        payload={"pull_id": pull.id, "shown": asdict(shown), "text": render(text, pull, notice)},
+        payload={
+            "pull_id": pull.id,
+            "name": pull.name,
+            "shown": asdict(shown),
+            "text": render(text, pull, notice),
+        },
     )
 
 

@@ -53,7 +53,8 @@ async def test_the_gate_wants_the_required_check_and_nothing_red(world, repo):
     assert "Merged acme/web#1" in await owner.next_message()
     assert repo.merges == [(1, pr.head_sha, "main")]
     assert [row.outcome for row in world.rows(Reflection)] == ["merged"]
-    assert {"merge.approved", "pull.merged"} <= {row.action for row in world.rows(AuditEntry)}
+    audited = {(row.action, row.target) for row in world.rows(AuditEntry)}
+    assert {("merge.approved", pr.reference), ("pull.merged", pr.reference)} <= audited
 
 
 async def test_linked_words_approve_only_what_they_lead_to(world, repo):
