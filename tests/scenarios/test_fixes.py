@@ -180,6 +180,7 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     assert f"PR opened  {pr.number} " in (await world.cli("improve", "list")).stdout
     with pytest.raises(Refusal, match="only a proposal"):
         await world.db.write(revisions.revise, world.settings, OPERATOR, 1, "Write the code")
+    await world.cli("improve", "run", 1, ok=False)
     await world.cli("pr", "reject-merge", "１")
     assert not pr.is_open and world.rows(Feedback)[0].status == "new"
     assert "closed" in (await world.cli("improve", "pr", 1, ok=False)).stderr

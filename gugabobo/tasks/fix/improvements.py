@@ -133,7 +133,7 @@ def void_cards(tx: Tx, settings: Settings, improvement: Improvement) -> None:
         approvals.settle(tx, card, ApprovalStatus.VOID, ended)
 
 
-def update_feedback(tx: Tx, changed: Improvement) -> None:
+def update_feedback(tx: Tx, changed: Improvement, *, approved: bool = False) -> None:
     """Its feedback is planned while a plan for it stands, and otherwise new."""
 
     def stands(plan: Improvement) -> bool:
@@ -142,7 +142,8 @@ def update_feedback(tx: Tx, changed: Improvement) -> None:
         if pull := pull_of(tx, plan):
             return pull.status in (PullStatus.OPEN, PullStatus.MERGED)
         has_diff = plan.runner_status == RunnerStatus.CHANGES_READY
-        return has_diff or plan.id >= changed.id or tx.require(Task, plan.task_id).status in OPEN
+        is_fresh = plan.id > changed.id or (approved and plan is changed)
+        return has_diff or is_fresh or tx.require(Task, plan.task_id).status in OPEN
 
     feedback = tx.get(Feedback, changed.feedback_id) if changed.feedback_id else None
     if feedback and feedback.status in (FeedbackStatus.NEW, FeedbackStatus.TRIAGED):

@@ -72,7 +72,7 @@ def answer(
     improvement.approval_status = PlanStatus.APPROVED if approve else PlanStatus.REJECTED
     if not approve:
         improvements.cancel(tx, settings, improvement.task_id)
-    improvements.update_feedback(tx, improvement)
+    improvements.update_feedback(tx, improvement, approved=approve)
     audit(tx, actor, f"improvement.{improvement.approval_status}", improvement.subject)
     return improvement
 
