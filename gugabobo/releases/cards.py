@@ -116,8 +116,7 @@ def ask(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
 def send(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
     text = Catalog(settings.language)
     card = ask(tx, settings, pull)
-    can_be_revised = pull.improvement_id and not pull.is_proposal
-    hint = text("releases.card_hint_ours" if can_be_revised else "releases.card_hint")
+    hint = text("releases.card_hint_ours" if pull.is_our_code else "releases.card_hint")
     labels = {"approve": "/merge", "reject": "/reject", "diff": "/diff"}
     buttons = [Button(label=text(f"releases.button_{k}"), data=data) for k, data in labels.items()]
     message = Outbound(text=f"{card.payload['text']}\n\n{hint}", buttons=tuple(buttons))

@@ -152,7 +152,7 @@ def _after_merge(
             _tell_once(tx, settings, card, "queued", cause)
         case merging.Refused(reason, message) if card.status == ApprovalStatus.APPROVED:
             cause = text(f"github.merge_{reason}", message=one_line(message))
-            if reason == "conflict" and pull.improvement_id and settings.fix_max_pull_repairs:
+            if reason == "conflict" and pull.is_our_code and settings.fix_max_pull_repairs:
                 cause = text("releases.own_conflict")
             _tell_once(tx, settings, card, reason, cause)
 

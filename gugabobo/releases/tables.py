@@ -82,6 +82,11 @@ class PullRequest(Stamped):
         return bool(self.improvement_id) and self.head_branch.endswith(PROPOSAL)
 
     @property
+    def is_our_code(self) -> bool:
+        """So the bot can revise and repair it."""
+        return bool(self.improvement_id) and not self.is_proposal
+
+    @property
     def subject(self) -> str:
         """Outlives a rename of the repository."""
         return f"{self.repo_id}#{self.number}"

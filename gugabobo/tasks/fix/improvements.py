@@ -43,9 +43,10 @@ def busy_with(tx: Tx, repo: str, number: int) -> bool:
     return tx.scalar(about.where(Task.status.in_(OPEN)).limit(1)) is not None
 
 
-def open_fix(tx: Tx, repo: str, number: int) -> PullRequest | None:
-    """The open pull request that any task on an issue has made."""
+def open_fix(tx: Tx, repo: str, number: int, *, but: int = 0) -> PullRequest | None:
+    """The open pull request that a task on an issue has made, `but` for that improvement's."""
     about = select(Improvement.id).join(Task).filter_by(repo=repo, number=number)
+    about = about.where(Improvement.id != but)
     made = select(PullRequest).where(PullRequest.improvement_id.in_(about))
     return tx.scalar(made.filter_by(status=PullStatus.OPEN).limit(1))
 

@@ -60,8 +60,8 @@ async def flags_of(work: Work, workspace: Workspace) -> list[str]:
     found = screen(await workspace.change(whole=True), work.services.redact).flags
     flags, brief = [finding.render(work.services.text) for finding in found], work.brief
     if brief.number and not work.pull:
-        other = await work.services.db.read(improvements.open_fix, brief.repo, brief.number)
-        if other and other.improvement_id != work.state.id:
+        issue = brief.repo, brief.number
+        if other := await work.services.db.read(improvements.open_fix, *issue, but=work.state.id):
             flags.insert(0, work.services.text("fixes.has_rival", number=other.number))
     return flags
 

@@ -41,8 +41,7 @@ class Trouble:
 def ours(tx: Tx) -> list[PullRequest]:
     """Not proposals, which hold no code to repair."""
     shipped = select(PullRequest).filter_by(status=PullStatus.OPEN, rejected=False)
-    shipped = shipped.where(PullRequest.improvement_id.is_not(None))
-    return [pull for pull in tx.scalars(shipped) if not pull.is_proposal]
+    return [pull for pull in tx.scalars(shipped) if pull.is_our_code]
 
 
 async def look(services: Services, job: Job) -> None:

@@ -64,8 +64,7 @@ async def _require_wanted(work: Work) -> None:
     repo, number = work.brief.repo, work.brief.number
     if not number or work.brief.trigger.type != "issue":
         return
-    other = await work.services.db.read(improvements.open_fix, repo, number)
-    if other and other.improvement_id != work.state.id:
+    if other := await work.services.db.read(improvements.open_fix, repo, number, but=work.state.id):
         raise Refusal("fixes.issue_has_pull", name=item_name(repo, number), url=other.url)
     if not work.state.report and not (await work.repo.issue(number)).is_open:
         raise Refusal("fixes.issue_closed", name=item_name(repo, number))
