@@ -172,6 +172,8 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     await approved_improvement(world)
     refused = (await world.cli("improve", "run", 1, ok=False)).stderr
     assert "runner build" in refused or "start the engine" in refused
+    digest = (await world.cli("digest")).stdout
+    assert "Run 1" in digest and "× job" not in digest
     for _ in range(2):
         await world.cli("improve", "pr", 1)
     (pr,) = repo.pulls

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 
 from gugabobo import llm
 from gugabobo.config.environment import parse
+from gugabobo.errors import Refusal
 from gugabobo.llm.endpoints import endpoint
 from tests.fakes.models import FakeModels, Reply
 
@@ -59,6 +60,13 @@ async def test_an_answer_wrapped_in_prose_is_not_paid_for_twice(models, said, ca
     models.on("", lambda _call: next(script))
     answer = await ask(at(models, CLAUDE), output=Count)
     assert (answer.output, len(models.calls)) == (Count(lines=3), calls)
+
+
+async def test_an_answer_that_is_never_json_is_named_as_that(models):
+    models.on("", "Looks good to me!")
+    with pytest.raises(Refusal, match="twice failed to answer in the JSON form"):
+        await ask(at(models, CLAUDE), output=Count)
+    assert len(models.calls) == 2
 
 
 @pytest.mark.parametrize("model", MODELS)
