@@ -17,14 +17,16 @@ LISTED = 30
 LONGEST_LISTED = 200
 _THEN = r"[\s:,、]*+"
 _NOT_A_QUESTION = r"(?!.*(?:[?吗]|了没有?)[\s.!~。…]{0,9}$)"
-_PARTICLE = r"(?>[哦啊呀](?=[\s,:])|)"
-_OF_WHAT_IS_SAID = r"[班课雨雪午][就都]"
-"""After these, 一下 is no softener: 记住一下班就打电话."""
+# Where it may be the start of 一下班 or 一下雨, it stays: a spare word costs less than a lost one.
+_SOFTENER = r"(?>一下(?![雨雪]|班(?![长级主])|课(?![程本表])|午(?![饭餐休]))|)"
+_NO_SMALL_TALK = (
+    r"(?>[哦啊呀吧](?=[\s,:])|)(?!了(?!解)|没有?(?:[\W啊呀呢]|记住|$)|[啦哦]|吧(?!台)|什么)"
+)
 # Not 帮我记下…, which may go on 下周五, nor 别忘了…, which is as often small talk.
 _CHINESE = (
-    rf"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住(?>一下(?!{_OF_WHAT_IS_SAID})|)"
-    rf"|(?:帮我记(?>一下(?!{_OF_WHAT_IS_SAID})|(?=一下))|记一下(?=\s*:))(?!.*提醒))"
-    rf"{_PARTICLE}(?!了(?!解)|没(?!有[我你他她]|事)|[啦吧哦]|什么)"
+    r"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住|(?:帮我记(?=一下)|记(?=一下\s*:))(?!.*提醒))"
+    + _SOFTENER
+    + _NO_SMALL_TALK
 )
 _APART = r"(?:\s++|(?<=:))"
 _FORGET = "(?:请|帮我|请帮我)?(?:忘记|忘掉|删[除掉])"
@@ -37,14 +39,12 @@ _ENGLISH = (
     r"(?!\s+(?:when|what|how|who|where|why|which|me|us|back|th(?:e|at)\s+(?:time|day|night))\b)"
     + _THAT
 )
-_GLOBALLY = rf"(?:全局记住(?!了(?!解)){_PARTICLE}|(?:please,?\s+)?remember\s+globally\b{_THAT})"
+_GLOBALLY = rf"(?:全局记住{_SOFTENER}{_NO_SMALL_TALK}|(?:please,?\s+)?remember\s+globally\b{_THAT})"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
 _ONLY_POINTS = Phrase(
     "(?:[这那](?:个|些|条|点|一点|句话?|件事)?|[它你我]|this|that|it)[了吧哦啊呀]?"
 )
-_FIRST_PERSON = re.compile(
-    r"(?<!自)[我俺](?!们|們)|(?<![./])\b(?:I|me|my|mine)\b", re.IGNORECASE | re.ASCII
-)
+_FIRST_PERSON = re.compile(r"[我俺](?!们|們)|\b(?:I|me|my|mine)\b", re.IGNORECASE | re.ASCII)
 """In a group, such a memory needs its speaker's name, as a message there has."""
 _POLITE_CONTENT = (
     r"(?P<content>\w.*[^\s,])[\s,]\s?(?:好吗|好不好|好么|可以吗|行吗|ok|okay|please)\s?\?\s*+"
