@@ -44,7 +44,7 @@ def busy_with(tx: Tx, repo: str, number: int) -> bool:
 
 
 def open_fix(tx: Tx, repo: str, number: int, *, but: int = 0) -> PullRequest | None:
-    """The open pull request that a task on an issue has made, `but` for that improvement's."""
+    """The open pull request that a task on an issue has made. `but` leaves one improvement out."""
     about = select(Improvement.id).join(Task).filter_by(repo=repo, number=number)
     about = about.where(Improvement.id != but)
     made = select(PullRequest).where(PullRequest.improvement_id.in_(about))
@@ -135,7 +135,10 @@ def void_cards(tx: Tx, settings: Settings, improvement: Improvement) -> None:
 
 
 def update_feedback(tx: Tx, changed: Improvement, *, approved: bool = False) -> None:
-    """Its feedback is planned while a plan for it stands, and otherwise new."""
+    """Its feedback is planned while a plan for it stands, and otherwise new.
+
+    Of plans with no pull request, one that has ended counts if it is later or just `approved`.
+    """
 
     def stands(plan: Improvement) -> bool:
         if plan.approval_status == PlanStatus.REJECTED:
