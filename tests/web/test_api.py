@@ -90,6 +90,8 @@ async def test_conversations_are_paged_searched_and_shown_as_the_model_gets_them
         api.post("/memories", json={"content": "橘猫叫年糕", "subject": "telegram:user:9"})
     )
     unseen = await ok(api.post("/memories", json={"content": "x", "subject": "20002"}))
+    misspelt = await api.post("/memories", json={"content": "x", "subjcet": "qq:user:1"})
+    assert misspelt.status_code == 422 and "subjcet" in misspelt.json()["detail"]
     assert not kept["detail"] and "20002" in unseen["detail"]
     asked = {"q": "橘猫叫什么"}
     context = await ok(api.get("/conversations/telegram:user:9/context", params=asked))

@@ -35,13 +35,17 @@ def many(model: Any) -> Any:
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(str_max_length=200_000)
+    model_config = ConfigDict(str_max_length=200_000, extra="forbid")
 
     @model_validator(mode="before")
     @classmethod
     def _missing_is_wrong(cls, given: Any) -> Any:
-        """So that the error names the phrase."""
-        return {"confirm_text": ""} | given if isinstance(given, dict) else given
+        """So that the error names the phrase. One that is not needed does no harm."""
+        if not isinstance(given, dict):
+            return given
+        if "confirm_text" in cls.model_fields:
+            return {"confirm_text": ""} | given
+        return {name: value for name, value in given.items() if name != "confirm_text"}
 
 
 class Approve(Body):
