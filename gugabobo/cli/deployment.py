@@ -15,13 +15,13 @@ from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 
 app = typer.Typer()
-FIELDS = ("id", "status", "environment", "target_revision", "deployed_revision", "detail")
+FIELDS = ("id", "state", "environment", "target_revision", "deployed_revision", "detail")
 
 
 @app.command("list")
 @command
 async def list_records(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
-    columns = ("id", "status", "target_revision", "pull_request_id", "updated_at", "detail")
+    columns = ("id", "state", "target_revision", "pull_request_id", "updated_at", "detail")
     show_list(services, await services.db.read(records.recent, limit), columns, as_json)
 
 

@@ -4,7 +4,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from gugabobo.db import Stamped
+from gugabobo.db import Json, Stamped
 
 
 class DeploymentStatus(StrEnum):
@@ -25,3 +25,11 @@ class Deployment(Stamped):
     status: Mapped[DeploymentStatus]
     detail: Mapped[str] = mapped_column(default="")
     updated_at: Mapped[datetime] = mapped_column(index=True)
+
+    @property
+    def state(self) -> str:
+        """As people are shown it. Elsewhere, `pending` waits for a decision."""
+        return "undeployed" if self.status == DeploymentStatus.PENDING else self.status
+
+    def as_dict(self) -> Json:
+        return super().as_dict() | {"state": self.state}
