@@ -19,8 +19,10 @@ _THEN = r"[\s:,、]*+"
 _NOT_A_QUESTION = r"(?!.*(?:[?吗]|了没有?)[\s.!~。…]{0,9}$)"
 # Where it may be the start of 一下班 or 一下雨, it stays: a spare word costs less than a lost one.
 _SOFTENER = r"(?>一下(?![雨雪]|班(?![长级主])|课(?![程本表])|午(?![饭餐休]))|)"
+# In doubt it is chat, where the model names the command: a wrong memory would stay.
 _NO_SMALL_TALK = (
-    r"(?>[哦啊呀吧](?=[\s,:])|)(?!了(?!解)|没有?(?:[\W啊呀呢]|记住|$)|[啦哦]|吧(?!台)|什么)"
+    r"(?>[哦啊呀](?=[\s,:])|)"
+    r"(?!了(?!解)|没(?!有[我他她人]|[人经]|事[^了啦])|[啦哦]|吧(?!台)|什么(?!(?:时候)?都))"
 )
 # Not 帮我记下…, which may go on 下周五, nor 别忘了…, which is as often small talk.
 _CHINESE = (

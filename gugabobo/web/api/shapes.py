@@ -39,8 +39,8 @@ class Body(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _missing_is_wrong(cls, given: Any) -> Any:
-        """So that the error names the phrase. One that is not needed does no harm."""
+    def _settle_phrase(cls, given: Any) -> Any:
+        """A missing one is a wrong one, so that the error names it. A needless one is dropped."""
         if not isinstance(given, dict):
             return given
         if "confirm_text" in cls.model_fields:
