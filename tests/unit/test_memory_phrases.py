@@ -34,15 +34,12 @@ def understood(text):
         ("Remember Thomas likes tea", "Thomas likes tea"),
         ("remember this is my seat", "this is my seat"),
         ("记住一楼有猫", "一楼有猫"),
-        ("记住哦，我不吃香菜", "我不吃香菜"),
+        ("记住啊！我不吃香菜", "我不吃香菜"),
+        ("记住：没有我的同意不许发消息", "没有我的同意不许发消息"),
         ("记住啊，哈利是我的狗", "哈利是我的狗"),
-        ("记住没有我的同意不许发消息", "没有我的同意不许发消息"),
         ("记住一下班长叫小王", "班长叫小王"),
         ("记住一下课程表在群文件里", "课程表在群文件里"),
         ("记住一下雨要收衣服", "一下雨要收衣服"),
-        ("记住吧台在二楼", "吧台在二楼"),
-        ("记住什么都不要外传", "什么都不要外传"),
-        ("记住没人的时候关灯", "没人的时候关灯"),
         ("记住一下午饭不要香菜", "午饭不要香菜"),
         ("帮我记一下班就给妈打电话", "一下班就给妈打电话"),
         ("记住一下班就给妈打电话", "一下班就给妈打电话"),
@@ -73,6 +70,7 @@ def test_each_way_of_asking_to_remember(text, content):
         *("记住啦", "记住啦，谢谢", "记住没？", "记住没有啊", "记住没有，笨蛋", "记住了，好的"),
         *("记住啦，晚安", "记住啦哈哈", "记住哦亲", "记住没记住", "记住没有呀宝贝", "记住哦"),
         *("全局记住没有", "全局记住哦亲", "记住没啦", "记住没有笨蛋", "记住没事了", "记住吧，晚安"),
+        *("记住什么都没用", "记住没事吧", "记住没有我说的话", "记住哦，晚安", "记住啊", "记住呀！"),
         *("建议我吃什么", "forget it", "/newer", "/forgetful", "new"),
     ],
 )
@@ -122,3 +120,9 @@ def test_no_pattern_has_a_possessive_group():
     """Python 3.11.2, which Debian 12 has, matches them wrongly. Use an atomic group."""
     sources = [*ROOT.glob("gugabobo/**/*.py"), *ROOT.glob("adapters/**/*.py")]
     assert not [path for path in sources if re.search(r"\)[?*+]\+", path.read_text("utf-8"))]
+
+
+@pytest.mark.parametrize("opening", ["全局记住", "全局记住吧，", "全局记住一下"])
+@pytest.mark.parametrize("content", ["没有授权不许合并", "什么话都别外传", "周五开会"])
+def test_whatever_follows_a_global_request_is_kept(opening, content):
+    assert understood(opening + content)[1]["content"] == content

@@ -20,10 +20,7 @@ _NOT_A_QUESTION = r"(?!.*(?:[?吗]|了没有?)[\s.!~。…]{0,9}$)"
 # Where it may be the start of 一下班 or 一下雨, it stays: a spare word costs less than a lost one.
 _SOFTENER = r"(?>一下(?![雨雪]|班(?![长级主])|课(?![程本表])|午(?![饭餐休]))|)"
 # In doubt it is chat, where the model names the command: a wrong memory would stay.
-_NO_SMALL_TALK = (
-    r"(?>[哦啊呀](?=[\s,:])|)"
-    r"(?!了(?!解)|没(?!有[我他她人]|[人经]|事[^了啦])|[啦哦]|吧(?!台)|什么(?!(?:时候)?都))"
-)
+_NO_SMALL_TALK = r"(?!了(?!解)|[没啦吧哦]|什么|[啊呀]\W{0,9}$)(?>[啊呀](?=[\s,:!])[\s!]*|)"
 # Not 帮我记下…, which may go on 下周五, nor 别忘了…, which is as often small talk.
 _CHINESE = (
     r"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住|(?:帮我记(?=一下)|记(?=一下\s*:))(?!.*提醒))"
@@ -41,7 +38,9 @@ _ENGLISH = (
     r"(?!\s+(?:when|what|how|who|where|why|which|me|us|back|th(?:e|at)\s+(?:time|day|night))\b)"
     + _THAT
 )
-_GLOBALLY = rf"(?:全局记住{_SOFTENER}{_NO_SMALL_TALK}|(?:please,?\s+)?remember\s+globally\b{_THAT})"
+# Nobody says 全局记住 in passing, so only what has no content is left to the chat.
+_NO_REMARK = r"(?!了(?!解)|(?:没有?|[啊呀啦吧哦]亲?)\W{0,9}$)(?>[啊呀啦吧哦](?=[\s,:!])[\s!]*|)"
+_GLOBALLY = rf"(?:全局记住{_SOFTENER}{_NO_REMARK}|(?:please,?\s+)?remember\s+globally\b{_THAT})"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
 _ONLY_POINTS = Phrase(
     "(?:[这那](?:个|些|条|点|一点|句话?|件事)?|[它你我]|this|that|it)[了吧哦啊呀]?"
