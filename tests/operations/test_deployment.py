@@ -256,8 +256,7 @@ async def test_a_deployment_made_by_hand_is_recorded_and_told_once(world, own):
     report = ("deployment", "report")
 
     await world.cli(*report, "pending", "ab" * 20)
-    listed = (await world.cli("deployment", "list")).stdout
-    assert "待部署" in listed or "To deploy" in listed
+    assert "To deploy" in (await world.cli("deployment", "list")).stdout
     for _ in range(2):
         await world.cli(*report, "deployed", "ABABABA", "--detail", "health check passed")
     assert "SHA" in (await world.cli(*report, "deployed", "main", ok=False)).stderr

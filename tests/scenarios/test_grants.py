@@ -28,7 +28,6 @@ async def test_an_agent_may_label_but_not_hand_out_work(shop):
     assert refused(shop.world) == [("label", cause)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("grant", "fork", "pushed"),
     [("open-pr", False, False), ("push", True, False), ("push", False, True)],
@@ -43,7 +42,6 @@ async def test_a_persons_branch_takes_push_and_a_forks_is_never_written(shop, gr
     assert [action for action, _ in refused(shop.world)] == ([] if pushed else ["push"])
 
 
-@pytest.mark.slow
 async def test_push_alone_opens_no_pull_request_and_quotes_no_words(shop):
     shop.agent("engineer", allowed_operations=["push"])
     shop.write("gugabobo.yaml", reporting="verbose")
