@@ -22,7 +22,8 @@ PAGE_HEAD = f"""\
 Settings come from the environment and from `.env` in the working folder; the environment wins. Each
 name starts with `{PREFIX}`, and an empty value means the default. An edit to `.env` counts at once,
 but the settings of the channels, GitHub access, the runner, the database and the HTTP server need a
-restart. `make reference` writes this page.
+restart. A path may start with `~`, which means your home unless a folder has that very name.
+`make reference` writes this page.
 """
 
 
