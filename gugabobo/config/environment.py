@@ -43,7 +43,7 @@ def _as_meant(field: str, value: str) -> str:
     if field.endswith("_ids"):
         return normalize("NFKC", value)
     kind = catalogue.fields()[field].annotation
-    if kind in (Path, Path | None):
+    if kind in (Path, Path | None) or field == "policy":
         # `Path` raises for an unknown user, or a name that is too long.
         return value if os.path.lexists(value) else os.path.expanduser(value)  # noqa: PTH111
     plain = kind in (int, int | None, float, bool, bool | None) or get_origin(kind) is Literal

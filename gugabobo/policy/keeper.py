@@ -35,7 +35,7 @@ def check_schedule(line: str) -> None:
 
 def read_folder(source: str) -> tuple[Files, str]:
     """The files, and a hash of them."""
-    folder, digest = Path(source).expanduser(), hashlib.sha256()
+    folder, digest = Path(source), hashlib.sha256()
     try:
         contents = {path: (folder / path).read_bytes() for path in sorted(files.listing(folder))}
     except OSError as error:
@@ -88,7 +88,7 @@ class Keeper:
         if self._source.startswith(GITHUB):
             return self._use_copy()
         try:
-            if (listing := files.listing(Path(self._source).expanduser())) != self._listing:
+            if (listing := files.listing(Path(self._source))) != self._listing:
                 contents, revision = read_folder(self._source)
                 # Only now: a file can become readable with no change to its size or time.
                 self._listing = listing

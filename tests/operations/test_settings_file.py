@@ -43,6 +43,12 @@ def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
     assert (settings.data_dir, settings.sandbox_dir) == (tmp_path / "data", tmp_path / "box")
 
 
+def test_a_policy_folder_follows_the_same_rule(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for written, meant in (("~/policy", str(tmp_path / "policy")), ("~no-one/p", "~no-one/p")):
+        assert read(tmp_path, f"GUGABOBO_POLICY={written}\n").current().policy == meant
+
+
 def test_data_in_a_folder_named_with_a_tilde_is_still_found(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (stored := tmp_path / "~" / "data").mkdir(parents=True)
