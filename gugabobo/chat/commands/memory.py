@@ -23,8 +23,7 @@ _SOFTENER = r"(?>一下(?![雨雪]|班(?![长级主])|课(?![程本表])|午(?![
 _NO_SMALL_TALK = r"(?!了(?!解)|[没啦吧哦]|什么|[啊呀]\W{0,9}$)(?>[啊呀](?=[\s,:!])[\s!]*|)"
 # Not 帮我记下…, which may go on 下周五, nor 别忘了…, which is as often small talk.
 _CHINESE = (
-    r"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住|(?:帮我记(?=一下)|记(?=一下\s*:))(?!.*提醒))"
-    + _SOFTENER
+    rf"(?:请你?|麻烦你?|你要)?(?:(?:帮我)?记住{_SOFTENER}|(?:帮我记一下|记一下(?=\s*:))(?!.*提醒))"
     + _NO_SMALL_TALK
 )
 _APART = r"(?:\s++|(?<=:))"
@@ -39,7 +38,9 @@ _ENGLISH = (
     + _THAT
 )
 # Nobody says 全局记住 in passing, so only what has no content is left to the chat.
-_NO_REMARK = r"(?!了(?!解)|(?:没有?|[啊呀啦吧哦]亲?)\W{0,9}$)(?>[啊呀啦吧哦](?=[\s,:!])[\s!]*|)"
+_NO_REMARK = (
+    r"(?!了(?!解)|[了没有什么啊呀啦吧哦呢嘛亲谢\W]{0,20}$)(?>[啊呀啦吧哦](?=[\s,:!])[\s!]*|)"
+)
 _GLOBALLY = rf"(?:全局记住{_SOFTENER}{_NO_REMARK}|(?:please,?\s+)?remember\s+globally\b{_THAT})"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
 _ONLY_POINTS = Phrase(
