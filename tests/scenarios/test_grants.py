@@ -2,6 +2,7 @@
 
 import pytest
 
+from gugabobo.approvals import Approval
 from gugabobo.jobs.tables import JobRow
 from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.tables import TaskAction
@@ -14,7 +15,6 @@ def refused(world):
     return [(row.action, row.refusal) for row in world.rows(TaskAction) if row.refusal]
 
 
-@pytest.mark.slow
 async def test_an_agent_may_label_but_not_hand_out_work(shop):
     shop.agent("engineer", allowed_operations=["label"])
     shop.project({"type": "gh-label", "labels": ["ai-dev"]})
@@ -52,6 +52,15 @@ async def test_push_alone_opens_no_pull_request_and_quotes_no_words(shop):
     assert issue.bot_comments and not any("my own" in each.body for each in issue.bot_comments)
 
 
+async def test_a_gated_agent_gives_a_card_and_pushes_nothing(shop):
+    limits = {"require_human_approval_for_push": True}
+    shop.agent("engineer", allowed_operations=["open-pr"], limits=limits)
+    shop.does(files=FIXED)
+    await shop.world.spawn("run", shop.repo.open_issue("Wrong price").reference)
+    (card,) = await until(lambda: shop.world.rows(Approval))
+    assert (card.kind, card.status) == ("push", "pending") and not shop.repo.pushes
+
+
 async def test_an_agent_that_may_not_comment_does_not_review(desk):
     desk.agent("engineer", allowed_operations=[])
     pull, owner = desk.repo.open_pr(FIXED), desk.world.owner()
@@ -84,7 +93,6 @@ async def test_where_the_policy_allows_nothing_the_bot_writes_nothing(desk):
     assert not (closed.bot_comments or pull.reviews) and repo.pulls == [pull]
 
 
-@pytest.mark.slow
 async def test_a_revision_is_pushed_without_a_word_where_comments_are_not_granted(shop):
     owner = shop.world.owner()
     shop.agent("engineer", allowed_operations=["open-pr"])
