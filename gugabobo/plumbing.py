@@ -39,6 +39,12 @@ async def read_at_most(chunks: AsyncIterable[bytes], most: int) -> bytes | None:
     return bytes(content)
 
 
+def from_home(path: str) -> str:
+    """With a leading `~` expanded, unless a folder has that very name."""
+    # `Path` raises for an unknown user, or a name that is too long.
+    return path if os.path.lexists(path) else os.path.expanduser(path)  # noqa: PTH111
+
+
 def replace_file(path: Path, text: str, *, mode: int = 0o666) -> None:
     """In one step, with the owner and permissions that it had. `mode` is for a new file."""
     path = path.resolve()

@@ -16,6 +16,7 @@ from gugabobo.config import catalogue
 from gugabobo.config.settings import Settings
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog, terms
+from gugabobo.plumbing import from_home
 
 PREFIX = envfile.PREFIX
 log = logging.getLogger(__name__)
@@ -38,14 +39,13 @@ def suggestion(name: str) -> str | None:
 def _as_meant(field: str, value: str) -> str:
     """Ids mean the same in full-width forms; numbers, switches and choices, in any case too.
 
-    No shell reads the file, so a path's `~` is expanded here, unless a folder has that very name.
+    No shell reads the file, so a path's `~` is expanded here.
     """
     if field.endswith("_ids"):
         return normalize("NFKC", value)
     kind = catalogue.fields()[field].annotation
-    if kind in (Path, Path | None) or field == "policy":
-        # `Path` raises for an unknown user, or a name that is too long.
-        return value if os.path.lexists(value) else os.path.expanduser(value)  # noqa: PTH111
+    if kind in (Path, Path | None):
+        return from_home(value)
     plain = kind in (int, int | None, float, bool, bool | None) or get_origin(kind) is Literal
     return normalize("NFKC", value).lower() if plain else value
 

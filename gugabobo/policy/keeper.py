@@ -13,6 +13,7 @@ from sqlalchemy import select
 from gugabobo.config.policy import Policy, files
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
+from gugabobo.plumbing import from_home
 from gugabobo.policy.tables import PolicyCopy
 from gugabobo.services import Services
 
@@ -35,7 +36,7 @@ def check_schedule(line: str) -> None:
 
 def read_folder(source: str) -> tuple[Files, str]:
     """The files, and a hash of them."""
-    folder, digest = Path(source), hashlib.sha256()
+    folder, digest = Path(from_home(source)), hashlib.sha256()
     try:
         contents = {path: (folder / path).read_bytes() for path in sorted(files.listing(folder))}
     except OSError as error:
@@ -88,7 +89,7 @@ class Keeper:
         if self._source.startswith(GITHUB):
             return self._use_copy()
         try:
-            if (listing := files.listing(Path(self._source))) != self._listing:
+            if (listing := files.listing(Path(from_home(self._source)))) != self._listing:
                 contents, revision = read_folder(self._source)
                 # Only now: a file can become readable with no change to its size or time.
                 self._listing = listing

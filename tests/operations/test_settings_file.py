@@ -10,6 +10,7 @@ from gugabobo.errors import Forbidden, Refusal
 from gugabobo.ops import settings_file
 from gugabobo.people.roles import ADMINISTRATOR, BOT
 from gugabobo.people.tables import AuditEntry
+from gugabobo.policy.keeper import read_folder
 from gugabobo.services import Services
 
 CLEAN = "GUGABOBO_LANGUAGE=en\nGUGABOBO_OWNER_QQ_IDS=12,34\nGUGABOBO_API_PORT=9000\n"
@@ -43,10 +44,14 @@ def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
     assert (settings.data_dir, settings.sandbox_dir) == (tmp_path / "data", tmp_path / "box")
 
 
-def test_a_policy_folder_follows_the_same_rule(tmp_path, monkeypatch):
+def test_a_policy_keeps_the_name_under_which_its_last_good_copy_is_stored(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    for written, meant in (("~/policy", str(tmp_path / "policy")), ("~no-one/p", "~no-one/p")):
-        assert read(tmp_path, f"GUGABOBO_POLICY={written}\n").current().policy == meant
+    (tmp_path / "policy").mkdir()
+    (tmp_path / "policy/gugabobo.yaml").write_text("version: 1\n")
+    assert read(tmp_path, "GUGABOBO_POLICY=~/policy\n").current().policy == "~/policy"
+    assert list(read_folder("~/policy")[0]) == ["gugabobo.yaml"]
+    with pytest.raises(Refusal, match="~no-one"):
+        read_folder("~no-one/policy")
 
 
 def test_data_in_a_folder_named_with_a_tilde_is_still_found(tmp_path, monkeypatch):
