@@ -117,6 +117,10 @@ def test_may_is_not_always_a_month():
     assert traits.of_dates_in("May I ask what we may do") == []
 
 
+def test_a_colon_keeps_a_global_memory_of_few_words():
+    assert understood("全局记住：没有")[1]["content"] == "没有"
+
+
 def test_no_pattern_has_a_possessive_group():
     """Python 3.11.2, which Debian 12 has, matches them wrongly. Use an atomic group."""
     sources = [*ROOT.glob("gugabobo/**/*.py"), *ROOT.glob("adapters/**/*.py")]

@@ -39,7 +39,7 @@ _ENGLISH = (
 )
 # Nobody says 全局记住 in passing, so only what has no content is left to the chat.
 _NO_REMARK = (
-    r"(?!了(?!解)|[了没有什么啊呀啦吧哦呢嘛亲谢\W]{0,20}$)(?>[啊呀啦吧哦](?=[\s,:!])[\s!]*|)"
+    r"(?!了(?!解)|(?!:)[了没有什么啊呀啦吧哦呢嘛亲谢\W]{0,20}$)(?>[啊呀啦吧哦](?=[\s,:!])[\s!]*|)"
 )
 _GLOBALLY = rf"(?:全局记住{_SOFTENER}{_NO_REMARK}|(?:please,?\s+)?remember\s+globally\b{_THAT})"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
