@@ -34,6 +34,7 @@ from gugabobo.ops.deployment.tables import Deployment
 from gugabobo.people.tables import Account, AuditEntry, Person
 from gugabobo.releases.tables import PullRequest, Reflection
 from gugabobo.spend.tables import ModelCall
+from gugabobo.tasks.brief import Brief, Trigger
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.review.tables import CodeReviewRun
@@ -105,11 +106,13 @@ def fill_work(tx: Tx) -> None:
     card = {"kind": "merge", "status": "used", "payload": {"pull_id": 1}}
     job = {"kind": "chat.turn", "queue": "chat", "status": "done", "finished_at": tx.now}
     pull = {"status": "merged", "checks_status": "success"}
+    brief = Brief(repo="acme/web", title="A title", trigger=Trigger(type="issue"))
+    plan = {"approval_status": "approved", "brief": brief.model_dump(mode="json")}
     particulars: dict[type[Base], Callable[[int], Json]] = {
         JobRow: lambda n: job | {"subject": None if n % 1000 else f"review:{n}"},
         CodeReviewRun: lambda n: {"task_id": n, "pr_number": n, "status": "completed"},
         IssueRun: lambda n: {"task_id": n, "issue_number": n, "status": "worthwhile"},
-        Improvement: lambda n: {"task_id": n, "approval_status": "approved"},
+        Improvement: lambda n: plan | {"task_id": n},
         PullRequest: lambda n: pull | {"number": n},
         Reflection: lambda n: {"pull_request_id": n, "outcome": "merged"},
         Approval: lambda n: card | {"subject": str(n)},
