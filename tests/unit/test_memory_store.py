@@ -115,22 +115,20 @@ def test_merging_keeps_everything_in_order_of_time(db):
     with db.transaction() as tx:
         bring_in(tx, old, [f"apple{n}" for n in range(40)])
         bring_in(tx, new, [f"pear{n}" for n in range(40)], NEW_YEAR + timedelta(seconds=1))
-        bring_in(tx, f"{old}:topic:7", ["plum"] * 40)
         bring_in(tx, f"{old}5", ["a neighbour's"])
         for name in (old, new):
             summaries.put(tx, SETTINGS, OPERATOR, name, f"about {name}.")
-        memories.add(tx, SETTINGS, OPERATOR, f"{old}:topic:9", "likes figs")
+        memories.add(tx, SETTINGS, OPERATOR, old, "likes figs")
         merge(tx, old, new)
         merge(tx, old, new)
     with db.transaction() as tx:
         first = [message["content"] for message in history.recent(tx, new, 100)][:-6:-1]
         assert first == ["apple0", "apple1", "pear0", "pear1", "apple2"]
         assert found(tx, new, "apple33") + found(tx, new, "pear33") == ["apple33", "pear33"]
-        assert found(tx, f"{new}:topic:7", "plum") == ["plum"] * 10
         assert summaries.get(tx, new)["summary"] == f"about {new}.\n\nabout {old}."
-        assert [one.subject for one in memories.recent(tx, None)] == [f"{new}:topic:9"]
+        assert [one.subject for one in memories.recent(tx, None)] == [new]
         left = {conversation["id"] for conversation in history.conversations(tx, 10)}
-        assert left == {new, f"{new}:topic:7", f"{old}5"}
+        assert left == {new, f"{old}5"}
 
 
 def test_a_kept_window_and_the_index_stay_true_whatever_happens(db, monkeypatch):

@@ -10,17 +10,15 @@ from gugabobo.db import Tx
 
 
 def merge(tx: Tx, old: str, new: str) -> None:
-    """Moves the messages, summary and memories of `old`, and of its topics, to `new`."""
+    """Moves the messages, summary and memories of `old` to `new`.
+
+    There are no topics to move: a group can have them only once it is a supergroup.
+    """
     if old == new:
         return
-    names = {old}
-    for column in (Conversation.id, Memory.subject):
-        names.update(tx.scalars(select(column).where(column.startswith(f"{old}:topic:"))))
-    for name in sorted(names):
-        target = new + name.removeprefix(old)
-        tx.execute(update(Memory).where(Memory.subject == name).values(subject=target))
-        if source := tx.get(Conversation, name):
-            _move(tx, source, target)
+    tx.execute(update(Memory).where(Memory.subject == old).values(subject=new))
+    if source := tx.get(Conversation, old):
+        _move(tx, source, new)
     tx.flush()
 
 
