@@ -83,15 +83,14 @@ def decide(
     *,
     approve: bool,
     conversation: str | None = None,
+    overrules_yes: bool = False,
 ) -> None:
+    """An answer is final, unless it `overrules_yes`: a merge is approved long before it happens."""
     actor.require(Role.OWNER)
     restricted = (approval.only_person, approval.only_conversation)
     if approval.only_conversation and restricted != (actor.person_id, conversation):
         raise Forbidden("approvals.not_yours", id=approval.id)
-    changes_mind = approval.status == ApprovalStatus.APPROVED and not approve
-    if approval.status != ApprovalStatus.PENDING and not (
-        changes_mind and approval.kind == "merge"
-    ):
+    if approval.status not in (LIVE if overrules_yes else (ApprovalStatus.PENDING,)):
         raise Refusal(f"approvals.already_{approval.status}", summary=approval.summary)
     if approval.expires_at and approval.expires_at < tx.now:
         raise Refusal("approvals.expired", summary=approval.summary)

@@ -107,7 +107,7 @@ def approve(tx: Tx, settings: Settings, actor: Actor, card: Approval) -> str:
 
 def reject(tx: Tx, settings: Settings, actor: Actor, card: Approval, reason: str = "") -> str:
     pull, text = cards.pull_of(tx, card), Catalog(settings.language)
-    approvals.decide(tx, settings, actor, card, approve=False)
+    approvals.decide(tx, settings, actor, card, approve=False, overrules_yes=True)
     pull.rejected = True
     if reason.strip():
         pull.corrections = [*pull.corrections, reason.strip()]

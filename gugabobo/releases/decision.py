@@ -76,22 +76,20 @@ class Wait:
     standing: Standing
 
 
-@dataclass(frozen=True)
 class Revoke:
-    now: Shown
+    """What would be merged is not what was shown."""
 
 
-@dataclass(frozen=True)
 class Done:
-    merged: bool
+    """It has been merged or closed."""
 
 
 def decide(pull: Pull, standing: Standing, approved: Shown) -> Merge | Wait | Revoke | Done:
     """`standing` is that of the pull request's head."""
     if not pull.is_open:
-        return Done(pull.merged)
+        return Done()
     if Shown.of(pull) != approved:
-        return Revoke(Shown.of(pull))
+        return Revoke()
     if standing.status != "success":
         return Wait(standing)
     return Merge(approved.sha, approved.base)
