@@ -2,13 +2,13 @@ import re
 
 import pytest
 
-from gugabobo.chat.commands.memory import COMMANDS
+from gugabobo.chat.commands import memory, remembering
 from gugabobo.chat.memory import traits
 from scripts.reference import ROOT
 
 
 def understood(text):
-    for command in COMMANDS:
+    for command in (*remembering.COMMANDS, *memory.COMMANDS):
         if (groups := command.phrase.match(text)) is not None:
             return command.run.__name__, groups
     return None
