@@ -141,8 +141,9 @@ def _follow_if_reopened(tx: Tx, task: Task, action: TaskAction) -> None:
 
 def _judge(tx: Tx, task: Task) -> None:
     own = select(Signal, TaskAction).join(TaskAction).where(TaskAction.task_id == task.id)
-    rows = tx.execute(own).all()
-    opened = [signal for signal, action in rows if action.action == "open-pr"]
+    rows = tx.execute(own.order_by(TaskAction.id)).all()
+    # Only the last: any before it was a proposal, whose place the code has taken.
+    opened = [signal for signal, action in rows if action.action == "open-pr"][-1:]
     issues = {action.number: signal for signal, action in rows if signal.fate}
     # An issue's ending says nothing of a run that gave up, or whose pull request speaks for it.
     succeeded = task.status == TaskStatus.DONE and task.reported_success is not False

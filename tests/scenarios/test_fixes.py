@@ -214,6 +214,10 @@ async def test_shipping_closes_the_proposal_and_learns_nothing_from_that(world, 
     assert [card.status for card in world.rows(Approval)] == ["void", "pending"]
     assert not world.rows(Reflection)
 
+    shipped.merge()
+    await world.cli("pr", "sync-all")
+    assert [(row.merged, row.unmerged) for row in world.rows(Verdict)] == [(1, 0)]
+
 
 @pytest.mark.slow
 async def test_shipping_leaves_an_approved_proposal_to_merge(world, repo):
