@@ -18,8 +18,8 @@ from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.fix import improvements
-from gugabobo.tasks.fix.tables import Improvement, IssueRun, PlanStatus, RunnerStatus
+from gugabobo.tasks.fix import improvements, steering
+from gugabobo.tasks.fix.tables import Improvement, IssueRun, RunnerStatus
 from gugabobo.tasks.projects.kinds import CLAIM
 from gugabobo.tasks.projects.tables import Assignment
 from gugabobo.tasks.review.tables import CodeReviewRun
@@ -83,9 +83,7 @@ class _Execution:
         if self.ended_task and self.latest_like != row.id:
             return Refusal("tasks.run_again_since", id=row.id, latest=self.latest_like)
         improvement = _improvement_of(self.tx, row)
-        if improvement and improvement.approval_status != PlanStatus.APPROVED:
-            return Refusal("fixes.not_approved", id=improvement.id)
-        return None
+        return steering.why_not_run(self.tx, improvement) if improvement else None
 
     def actions(self) -> list[str]:
         """Which of `cancel` and `retry` it would accept now."""

@@ -157,10 +157,15 @@ async def test_a_pushed_revision_leads_to_its_pull_request_and_opens_no_other(wo
     for verb in ("pr", "run", "ship", "reject"):
         assert "already been pushed" in (await world.cli("improve", verb, 2, ok=False)).stderr
     assert len(repo.pulls) == 1
+    world.models.codes("do the impossible", says=Reply(status=400))
+    await owner.says("改一下：do the impossible", quote=card)
+    await owner.message_with("improve show 3")
 
     pr.check("test")
     await owner.says("同意合并", quote=card)
     await owner.message_with("🎉")
+    too_late = await world.cli("execution", "retry", "improvement", 3, ok=False)
+    assert "merged or closed" in too_late.stderr
     assert "Merged" in (await world.cli("improve", "list")).stdout.splitlines()[-1]
     assert (await world.cli("improve", "show", 2, "--json")).json["state"] == "merged"
     assert "Merged" in (await world.cli("improve", "show", 1)).stdout

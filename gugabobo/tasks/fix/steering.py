@@ -33,6 +33,12 @@ def why_done(tx: Tx, improvement: Improvement) -> Refusal | None:
     return None
 
 
+def why_not_run(tx: Tx, improvement: Improvement) -> Refusal | None:
+    if improvement.approval_status != PlanStatus.APPROVED:
+        return Refusal("fixes.not_approved", id=improvement.id)
+    return why_done(tx, improvement)
+
+
 def from_feedback(
     tx: Tx, settings: Settings, actor: Actor, feedback_id: int, scope: str = "", risk: str = "low"
 ) -> Improvement:
@@ -81,9 +87,7 @@ def _runnable(tx: Tx, settings: Settings, actor: Actor, improvement_id: int) -> 
     actor.require(Role.OWNER)
     maintenance.require_running(tx, settings)
     improvement = tx.require(Improvement, improvement_id)
-    if improvement.approval_status != PlanStatus.APPROVED:
-        raise Refusal("fixes.not_approved", id=improvement.id)
-    if refusal := why_done(tx, improvement):
+    if refusal := why_not_run(tx, improvement):
         raise refusal
     if not improvement.brief["repo"]:
         if not settings.own_repository:
