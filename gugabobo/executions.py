@@ -167,8 +167,8 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
         return tx.require(JobRow, job_id)
     control.retry(tx, row)
     performing.follow_retry(tx, row)
-    if improvement := _improvement_of(tx, row):
-        improvement.runner_status = RunnerStatus.QUEUED
+    if row.kind == improvements.RUN.name and (improvement := _improvement_of(tx, row)):
+        improvements.move(tx, improvement, RunnerStatus.QUEUED)
     return row
 
 

@@ -39,6 +39,11 @@ def create(
     )
 
 
+def requeue(tx: Tx, task_id: int) -> None:
+    task = tx.require(Task, task_id)
+    task.status, task.outcome, task.finished_at = TaskStatus.QUEUED, "", None
+
+
 def start(tx: Tx, task_id: int) -> Task:
     task = tx.require(Task, task_id)
     task.status, task.finished_at = TaskStatus.RUNNING, None

@@ -186,3 +186,15 @@ async def test_a_strangers_issue_is_neither_proposed_nor_left_waiting_on_a_decis
     assert "cannot be cancelled" in refused.stderr
     assert "from feedback" in (await world.cli("improve", "pr", 1, ok=False)).stderr
     assert not repo.pulls
+
+
+async def test_a_retried_fix_is_under_way_again_in_every_record(world):
+    fixing.prepare(world, "no-such-image").open_issue(fixing.TITLE, fixing.BODY)
+    await world.start(language="en")
+    await world.owner().message_with("improve show 1")
+    await world.bot.kill()
+
+    await world.cli("execution", "retry", "improvement", 1)
+    assert (await world.cli("runs", "list", "--json")).json[0]["outcome"] == "queued"
+    assert [(run.status, run.last_error) for run in world.rows(IssueRun)] == [("fixing", None)]
+    assert "under way" in (await world.cli("run", "acme/stats#1", ok=False)).stderr

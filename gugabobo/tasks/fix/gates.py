@@ -62,7 +62,8 @@ def ask_to_start(tx: Tx, settings: Settings, state: Improvement) -> None:
 
 
 def ask_to_push(tx: Tx, settings: Settings, state: Improvement, words: str, patch: str) -> None:
-    state.runner_status, state.inspected = RunnerStatus.AWAITING_APPROVAL, True
+    state.inspected = True
+    improvements.move(tx, state, RunnerStatus.AWAITING_APPROVAL)
     _ask(tx, settings, PUSH_CARD, state, words, Document(name=f"{state.id}.diff", text=patch))
 
 

@@ -93,12 +93,22 @@ def start(tx: Tx, task: Task, brief: Brief) -> int:
     return go(tx, of_task(tx, task.id) or plan(tx, task, brief))
 
 
+def move(tx: Tx, improvement: Improvement, status: RunnerStatus, error: str | None = None) -> None:
+    """The one way to change its status, since the evaluation that led to it shows that too.
+
+    Queueing it also reopens its task.
+    """
+    improvement.runner_status = status
+    issues.follow_fix(tx, improvement, error)
+    if status == RunnerStatus.QUEUED:
+        records.requeue(tx, improvement.task_id)
+
+
 def go(tx: Tx, improvement: Improvement) -> int:
     improvement.approval_status = PlanStatus.APPROVED
     if job := unfinished_job(tx, improvement):
         return job.id
-    improvement.runner_status = RunnerStatus.QUEUED
-    tx.require(Task, improvement.task_id).status = TaskStatus.QUEUED
+    move(tx, improvement, RunnerStatus.QUEUED)
     brief, subject = brief_of(improvement), improvement.subject
     in_turn = brief.on_pull or brief.trigger.type == "issue"
     lane = pulls.branch_lane(brief.repo, brief.number) if in_turn else subject
@@ -117,8 +127,7 @@ def cancel(tx: Tx, settings: Settings, task_id: int) -> None:
         control.cancel(tx, job)
     elif tx.require(Task, task_id).status in OPEN:
         if improvement:
-            improvement.runner_status = RunnerStatus.CANCELLED
-            issues.follow_fix(tx, improvement)
+            move(tx, improvement, RunnerStatus.CANCELLED)
             void_cards(tx, settings, improvement)
         records.finish(tx, task_id, TaskStatus.CANCELLED)
 

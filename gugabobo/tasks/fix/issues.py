@@ -31,7 +31,9 @@ RETRY_EVERY, RETRY_FOR = timedelta(days=1), timedelta(days=4)
 UNFIXED = (IssueRun.status == IssueStatus.WORTHWHILE) & IssueRun.frozen_hash.is_(None)
 """Judged while no fix was allowed. It is judged once more when one is."""
 BY_FIX = {
+    RunnerStatus.QUEUED: IssueStatus.FIXING,
     RunnerStatus.RUNNING: IssueStatus.FIXING,
+    RunnerStatus.AWAITING_APPROVAL: IssueStatus.AWAITING_OWNER,
     RunnerStatus.CHANGES_READY: IssueStatus.AWAITING_OWNER,
     RunnerStatus.NO_CHANGES: IssueStatus.NO_CHANGES,
     RunnerStatus.PR_OPEN: IssueStatus.PR_OPEN,
@@ -58,7 +60,7 @@ def recent(tx: Tx, limit: int) -> list[Json]:
     return [describe(tx, run) for run in tx.scalars(newest).all()]
 
 
-def follow_fix(tx: Tx, fix: Improvement, error: str | None = None) -> None:
+def follow_fix(tx: Tx, fix: Improvement, error: str | None) -> None:
     """Has the evaluation that led to a fix show how that is going."""
     if run := tx.scalar(select(IssueRun).filter_by(improvement_id=fix.id)):
         run.status = BY_FIX.get(fix.runner_status, IssueStatus.FAILED)

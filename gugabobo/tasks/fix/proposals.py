@@ -10,7 +10,7 @@ from gugabobo.releases import outcomes, pulls
 from gugabobo.releases.tables import PROPOSAL, PullRequest
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.fix import publishing
+from gugabobo.tasks.fix import improvements, publishing
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import Outcome, TaskStatus, item_name
@@ -44,7 +44,7 @@ async def propose(services: Services, job: Job) -> None:
     def record(tx: Tx) -> None:
         publishing.record(tx, work, published)
         if (row := tx.require(Improvement, state.id)).runner_status not in UNDER_WAY:
-            row.runner_status = RunnerStatus.PR_OPEN
+            improvements.move(tx, row, RunnerStatus.PR_OPEN)
             records.finish(tx, state.task_id, TaskStatus.DONE, outcome=Outcome.PROPOSED)
 
     job.result = {"url": pull.html_url, "number": pull.number}

@@ -21,7 +21,6 @@ from gugabobo.tasks.fix import (
     actions,
     gates,
     improvements,
-    issues,
     producing,
     proposals,
     publishing,
@@ -79,8 +78,7 @@ def _begin(tx: Tx, settings: Settings, improvement_id: int) -> Improvement:
     maintenance.require_running(tx, settings)
     if state.report is None:
         state.forget_work()
-    state.runner_status = RunnerStatus.RUNNING
-    issues.follow_fix(tx, state)
+    improvements.move(tx, state, RunnerStatus.RUNNING)
     records.note(tx, records.start(tx, state.task_id).id, "started", branch=state.branch_name)
     return state
 
@@ -143,13 +141,12 @@ def _finish(
     tx: Tx, work: Work, status: RunnerStatus, published: publishing.Published | None
 ) -> None:
     state = tx.require(Improvement, work.state.id)
-    state.runner_status = status
     state.inspected |= status == RunnerStatus.CHANGES_READY
     if published:
         publishing.record(tx, work, published)
         if published.seen and not work.pull:
             state.pr_number = published.seen.pull.number
-    issues.follow_fix(tx, state)
+    improvements.move(tx, state, status)
     summary = work.report.summary
     task = records.finish(tx, state.task_id, TaskStatus.DONE, outcome=status, summary=summary)
     if status == RunnerStatus.NO_CHANGES:
@@ -158,16 +155,15 @@ def _finish(
         _announce(tx, work.services.settings, state, task)
 
 
-def _spoil(_tx: Tx, state: Improvement, unusable: producing.Unusable) -> None:
+def _spoil(tx: Tx, state: Improvement, unusable: producing.Unusable) -> None:
     """The patch stays, to be looked at. With no report, it is not taken up again."""
-    state.runner_status = unusable.status
+    improvements.move(tx, state, unusable.status)
     if not unusable.keep:
         state.report = None
 
 
 def _postpone(tx: Tx, state: Improvement, settings: Settings) -> None:
-    state.runner_status = RunnerStatus.QUEUED
-    tx.require(Task, state.task_id).status = TaskStatus.QUEUED
+    improvements.move(tx, state, RunnerStatus.QUEUED)
     waits = Catalog(settings.language)("fixes.waits_for_budget")
     outbox.notify_owners_once(tx, settings, waits, topic=f"budget:fixes:{day_of(tx, settings)}")
 
@@ -194,13 +190,11 @@ async def give_up(services: Services, job: Job) -> None:
         latest = tx.scalar(runs.order_by(JobRow.id.desc()).limit(1))
         if latest and latest.status not in (Status.FAILED, Status.CANCELLED):
             return  # it has been run again since
-        if failure["cancelled"]:
-            state.runner_status = RunnerStatus.CANCELLED
-        elif state.runner_status not in WITH_A_CAUSE:
-            state.runner_status = RunnerStatus.FAILED
+        status = state.runner_status if state.runner_status in WITH_A_CAUSE else RunnerStatus.FAILED
+        status = RunnerStatus.CANCELLED if failure["cancelled"] else status
+        improvements.move(tx, state, status, failure["error"])
         task = records.give_up(tx, state.task_id, failure)
-        task.outcome = state.runner_status
-        issues.follow_fix(tx, state, failure["error"])
+        task.outcome = status
         if not failure["cancelled"]:
             _announce(tx, services.settings, state, task)
 

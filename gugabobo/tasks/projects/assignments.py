@@ -59,8 +59,8 @@ def reopen(tx: Tx, task_id: int, plan: Plan) -> None:
     assignment.plan = plan.model_dump(mode="json") | {"retried": True, "asked_at": f"{tx.now}"}
     assignment.stage, assignment.token = Stage.PENDING, _token()
     assignment.comment_id, assignment.shown = None, ""
-    task.status, task.outcome = TaskStatus.QUEUED, ""
-    task.started_at = task.finished_at = None
+    task.started_at = None
+    records.requeue(tx, task_id)
     records.note(tx, task_id, "retried")
 
 
