@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from gugabobo.github import Repo
-from gugabobo.github.models import Comment, Identity, Issue, Review
+from gugabobo.github.models import Comment, Identity, Issue, Review, ReviewComment
 
-Post = TypeVar("Post", Comment, Issue, Review)
+Post = TypeVar("Post", bound=Comment | Issue | Review | ReviewComment)
 _OUR_MARKER = re.compile("^<!-- gugabobo-", re.M)
 _DISMISSAL = re.compile(
     r"/dismiss\b|(误报|不是问题|忽略)($|[\s,.:;!。—-])"
@@ -21,9 +21,15 @@ def marked(me: Identity, posts: Iterable[Post], mark: str) -> Post | None:
     return next((post for post in posts if mark in post.body and me.is_me(post.author)), None)
 
 
-async def by_a_writer(repo: Repo, post: Comment | Issue) -> bool:
+async def those_by_writers(repo: Repo, posts: Iterable[Post]) -> list[Post]:
     """An install may share its account with a person. What any install posted never counts."""
-    return not _OUR_MARKER.search(post.body) and await repo.can_write(post.author)
+    typed = [post for post in posts if not _OUR_MARKER.search(post.body)]
+    writers = {login for login in {post.author for post in typed} if await repo.can_write(login)}
+    return [post for post in typed if post.author in writers]
+
+
+async def by_a_writer(repo: Repo, post: Post) -> bool:
+    return bool(await those_by_writers(repo, [post]))
 
 
 def is_dismissal(reply: str) -> bool:

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from gugabobo.github.text import marker
 from gugabobo.jobs.tables import JobRow
 from gugabobo.releases.tables import PullRequest
 from gugabobo.tasks.fix.tables import IssueRun
@@ -123,6 +124,7 @@ async def test_dismissing_a_finding_asks_for_no_repair(world, runner_image):
     (pr,) = repo.pulls
 
     (await until(lambda: pr.review_comments))[0].reply("误报：列表不会为空")
+    pr.review_comment("stats.py", 1, f"Another install's finding\n{marker('finding', 'a1')}")
     pr.review_comment("stats.py", 1, "忽略 None 值")
     (pull,) = await until(lambda: [row for row in world.rows(PullRequest) if row.corrections])
     assert pull.corrections == ["stats.py:1: 忽略 None 值"]
@@ -198,3 +200,10 @@ async def test_a_retried_fix_is_under_way_again_in_every_record(world):
     assert (await world.cli("runs", "list", "--json")).json[0]["outcome"] == "queued"
     assert [(run.status, run.last_error) for run in world.rows(IssueRun)] == [("fixing", None)]
     assert "under way" in (await world.cli("run", "acme/stats#1", ok=False)).stderr
+
+
+async def test_an_issue_that_another_install_wrote_as_a_maintainer_starts_no_fix(world):
+    repo = fixing.prepare(world, "no-such-image")
+    repo.open_issue(fixing.TITLE, f"{fixing.BODY}\n\n{marker('action', '1')}", by="maintainer")
+    await world.cli("issue", "scan")
+    assert [run.status for run in world.rows(IssueRun)] == ["awaiting_owner"]

@@ -19,6 +19,7 @@ from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import gates, improvements, issues, prompt
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus, PlanStatus
+from gugabobo.tasks.posts import by_a_writer, those_by_writers
 from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
 
 INSTRUCTIONS = """\
@@ -49,15 +50,14 @@ async def evaluate(services: Services, job: Job) -> None:
     repo = services.github.repo(run.repo)
     issue = await repo.issue(run.issue_number)
     comments = issues.by_people(await repo.comments(issue.number), await services.github.identity())
-    logins = {issue.author, *(comment.author for comment in comments)}
-    writers = {login for login in logins if await repo.can_write(login)}
-    charge = Charge("evaluation", guest=logins != writers, task_id=run.task_id)
+    vouched = await by_a_writer(repo, issue)
+    trusted = await those_by_writers(repo, comments)
+    charge = Charge("evaluation", guest=not vouched or trusted != comments, task_id=run.task_id)
     try:
         answer = await _judge(services, repo, _material(services, issue, comments), charge)
     except BudgetSpent as spent:
         raise Later(spent.seconds, str(spent)) from spent
     rationale = services.redact(answer.output.rationale)
-    trusted = [comment for comment in comments if comment.author in writers]
     brief = Brief(
         repo=run.repo,
         number=issue.number,
@@ -75,7 +75,7 @@ async def evaluate(services: Services, job: Job) -> None:
         row.worthwhile, row.confidence = answer.output.worthwhile, answer.output.confidence
         row.provider, row.model = answer.endpoint.provider, answer.endpoint.name
         row.rationale = rationale
-        row.status = _act(tx, services.settings, row, brief, issue, issue.author in writers)
+        row.status = _act(tx, services.settings, row, brief, issue, vouched)
         ending = {"outcome": row.status, "summary": rationale, "model": answer.endpoint.model}
         records.finish(tx, row.task_id, TaskStatus.DONE, **ending)
 

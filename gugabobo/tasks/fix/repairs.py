@@ -9,6 +9,7 @@ from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Unavailable
+from gugabobo.github.models import Review, ReviewComment
 from gugabobo.jobs import Job, JobKind
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
@@ -18,7 +19,7 @@ from gugabobo.services import Services
 from gugabobo.tasks.brief import Material, Trigger
 from gugabobo.tasks.fix import improvements, revisions
 from gugabobo.tasks.fix.tables import Repair
-from gugabobo.tasks.posts import is_dismissal
+from gugabobo.tasks.posts import by_a_writer, is_dismissal
 
 log = logging.getLogger(__name__)
 LOOK = JobKind("repairs.look", "github", max_attempts=1)
@@ -79,21 +80,33 @@ async def _troubles(services: Services, pull: PullRequest, handled: set[str]) ->
             logs = [f"{c.name}\n{await repo.failure_log(c)}" for c in red[:MOST_LOGS]]
             output = Material(source="CI logs", text=services.redact("\n\n".join(logs)))
             return [Trouble("ci", f"ci:{sha}", output)]
-    me, comments = await services.github.identity(), await repo.review_comments(pull.number)
+    return await _asked_in_reviews(services, pull, handled)
+
+
+async def _asked_in_reviews(
+    services: Services, pull: PullRequest, handled: set[str]
+) -> list[Trouble]:
+    repo, me = services.github.repo(pull.repo), await services.github.identity()
+    comments = await repo.review_comments(pull.number)
     findings = {c.id for c in comments if me.is_me(c.author)}
-    said = [
-        (f"comment:{c.id}", c.author, f"{c.path}:{c.line or c.original_line}: {c.body}")
+    said: list[tuple[str, ReviewComment | Review, str]] = [
+        (f"comment:{c.id}", c, f"{c.path}:{c.line or c.original_line}: {c.body}")
         for c in comments
         if not (c.in_reply_to_id in findings and is_dismissal(c.body))
-    ] + [
-        (f"review:{review.id}", review.author, review.body)
+    ]
+    said += [
+        (f"review:{review.id}", review, review.body)
         for review in await repo.reviews(pull.number)
         if review.body and review.state in ("CHANGES_REQUESTED", "COMMENTED")
     ]
     return [
-        Trouble("review", cause, Material(source=f"review by {who}", text=services.redact(words)))
-        for cause, who, words in said
-        if cause not in handled and not me.is_me(who) and await repo.can_write(who)
+        Trouble(
+            "review",
+            cause,
+            Material(source=f"review by {post.author}", text=services.redact(words)),
+        )
+        for cause, post, words in said
+        if cause not in handled and not me.is_me(post.author) and await by_a_writer(repo, post)
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from gugabobo.github.models import Comment, Issue, IssueEvent, Pull
 from gugabobo.plumbing import clip
-from gugabobo.tasks.posts import by_a_writer
+from gugabobo.tasks.posts import those_by_writers
 from gugabobo.tasks.projects import claims
 from gugabobo.tasks.projects.picking import trust
 from gugabobo.tasks.projects.picking.search import Search
@@ -79,8 +79,8 @@ async def _material(
 ) -> dict[str, str]:
     kind = "Pull request" if issue.is_pull else "Issue"
     material = {f"{kind} #{issue.number} by {issue.author}": f"{issue.title}\n\n{issue.body}"}
-    for each in comments[-MOST_COMMENTS:]:
-        if not (request and request.id == each.id) and await by_a_writer(search.repo, each):
+    for each in await those_by_writers(search.repo, comments[-MOST_COMMENTS:]):
+        if not (request and request.id == each.id):
             material[f"Comment {each.id} by {each.author}"] = clip(each.body, COMMENT_CHARS)
     if request:
         material[f"The request, by {request.author}"] = clip(request.body, COMMENT_CHARS)
