@@ -39,6 +39,12 @@ class Exchange:
         """A provider's words can name accounts and addresses."""
         return self.actor.may(Role.OWNER) and not self.message.address.is_group
 
+    @property
+    def how_to_reply(self) -> str:
+        """Ends a message that asks for an answer, which a group's bot hears only if addressed."""
+        in_group = self.message.address.is_group
+        return "\n" + self.services.text("chat.reply_in_group") if in_group else ""
+
     def require_private(self) -> None:
         if self.message.address.is_group:
             raise Refusal("approvals.private_only")

@@ -5,9 +5,8 @@ import re
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.commands.remembering import LONGEST_LISTED, NOT_A_QUESTION
 from gugabobo.chat.exchange import Exchange
-from gugabobo.chat.memory import history, memories
+from gugabobo.chat.memory import history, memories, terms
 from gugabobo.chat.memory.tables import Memory
-from gugabobo.chat.memory.terms import fold
 from gugabobo.chat.memory.transcript import excerpt
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
@@ -61,7 +60,7 @@ async def forget(
     exchange: Exchange, number: str = "", everything: str = "", count: str = "", words: str = ""
 ) -> None:
     _require_say_here(exchange)
-    if not (number or everything or words):
+    if not (number or everything or terms.of_text(words)):
         raise Refusal("memory.forget_usage")
     text, conversation = exchange.services.text, exchange.conversation
 
@@ -69,13 +68,13 @@ async def forget(
         if number:
             return list(dict.fromkeys(map(int, re.findall(r"\d+", number))))
         own = memories.recent(tx, conversation)
-        found = [memory for memory in own if fold(words) in fold(memory.content)]
+        found = [memory for memory in own if terms.holds(memory.content, words)]
         if not found:
-            raise Refusal("memory.none")
+            raise Refusal("memory.no_match" if own else "memory.none")
         if words and len(found) > 1:
             raise Refusal("memory.forget_which", items=_lines(exchange, found))
         if everything and int(count or 0) != len(found):
-            raise Refusal("memory.forget_all", count=len(found))
+            raise Refusal("memory.forget_all", count=len(found), how=exchange.how_to_reply)
         return [memory.id for memory in found]
 
     def drop(tx: Tx) -> str:
@@ -104,7 +103,7 @@ COMMANDS = [
     Command(
         Phrase(
             rf"(?:/forget|{NOT_A_QUESTION}{_FORGET}记忆:?)"
-            rf"(?:{_NUMBER}|{_APART}(?P<everything>all|全部|所有)(?:\s*+(?P<count>[0-9]{{1,9}}))?"
+            rf"(?:{_NUMBER}|{_APART}(?P<everything>all|everything|全部|所有)(?:\s*+(?P<count>[0-9]{{1,9}}))?"
             rf"|{_APART}(?P<words>.*\w)\W*+)?"
         ),
         forget,

@@ -114,8 +114,9 @@ def _card(exchange: Exchange, draft: Draft) -> Outbound:
         content = text("drafts.attached", chars=len(content))
     heading = text(f"drafts.heading_{draft.kind}", id=draft.id, recipient=draft.recipient)
     answers = (text(key, id=draft.id) for key in ("drafts.confirm", "drafts.cancel"))
+    words = text("drafts.card", heading=heading, content=content.rstrip(), id=draft.id)
     return Outbound(
-        text=text("drafts.card", heading=heading, content=content.rstrip(), id=draft.id),
+        text=words + exchange.how_to_reply,
         buttons=tuple(Button(label=answer, data=answer) for answer in answers),
         document=document,
     )

@@ -79,5 +79,10 @@ def of_text(text: str) -> list[str]:
     return [term for term in dict.fromkeys(found) if term not in _FILLER]
 
 
+def holds(text: str, words: str) -> bool:
+    """As they stand, and not as part of other words: `tea` is not in `team`."""
+    return fold(words) in fold(text) and set(of_text(words)) <= set(of_text(text))
+
+
 def is_character(term: str) -> bool:
     return len(term) == 1 and term >= "\u3040"

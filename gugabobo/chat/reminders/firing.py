@@ -51,6 +51,6 @@ def _send(tx: Tx, services: Services, reminder: Reminder, user_id: str, zone: Zo
     if reminder.cron:
         lines.append(services.text("reminders.how_to_stop", id=reminder.id))
         if reminder.is_group:
-            lines.append(services.text("reminders.in_group"))
+            lines.append(services.text("chat.reply_in_group"))
     asker = Mention(user_id=user_id, name=reminder.user_name) if reminder.is_group else None
     outbox.send(tx, reminder.address, Outbound(text="\n".join(lines), mention=asker), topic=topic)

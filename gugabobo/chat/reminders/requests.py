@@ -64,10 +64,8 @@ def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: 
     )
     store.schedule(tx, tx.insert(reminder), due)
     line = _line(words, reminder, zone)
-    receipt = [words("reminders.made", line=line, zone=label(zone), id=reminder.id)]
-    if reminder.is_group:
-        receipt.append(words("reminders.in_group"))
-    return exchange.send(tx, "\n".join(receipt))
+    receipt = words("reminders.made", line=line, zone=label(zone), id=reminder.id)
+    return exchange.send(tx, receipt + exchange.how_to_reply)
 
 
 def listing(tx: Tx, exchange: Exchange) -> str:
