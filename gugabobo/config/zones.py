@@ -29,6 +29,8 @@ _IN_CHINESE = {
     "温哥华": "America/Vancouver",
     **dict.fromkeys(("洛杉矶", "旧金山", "西雅图"), "America/Los_Angeles"),
 }
+_AMERICAN = {"est": "America/New_York", "mst": "America/Denver", "pst": "America/Los_Angeles"}
+"""The database's own EST and MST have no summer time. CST is also China's, so it is not taken."""
 
 
 @cache
@@ -37,11 +39,12 @@ def _names() -> dict[str, str]:
     zones = sorted(available_timezones())
     cities = {name.rpartition("/")[2].lower(): name for name in zones if "GMT" not in name}
     offsets = {
-        f"{prefix}{hours:+}": f"Etc/GMT{-hours:+}"
+        prefix + written: f"Etc/GMT{-hours:+}"
         for prefix in ("utc", "gmt")
         for hours in range(-12, 15)
+        for written in (f"{hours:+}", f"{hours:+}:00", f"{hours:+03}:00")
     }
-    return cities | {name.lower(): name for name in zones} | offsets | _IN_CHINESE
+    return cities | {name.lower(): name for name in zones} | offsets | _IN_CHINESE | _AMERICAN
 
 
 def find(name: str) -> ZoneInfo | None:

@@ -31,5 +31,10 @@ def test_a_zone_can_be_named_as_people_name_it(name, hours):
     assert zones.named(name).utcoffset(datetime.now(zones.named("UTC"))) == timedelta(hours=hours)
 
 
+@pytest.mark.parametrize(("name", "hours"), [("EST", -4), ("mst", -6), ("UTC+08:00", 8)])
+def test_a_zone_has_the_summer_time_that_its_people_keep(name, hours):
+    assert zones.named(name).utcoffset(datetime(2027, 7, 1)) == timedelta(hours=hours)  # noqa: DTZ001
+
+
 def test_a_product_in_chinese_keeps_its_signs():
     assert render(Outbound(text="体积是长*宽*高", markdown=True))[0]["text"] == "体积是长*宽*高"
