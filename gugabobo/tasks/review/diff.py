@@ -37,18 +37,28 @@ def split_lines(text: str) -> list[str]:
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
 
 
-def parse(patch: str) -> list[Hunk]:
-    hunks: list[Hunk] = []
-    old = new = 0
+def rows(patch: str) -> Iterator[Line | str]:
+    """Each row of one file's patch. Headers, and git's notes, stay text."""
+    old, new, in_hunk = 0, 0, False
     for row in split_lines(patch):
         if header := _HUNK_HEADER.match(row):
-            old, new = int(header[1]), int(header[2])
-            hunks.append(Hunk(header[3], []))
-        elif hunks and not row.startswith("\\"):
-            sign = row[:1] or KEPT
-            hunks[-1].lines.append(Line(sign, old, new, row[1:]))
+            old, new, in_hunk = int(header[1]), int(header[2]), True
+            yield row
+        elif in_hunk and (sign := row[:1] or KEPT) in (ADDED, REMOVED, KEPT):
+            yield Line(sign, old, new, row[1:])
             old += sign != ADDED
             new += sign != REMOVED
+        else:
+            yield row
+
+
+def parse(patch: str) -> list[Hunk]:
+    hunks: list[Hunk] = []
+    for row in rows(patch):
+        if isinstance(row, Line):
+            hunks[-1].lines.append(row)
+        elif header := _HUNK_HEADER.match(row):
+            hunks.append(Hunk(header[3], []))
     return hunks
 
 
