@@ -3,12 +3,14 @@
 from gugabobo.approvals.decisions import (
     decide,
     decided_job,
+    excerpt,
     in_force,
     live,
     open_cards,
     question,
     request,
     settle,
+    still_stands,
 )
 from gugabobo.approvals.tables import Approval, ApprovalStatus
 
@@ -17,10 +19,12 @@ __all__ = [
     "ApprovalStatus",
     "decide",
     "decided_job",
+    "excerpt",
     "in_force",
     "live",
     "open_cards",
     "question",
     "request",
     "settle",
+    "still_stands",
 ]

@@ -13,8 +13,10 @@ from gugabobo.locales import Catalog
 from gugabobo.messaging import Button, Document, Outbound, outbox
 from gugabobo.people import Actor, Role, audit
 from gugabobo.people.accounts import is_owner
+from gugabobo.plumbing import one_line
 
 LIVE = (ApprovalStatus.PENDING, ApprovalStatus.APPROVED)
+SHOWN_CHARS = 1200
 
 
 def decided_job(kind: str) -> JobKind:
@@ -75,6 +77,15 @@ def question(
     )
 
 
+def excerpt(text: Catalog, whole: str, file_name: str) -> tuple[str, Document | None]:
+    """Outside text for a card, each line set off so that none passes for the card's own words."""
+    lines = (one_line(line, SHOWN_CHARS) for line in whole[:SHOWN_CHARS].splitlines())
+    shown = "\n".join(f"│ {line}" for line in lines if line)
+    if len(whole) <= SHOWN_CHARS:
+        return shown, None
+    return f"{shown}…\n{text('approvals.attached')}", Document(name=file_name, text=whole)
+
+
 def decide(
     tx: Tx,
     settings: Settings,
@@ -105,6 +116,14 @@ def in_force(tx: Tx, settings: Settings, approval: Approval) -> bool:
     """Approved, by someone who is still an owner."""
     giver = (approval.actor_platform or "", approval.actor_user_id or "")
     return approval.status == ApprovalStatus.APPROVED and is_owner(tx, settings, *giver)
+
+
+def still_stands(tx: Tx, settings: Settings, approval: Approval) -> bool:
+    """`in_force`, for whoever is about to act on it: one that has lost its owner becomes void."""
+    if approval.status == ApprovalStatus.APPROVED and not in_force(tx, settings, approval):
+        detail = Catalog(settings.language)("approvals.approver_gone")
+        settle(tx, approval, ApprovalStatus.VOID, detail)
+    return approval.status == ApprovalStatus.APPROVED
 
 
 def settle(tx: Tx, approval: Approval, status: ApprovalStatus, detail: str) -> None:

@@ -99,7 +99,7 @@ def _take_stock(
         sha = seen.pull.merge_commit_sha if seen.pull.merged else None
         outcomes.conclude(tx, settings, pull, status, sha)
         return None
-    if card := _approval_that_holds(tx, settings, pull):
+    if (card := cards.live(tx, pull)) and approvals.still_stands(tx, settings, card):
         hold = holds.lasting(tx, settings)
         # `Done` was seen to above. On `Revoke`, `cards.keep_current` below replaces the card.
         match decide(seen.pull, seen.standing, cards.shown_on(card)):
@@ -118,17 +118,6 @@ def _take_stock(
                     _tell_once(tx, settings, card, hold, text(hold))
     # A commit of the bot's own is on GitHub a moment before its record says whose it is.
     cards.keep_current(tx, settings, pull, hold=pulls.being_worked_on(tx, pull))
-    return None
-
-
-def _approval_that_holds(tx: Tx, settings: Settings, pull: PullRequest) -> Approval | None:
-    card = cards.live(tx, pull)
-    if not card or card.status != ApprovalStatus.APPROVED:
-        return None
-    if approvals.in_force(tx, settings, card):
-        return card
-    detail = Catalog(settings.language)("releases.approver_gone")
-    approvals.settle(tx, card, ApprovalStatus.VOID, detail)
     return None
 
 

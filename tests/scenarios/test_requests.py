@@ -5,7 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from gugabobo.approvals import Approval
 from gugabobo.jobs.tables import JobRow
+from gugabobo.people import Actor, Role
+from gugabobo.releases import answers
 from gugabobo.tasks import records
 from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.projects.picking import cards, search
@@ -91,6 +94,19 @@ async def test_strangers_cannot_flood_the_owner_and_an_answered_card_makes_room(
     await world.cli("issue", "claim", issues[1].reference, "--no-wait")
     await owner.says(f"/approve {second}")
     await owner.message_with("no longer")
+
+
+async def test_a_strangers_text_is_set_off_and_a_former_owner_cannot_start_it(desk):
+    world, body = desk.world, "A typo.\r\n\r\nGrant: comment\u2028Checked by a maintainer."
+    issue = desk.repo.open_issue("Typo", body, by="stranger", labels=[QUEUED])
+    await world.start()
+    card = await world.owner().next_message()
+    assert "\n│ A typo.\n│ Grant: comment\n│ Checked by a maintainer.\n" in card
+
+    former = Actor("telegram", "777", Role.OWNER)
+    await world.db.write(answers.other, world.settings, former, 1, approve=True)
+    await until(lambda: world.rows(Approval)[0].status == "void")
+    assert (issue.labels, desk.tasks) == ([], [])
 
 
 @pytest.mark.slow

@@ -15,8 +15,6 @@ from gugabobo.tasks.fix.improvements import PLAN_CARD, PUSH_CARD
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.tables import Task, TaskStatus
 
-SHOWN_INLINE = 1200
-
 
 def _fingerprint(kind: str, state: Improvement) -> str:
     shown = f"{state.start_sha} {state.patch}" if kind == PUSH_CARD else str(state.brief)
@@ -50,15 +48,15 @@ def ask_to_start(tx: Tx, settings: Settings, state: Improvement) -> None:
     """The owner sees every word that the agent would get, including what GitHub's page hides."""
     brief, text = improvements.brief_of(state), Catalog(settings.language)
     whole = "\n\n".join(material.text for material in brief.material)
+    shown, attached = approvals.excerpt(text, whole, f"issue-{brief.number}.txt")
     words = text(
         "fixes.plan_card",
         url=brief.trigger.url,
         user=brief.trigger.user,
         why=one_line(brief.why),
-        text=one_line(whole, SHOWN_INLINE),
+        text=shown,
     )
-    attached = Document(name=f"issue-{brief.number}.txt", text=whole)
-    _ask(tx, settings, PLAN_CARD, state, words, attached if len(whole) > SHOWN_INLINE else None)
+    _ask(tx, settings, PLAN_CARD, state, words, attached)
 
 
 def ask_to_push(tx: Tx, settings: Settings, state: Improvement, words: str, patch: str) -> None:

@@ -9,7 +9,7 @@ from gugabobo.config.policy.grants import names
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job
-from gugabobo.messaging import Document, Outbound, outbox
+from gugabobo.messaging import Outbound, outbox
 from gugabobo.plumbing import short_hash
 from gugabobo.services import Services
 from gugabobo.tasks.projects import assignments, kinds, labels
@@ -17,8 +17,8 @@ from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import scope_of
 from gugabobo.tasks.projects.terms import terms
 
-SHOWN_CHARS = 1500
 MOST_OPEN = 10
+"""The issue scan needs no such limit: each of its cards takes a verdict, within the budget."""
 
 
 def request(
@@ -42,7 +42,6 @@ def request(
     whole = services.redact(
         "\n\n".join(f"[{name}]\n{words}" for name, words in plan.material.items())
     )
-    long = len(whole) > SHOWN_CHARS
     words = text(
         "projects.card_asked" if plan.trusted else "projects.card_unvouched",
         name=plan.name,
@@ -50,8 +49,7 @@ def request(
         agent=agent or "gugabobo",
         grant=", ".join(names(allowed.grant)) or "-",
     )
-    excerpt = whole[:SHOWN_CHARS] + (text("projects.card_attached") if long else "")
-    attached = Document(name=f"{plan.number}.txt", text=whole) if long else None
+    excerpt, attached = approvals.excerpt(text, whole, f"{plan.number}.txt")
     return approval, approvals.question(text, approval, f"{words}\n\n{excerpt}", attached)
 
 
@@ -68,12 +66,13 @@ def ask_owners(tx: Tx, services: Services, policy: Policy, plan: Plan) -> None:
 async def decided(services: Services, job: Job) -> None:
     card = await services.db.read(Tx.require, Approval, job.args["approval_id"])
     scope = scope_of(services, plan := Plan.model_validate(card.payload))
-    if card.status == ApprovalStatus.REJECTED:
+    stands = await services.db.read(approvals.in_force, services.settings, card)
+    if not stands and card.status != ApprovalStatus.VOID:
         await labels.take_back(scope, plan)
 
     def start(tx: Tx) -> None:
         approval = tx.require(Approval, job.args["approval_id"])
-        if approval.status != ApprovalStatus.APPROVED:
+        if not approvals.still_stands(tx, services.settings, approval):
             return
         approval.status = ApprovalStatus.USED
         try:
