@@ -3,7 +3,7 @@ import typer
 from gugabobo import app as bot
 from gugabobo.cli.projects import claim
 from gugabobo.cli.support import command
-from gugabobo.cli.terminal import AsJson, Limit, say, show_list
+from gugabobo.cli.terminal import AsJson, Limit, say, show_list, warn
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.fix import issues
@@ -27,14 +27,15 @@ COLUMNS = (
 async def scan(services: Services, as_json: AsJson = False) -> None:
     job = await bot.run_here(services, await services.db.write(issues.request_scan, OPERATOR))
     result = job.result or {}
+    rows = await services.db.read(issues.recent, result["queued"])
     if not as_json:
         say(services.text("fixes.scanned", **result))
-        for name, problem in result["problems"].items():
-            say(f"{name}: {problem}")
-    if as_json or result["queued"]:
-        show_list(
-            services, await services.db.read(issues.recent, result["queued"]), COLUMNS, as_json
-        )
+    if as_json or rows:
+        show_list(services, rows, COLUMNS, as_json)
+    failed = {f"{row['repo']}#{row['issue_number']}": row["last_error"] for row in rows}
+    for name, problem in (result["problems"] | failed).items():
+        if problem:
+            (warn if as_json else say)(f"{name}: {problem}")
 
 
 @app.command("list")

@@ -11,8 +11,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.people.roles import OPERATOR
 from gugabobo.plumbing import one_line
-from gugabobo.releases import answers, cards, pulls, references
-from gugabobo.releases.polling import follow_everything
+from gugabobo.releases import answers, cards, polling, pulls, references
 from gugabobo.releases.references import Reference
 from gugabobo.releases.tables import PullRequest
 from gugabobo.services import Services
@@ -103,9 +102,13 @@ async def sync(services: Services, pull: str, as_json: AsJson = False) -> None:
 @command
 async def sync_all(services: Services, as_json: AsJson = False) -> None:
     before = await services.db.read(pulls.still_open)
-    await bot.run_here(services, await services.db.write(follow_everything), ["control"])
+    job = await bot.run_here(
+        services, await services.db.write(polling.follow_everything), ["control"]
+    )
     after = [await services.db.read(Tx.require, PullRequest, pull.id) for pull in before]
     show_list(services, after, COLUMNS, as_json)
+    if causes := await services.db.read(polling.failures, job.id):
+        raise Refusal("releases.not_synced", causes="\n".join(causes))
 
 
 @app.command("approve-merge")

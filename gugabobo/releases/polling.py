@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 
+from sqlalchemy import select
+
 from gugabobo.db import Tx
 from gugabobo.jobs import Job, JobKind, Schedule, schedule_lane
+from gugabobo.jobs.control import descends_from
 from gugabobo.jobs.queue import ensure
+from gugabobo.jobs.tables import JobRow, Status
 from gugabobo.releases import cards, pulls
+from gugabobo.releases.tables import PullRequest
 from gugabobo.services import Services
 
 POLL_APPROVED = JobKind("pulls.approved")
@@ -17,6 +22,15 @@ SLOWER = 4
 def follow_everything(tx: Tx) -> int:
     """Gives the job's id."""
     return ensure(tx, POLL_ALL, lane=schedule_lane("pulls"))
+
+
+def failures(tx: Tx, poll_id: int) -> list[str]:
+    """Each pull request that this job could not bring up to date, with the cause."""
+    failed = select(JobRow).filter_by(kind=pulls.FOLLOW.name, status=Status.FAILED)
+    return [
+        f"{tx.require(PullRequest, job.args['pull_id']).name}: {job.error}"
+        for job in tx.scalars(failed.where(descends_from(poll_id)).order_by(JobRow.id))
+    ]
 
 
 def follow_approved(tx: Tx) -> None:

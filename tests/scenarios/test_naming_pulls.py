@@ -145,3 +145,12 @@ async def test_a_revision_that_quotes_the_receipt_of_an_approval_gets_a_hint(wor
     await owner.message_with("I have changed nothing")
     note = await owner.asks(f"a release note for {pr.reference}")
     assert "echo" in await owner.asks("改一下：shorter", quote=note)
+
+
+async def test_syncing_all_names_each_pull_request_that_it_could_not_read(world, repo):
+    for pr in (repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})):
+        await world.cli("pr", "sync", pr.reference)
+    world.github.fail("GET .*/pulls/2$", status=403, json={"message": "Not accessible"})
+    told = await world.cli("pr", "sync-all", "--json", ok=False)
+    assert len(told.json) == 2
+    assert "acme/web#2: " in told.stderr and "acme/web#1" not in told.stderr

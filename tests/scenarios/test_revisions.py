@@ -207,3 +207,11 @@ async def test_an_issue_that_another_install_wrote_as_a_maintainer_starts_no_fix
     repo.open_issue(fixing.TITLE, f"{fixing.BODY}\n\n{marker('action', '1')}", by="maintainer")
     await world.cli("issue", "scan")
     assert [run.status for run in world.rows(IssueRun)] == ["awaiting_owner"]
+
+
+async def test_a_scan_at_the_terminal_gives_the_cause_of_a_failure(world):
+    fixing.prepare(world, "no-such-image").open_issue(fixing.TITLE, fixing.BODY)
+    world.models.on(fixing.JUDGE, Reply(status=400))
+    told = (await world.cli("issue", "scan")).stdout
+    (run,) = world.rows(IssueRun)
+    assert run.last_error and f"acme/stats#1: {run.last_error}" in told
