@@ -180,6 +180,7 @@ async def test_a_strangers_issue_is_neither_proposed_nor_left_waiting_on_a_decis
     await world.start()
     card = await (owner := world.owner()).message_with("/approve")
     assert "/approve 1 or /deny 1" in await owner.asks("同意吧", quote=card)
+    assert "No card has the number 4" in await owner.asks("/approve 4")
     await world.bot.kill()
 
     await world.cli("improve", "approve", 1)

@@ -11,6 +11,7 @@ from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import Phrase
 from gugabobo.db import Tx
+from gugabobo.errors import Refusal
 from gugabobo.messaging import Document, Inbound, Outbound
 from gugabobo.people import Role
 from gugabobo.releases import answers, cards, diffs, references
@@ -95,6 +96,8 @@ async def decide_other(
         if quoted and quoted.kind == cards.KIND:
             raise answers.how_to_answer(quoted)
         card_id = quoted.id if quoted and not number else int(number or 0)
+        if tx.get(Approval, card_id) is None:
+            raise Refusal("approvals.no_such_card", id=card_id)
         card = answers.other(tx, settings, exchange.actor, card_id, approve=yes is not None)
         return f"{card.detail}\n{card.summary}"
 
