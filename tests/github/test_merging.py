@@ -43,6 +43,13 @@ async def test_a_push_at_the_last_moment_stops_the_merge(github, repo, api):
     assert not pr.merged
 
 
+async def test_a_push_at_the_last_moment_stays_out_of_the_merge_queue(github, repo, api):
+    repo.merge_queue, pr = True, repo.open_pr()
+    github.before("PUT .*/merge-async$", pr.push)
+    assert await merge(api, pr) == Moved()
+    assert not pr.queued
+
+
 async def test_a_merge_whose_answer_was_lost_is_not_sent_again(github, repo, api):
     pr = repo.open_pr()
     github.fail("PUT .*/merge", drop="after")

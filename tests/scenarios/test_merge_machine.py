@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
@@ -174,5 +174,6 @@ TestMerging.settings = settings(
     stateful_step_count=16,
     deadline=None,
     derandomize=True,
+    phases=[Phase.generate],  # Each step is slow, so a failure is not shrunk.
     suppress_health_check=list(HealthCheck),
 )

@@ -211,6 +211,19 @@ async def test_an_expired_lease_cannot_write_even_before_anyone_takes_over(db, w
     assert not marks(db)
 
 
+@pytest.mark.parametrize("write", [Job.save, Job.commit])
+async def test_an_earlier_attempt_cannot_write_under_a_later_ones_lease(db, write):
+    await db.write(enqueue, WORK)
+    first = Job(db, (await db.write(leases.claim, "q", 1, "w", 60))[0])
+    await db.write(leases.reclaim, ["w"])
+    second = Job(db, (await db.write(leases.claim, "q", 1, "w", 60))[0])
+    with pytest.raises(leases.LeaseLost):
+        await write(first, leave_mark, "first")
+    assert not await db.write(leases.renew, [(first.id, first.token)], 60)
+    await write(second, leave_mark, "second")
+    assert marks(db) == ["second"]
+
+
 async def test_a_rollback_leaves_no_job_and_a_key_drops_repeats(db):
     def half_done(tx: Tx):
         enqueue(tx, WORK, key="event")
