@@ -17,6 +17,13 @@ def admin_token(settings: Settings) -> str | None:
     path = settings.data_dir / FILE
     with FileLock(path.with_suffix(".lock")):
         path.touch(mode=0o600)
-        if not (token := path.read_text("utf-8-sig").strip()):
-            path.write_text(token := secrets.token_urlsafe(32), "utf-8")
+        if not (token := stored(settings)):
+            # In a shape that is masked even by a process that started before it was made.
+            path.write_text(token := f"gba_{secrets.token_hex(24)}", "utf-8")
     return token
+
+
+def stored(settings: Settings) -> str:
+    """Empty if none has been generated."""
+    path = settings.data_dir / FILE
+    return path.read_text("utf-8-sig").strip() if path.is_file() else ""

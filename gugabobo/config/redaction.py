@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
 from pydantic import SecretStr
 
+from gugabobo.config import admin_token
 from gugabobo.config.settings import Settings
 
 MASK = "[redacted]"
@@ -31,7 +33,7 @@ KNOWN_SHAPES = (
     _START + r"github_pat_[A-Za-z0-9_]{30,}",
     _START + r"xox[abprs]-[A-Za-z0-9-]{20,}",
     _START + r"glsa_[A-Za-z0-9_]{30,}",
-    r"gbp_[0-9a-f]{48}",
+    r"gb[ap]_[0-9a-f]{48}",
     _START + r"AKIA[0-9A-Z]{16}",
     _START + r"AIza[A-Za-z0-9_-]{35}",
     r"(?<![0-9])[0-9]{6,12}:AA[A-Za-z0-9_-]{30,}",
@@ -40,10 +42,12 @@ KNOWN_SHAPES = (
 
 
 class Redactor:
-    """Masks the configured secrets, and anything shaped like a well-known key."""
+    """Masks the configured secrets, the generated admin token, and anything shaped like a well-known key."""
 
     def __init__(self, settings: Settings, *more: str) -> None:
         values = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+        with suppress(OSError):  # One that cannot be read here lets nobody in here either.
+            values.append(admin_token.stored(settings))
         written = [found[1] for value in values if (found := _PASSWORD.search(value))]
         passwords = [*written, *map(unquote, written)]
         exact = {value for value in (*values, *passwords, *more) if len(value) >= SHORTEST_SECRET}

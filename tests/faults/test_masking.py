@@ -105,3 +105,14 @@ async def test_in_the_diff_that_an_owner_asks_for(world, repo):
     await owner.says(f"/merge {pull.reference}")
     await owner.says("/diff", quote=await owner.message_with("Commit: "))
     await until(lambda: any("[redacted]" in str((m.text, m.files)) for m in owner.messages))
+
+
+@pytest.mark.parametrize("written", ["", "a-token-that-the-owner-put-in-the-file"])
+async def test_the_admin_token_in_the_data_folder_is_masked(world, written):
+    path = world.settings.data_dir / "admin-token"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(written)
+    await world.start(admin_token=None)
+    token = await until(path.read_text)
+    assert "[redacted]" in await world.owner().asks(f"why does {token} not work")
+    assert token not in world.models.calls[-1].text
