@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 from gugabobo.chat.reminders import store
 from gugabobo.chat.reminders.tables import Reminder
 from tests.web.conftest import ok
+from tests.world.people import code_of
 from tests.world.tools import script, uses
 
 
@@ -162,3 +163,31 @@ async def test_zones_have_the_same_names_in_chat_and_in_the_settings(world):
     world.configure(timezone="火星")
     assert "Asia/Shanghai" in (await world.cli("status", ok=False)).stderr
     world.configure(timezone=None)
+
+
+async def test_moving_a_reminder_is_all_or_nothing(world):
+    await world.start(reminder_max_per_person=1)
+    ming, endings = world.telegram.person(5), [Reply("好"), Reply(status=400)]
+    await remind(world, ming, text="吃药", in_minutes=600)
+    moves = [
+        ("cancel_reminder", {"number": 1}),
+        ("set_reminder", {"text": "晚点", "in_minutes": 700}),
+    ]
+    world.models.on(
+        lambda call: call.prompt.endswith("改时间"),
+        lambda call: endings.pop() if call.turns[-1].role == "tool" else Reply(tools=moves),
+    )
+    for left in ("吃药", "晚点"):
+        await ming.asks("改时间")
+        assert [reminder.text for reminder in world.rows(Reminder)] == [left]
+
+
+async def test_a_daily_reminder_keeps_its_hour_as_accounts_are_linked_and_unlinked(world):
+    await world.start()
+    on_qq, on_telegram = world.qq.person(20002), world.telegram.person(7)
+    await remind(world, on_qq, text="吃药", cron="0 9 * * *")
+    await on_telegram.asks("/timezone London")
+    for words in (f"/link {await code_of(on_qq)}", "/unlink"):
+        await on_telegram.asks(words)
+        await on_qq.next_message()
+        assert "09:00（每天）" in await on_qq.asks("/reminders")

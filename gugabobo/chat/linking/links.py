@@ -10,6 +10,7 @@ from gugabobo.chat import guards
 from gugabobo.chat.conversations import direct
 from gugabobo.chat.drafts import decisions as drafts
 from gugabobo.chat.memory.merge import merge
+from gugabobo.chat.reminders.requests import follow_zone
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -94,6 +95,8 @@ def unlink(tx: Tx, settings: Settings, actor: Actor) -> str:
             audit(tx, actor, "account.unlink", account.label, kept_by=keeper.label)
         if account is not asker:
             _tell(tx, account, reply)
+    for account in accounts:
+        follow_zone(tx, settings, account.person_id)
     return reply
 
 
@@ -120,6 +123,7 @@ def _join(tx: Tx, settings: Settings, actor: Actor, account: Account, other: Acc
     drafts.move(tx, direct(gone), direct(kept))
     tx.execute(update(Approval).filter_by(only_person=gone).values(only_person=kept))
     guards.carry_over(tx, settings, gone, kept)
+    follow_zone(tx, settings, kept)
     _drop_attempts(tx, account)
     _drop_attempts(tx, other)
     audit(tx, actor, "account.link", other.label, person_id=kept)

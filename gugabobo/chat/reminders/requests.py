@@ -1,6 +1,7 @@
 """What a person can ask about reminders, whether by command or through the agent."""
 
 import asyncio
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
@@ -8,13 +9,15 @@ from zoneinfo import ZoneInfo
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.reminders import store, times, zones
 from gugabobo.chat.reminders.tables import Reminder
+from gugabobo.config import Settings
 from gugabobo.config.zones import label
 from gugabobo.db import Tx
-from gugabobo.errors import Refusal
+from gugabobo.errors import NotFound, Refusal
 from gugabobo.locales import Catalog
 from gugabobo.people.accounts import account_of
 
 MOST_CHARS = 500
+_CALLED_OFF = "reminder called off"
 
 
 async def ask_for(
@@ -37,7 +40,8 @@ async def ask_for(
     )
     if cron:
         await asyncio.to_thread(times.check_pace, cron, now, settings.reminder_min_interval_minutes)
-    held = len(await services.db.read(store.of_person, person_id))
+    theirs = await services.db.read(store.of_person, person_id)
+    held = sum((_CALLED_OFF, each.id) not in exchange.effects for each in theirs)
     key = ("reminder", text, due, cron)
     if held + exchange.others_of_kind(key) >= settings.reminder_max_per_person:
         raise Refusal("reminders.too_many", most=settings.reminder_max_per_person)
@@ -68,22 +72,41 @@ def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: 
     return exchange.send(tx, receipt + exchange.how_to_reply)
 
 
+async def call_off(exchange: Exchange, number: int) -> None:
+    """When the turn commits, so that a reminder that is being moved outlasts a failing model."""
+    which = (exchange.actor, exchange.message.address, number)
+    await exchange.services.db.read(store.numbered, *which)
+
+    def cancel(tx: Tx) -> None:
+        with suppress(NotFound):  # It has come due meanwhile.
+            store.cancel(tx, *which)
+
+    exchange.effects[_CALLED_OFF, number] = cancel
+
+
 def listing(tx: Tx, exchange: Exchange) -> str:
     text = exchange.services.text
     zone = zones.zone_of(tx, exchange.services.settings, exchange.actor.person_id)
     found = store.visible(tx, exchange.actor, exchange.message.address)
+    found = [each for each in found if (_CALLED_OFF, each.id) not in exchange.effects]
     lines = [_line(text, reminder, zone) for reminder in found] or [text("reminders.none")]
     return "\n".join([*lines, local_time(text, tx.now, zone)])
 
 
 def change_zone(tx: Tx, exchange: Exchange, zone: ZoneInfo) -> str:
-    """Recurring reminders keep their time of day. A one-off keeps its moment."""
     zones.choose(tx, person_id := _person(exchange), zone)
+    follow_zone(tx, exchange.services.settings, person_id)
+    return local_time(exchange.services.text, tx.now, zone)
+
+
+def follow_zone(tx: Tx, settings: Settings, person_id: int) -> None:
+    """Recurring reminders keep their time of day in a new zone. A one-off keeps its moment."""
+    tx.flush()
+    zone = zones.zone_of(tx, settings, person_id)
     for reminder in store.of_person(tx, person_id):
         if reminder.cron and reminder.due_at > tx.now:
             store.unschedule(tx, reminder)
             store.schedule(tx, reminder, times.next_after(reminder.cron, zone, tx.now))
-    return local_time(exchange.services.text, tx.now, zone)
 
 
 def local_time(text: Catalog, now: datetime, zone: ZoneInfo) -> str:

@@ -48,13 +48,17 @@ def unschedule(tx: Tx, reminder: Reminder) -> None:
         control.cancel(tx, job)
 
 
-def cancel(tx: Tx, actor: Actor, where: Address, number: int) -> Reminder:
+def numbered(tx: Tx, actor: Actor, where: Address, number: int) -> Reminder:
     for reminder in visible(tx, actor, where):
         if reminder.id == number:
-            unschedule(tx, reminder)
-            tx.delete(reminder)
             return reminder
     raise NotFound("reminders.not_found", id=number)
+
+
+def cancel(tx: Tx, actor: Actor, where: Address, number: int) -> Reminder:
+    unschedule(tx, reminder := numbered(tx, actor, where, number))
+    tx.delete(reminder)
+    return reminder
 
 
 def move(tx: Tx, platform: str, old_chat_id: str, new_chat_id: str) -> None:

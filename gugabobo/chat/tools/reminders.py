@@ -1,6 +1,6 @@
 """Reminders, and the time zone that they follow."""
 
-from gugabobo.chat.reminders import requests, store, zones
+from gugabobo.chat.reminders import requests, zones
 from gugabobo.chat.tools.tool import ChatTool, Context
 
 
@@ -29,9 +29,8 @@ async def list_reminders(ctx: Context) -> str:
 
 async def cancel_reminder(ctx: Context, number: int) -> str:
     """Cancel a reminder by its number in list_reminders."""
-    exchange = ctx.deps
-    await exchange.job.save(store.cancel, exchange.actor, exchange.message.address, number)
-    return "Cancelled."
+    await requests.call_off(ctx.deps, number)
+    return "Cancelled, as of your answer."
 
 
 async def set_timezone(ctx: Context, name: str) -> str:
