@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from gugabobo.config import Settings
 from gugabobo.config.bundled import bundled
+from gugabobo.config.redaction import Redactor
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
@@ -45,7 +46,7 @@ def instructions(settings: Settings) -> str:
 def checked(settings: Settings, name: str, text: str) -> str:
     """The text as it would be stored."""
     _path(settings, name)
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip() + "\n"
+    text = Redactor(settings)(text).removeprefix("\ufeff").replace("\r\n", "\n").strip() + "\n"
     if not 1 < len(text) <= settings.prompt_guidance_max_chars:
         raise Refusal("tools.guidance_size", name=name, most=settings.prompt_guidance_max_chars)
     return text
@@ -55,7 +56,8 @@ def replace(tx: Tx, settings: Settings, actor: Actor, name: str, text: str) -> N
     """Swap a whole file in one step. The audit entry keeps the text that it held before."""
     actor.require(Role.OWNER)
     text = checked(settings, name, text)
-    audit(tx, actor, "guidance.replaced", name, before=whole(settings, name), chars=len(text))
+    before = Redactor(settings)(whole(settings, name))
+    audit(tx, actor, "guidance.replaced", name, before=before, chars=len(text))
     tx.flush()
     path = _path(settings, name).resolve()
     try:

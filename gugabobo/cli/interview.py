@@ -13,7 +13,8 @@ from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
 from gugabobo.llm.endpoints import CHAT_PROVIDERS
 from gugabobo.ops.doctor import Check
-from gugabobo.ops.first_run import CODE_KEYS, FirstRun, is_provider
+from gugabobo.ops.first_run import CODE_KEYS, FirstRun
+from gugabobo.ops.settings_file import is_provider
 
 Ask = Callable[[bool], Awaitable[None]]
 """Asks for one part. It is told whether that part has just failed."""

@@ -23,8 +23,8 @@ async def add(
     services: Services,
     content: str,
     subject: str = memories.GLOBAL,
-    memory_type: str = memories.USUAL_TYPE,
-    importance: int = memories.USUAL_IMPORTANCE,
+    memory_type: str | None = None,
+    importance: int | None = None,
     as_json: AsJson = False,
 ) -> None:
     memory = await services.db.write(

@@ -9,7 +9,6 @@ from gugabobo.config import catalogue
 from gugabobo.config.environment import PREFIX, field_of, parse, variable
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
-from gugabobo.llm.endpoints import CHAT_PROVIDERS
 from gugabobo.ops import doctor, settings_file
 from gugabobo.ops.doctor.remote import probe
 from gugabobo.services import Services
@@ -19,16 +18,6 @@ CODE_KEYS = {
     "openai_api_key": "OpenAI",
     "deepseek_api_key": "DeepSeek",
 }
-_ALSO_CALLED = {
-    "language": {"中文": "zh", "简体中文": "zh", "chinese": "zh", "英文": "en", "english": "en"},
-    "llm_provider": {"kimi": "moonshot"},
-}
-
-
-def is_provider(name: str) -> bool:
-    """One of those with settings of their own, or the shape of a LiteLLM id."""
-    provider, _, model = name.strip().partition("/")
-    return bool(provider and model) or name.strip().lower() in CHAT_PROVIDERS
 
 
 class FirstRun:
@@ -40,12 +29,8 @@ class FirstRun:
 
     def set(self, changes: Mapping[str, str]) -> None:
         source, named = self.services.source, settings_file.named(changes)
-        for name, value in named.items():
-            named[name] = _ALSO_CALLED.get(field_of(name), {}).get(value.strip().lower(), value)
         parse({**source.saved(), **source.environ, **named})
         values = {field_of(name): value for name, value in named.items()}
-        if (provider := values.get("llm_provider")) and not is_provider(provider):
-            raise Refusal("llm.unknown_provider", provider=provider)
         self.given |= values
         source.override(**values)
 

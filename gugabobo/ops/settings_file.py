@@ -16,16 +16,24 @@ from gugabobo.config.redaction import LOGIN, MASK, NAMED_AS_SECRET
 from gugabobo.config.settings import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
+from gugabobo.llm.endpoints import CHAT_PROVIDERS
 from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
 
 LONGEST_VALUE = 4000
 # Whoever sets where a key is sent, or how containers run, could take the keys or the host.
-_HOST_FACTS = re.compile(r".*_(base|api)_url|grafana_url|api_.*|runner_(container|setup)_.*")
+_HOST_FACTS = re.compile(
+    r".*_(base|api)_url|(grafana|public)_url|api_.*|runner_(container|setup)_.*"
+)
 _READ_AT_START = re.compile(
     r"(api|runner|git_author|execution|github_app)_.*"
     r"|github_(auth|token|api_url|concurrency|write_.*)|data_dir|database_url|log_level"
+    r"|public_url|claude_(bin|timeout_seconds)|code_deepseek_(runner_)?model"
 )
+_ALSO_CALLED = {
+    "language": {"中文": "zh", "简体中文": "zh", "chinese": "zh", "英文": "en", "english": "en"},
+    "llm_provider": {"kimi": "moonshot"},
+}
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,12 @@ def shown(services: Services) -> list[Entry]:
     ]
 
 
+def is_provider(name: str) -> bool:
+    """One of those with settings of their own, or the shape of a LiteLLM id."""
+    provider, _, model = name.strip().partition("/")
+    return bool(provider and model) or name.strip().lower() in CHAT_PROVIDERS
+
+
 def named(changes: Mapping[str, object]) -> dict[str, str]:
     """Full names and written values. Refuses what is no setting, or not one line of text."""
     for name, value in changes.items():
@@ -104,7 +118,11 @@ def named(changes: Mapping[str, object]) -> dict[str, str]:
             or not "".join(text.split(" ")).isprintable()
         ):
             raise Refusal("config.not_one_line", name=name, most=LONGEST_VALUE)
-    return {variable(field_of(name)): written(value).strip() for name, value in changes.items()}
+    texts = {field_of(name): written(value).strip() for name, value in changes.items()}
+    texts = {f: _ALSO_CALLED.get(f, {}).get(text.lower(), text) for f, text in texts.items()}
+    if (provider := texts.get("llm_provider")) and not is_provider(provider):
+        raise Refusal("llm.unknown_provider", provider=provider)
+    return {variable(field): text for field, text in texts.items()}
 
 
 def draft(source: SettingsSource, changes: Mapping[str, str]) -> str:

@@ -54,7 +54,7 @@ def message(exchange: Exchange, name: str, recipient: str, content: str, *, is_g
 
 def guidance_edit(exchange: Exchange, name: str, content: str) -> None:
     settings = exchange.services.settings
-    content = guidance.checked(settings, name, exchange.services.redact(content))
+    content = guidance.checked(settings, name, content)
     details = {"replaces": sha256_of(guidance.whole(settings, name))}
     _stage(exchange, Proposal(DraftKind.GUIDANCE, name, content, details))
 

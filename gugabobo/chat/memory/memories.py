@@ -36,7 +36,7 @@ class Known(NamedTuple):
     content: str
 
 
-def _subject(tx: Tx, name: str) -> str:
+def subject_of(tx: Tx, name: str) -> str:
     return GLOBAL if name.strip().lower() == GLOBAL else resolve(tx, name)
 
 
@@ -69,7 +69,7 @@ def add(
     """The same words for the same subject are kept once, and as they were unless more is said."""
     if not subject.strip():
         raise Refusal("memory.no_subject")
-    subject = _subject(tx, resolve_or_create(tx, settings, subject))
+    subject = subject_of(tx, resolve_or_create(tx, settings, subject))
     actor.require(Role.OWNER if subject == GLOBAL else Role.TRUSTED)
     mine = Memory.subject == subject
     memory = tx.scalar(select(Memory).where(mine, Memory.content == content.strip()))
@@ -121,7 +121,7 @@ def remove(tx: Tx, actor: Actor, number: int, *, within: str | None = None) -> M
 def recent(tx: Tx, subject: str | None, limit: int | None = None) -> list[Memory]:
     """Newest first, of one subject or of all."""
     query = select(Memory).order_by(Memory.id.desc()).limit(limit)
-    return list(tx.scalars(query.filter_by(subject=_subject(tx, subject)) if subject else query))
+    return list(tx.scalars(query.filter_by(subject=subject_of(tx, subject)) if subject else query))
 
 
 def known_in(tx: Tx, conversation: str) -> list[Known]:
@@ -154,8 +154,8 @@ def search(
 ) -> list[Memory]:
     """Among what a conversation knows, global memories included; with no subject, among all."""
     if subject and not own_only:
-        known = known_in(tx, _subject(tx, subject))
+        known = known_in(tx, subject_of(tx, subject))
     else:
-        among = _ALL.where(Memory.subject == _subject(tx, subject)) if subject else _ALL
+        among = _ALL.where(Memory.subject == subject_of(tx, subject)) if subject else _ALL
         known = list(map(Known._make, tx.execute(among)))
     return [row for found in matching(known, text)[:limit] if (row := tx.get(Memory, found.id))]

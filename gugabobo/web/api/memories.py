@@ -6,7 +6,6 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from gugabobo.chat import guidance
-from gugabobo.chat.conversations import resolve
 from gugabobo.chat.memory import memories
 from gugabobo.chat.memory.tables import Memory
 from gugabobo.db import Json
@@ -20,8 +19,8 @@ router = APIRouter(tags=["memories"])
 class NewMemory(Body):
     content: str
     subject: Annotated[str, Field(max_length=200)] = memories.GLOBAL
-    memory_type: str = memories.USUAL_TYPE
-    importance: int = memories.USUAL_IMPORTANCE
+    memory_type: str | None = None
+    importance: int | None = None
 
 
 class MemoryChange(Body):
@@ -36,7 +35,8 @@ class NewText(Body):
 
 @router.get("/memories", response_model=many(shape(Memory)))
 async def list_memories(visit: Visit, paging: Paging, subject: str = "") -> list[Memory]:
-    return await visit.db.read(lambda tx: paging.newest(tx, Memory, subject=resolve(tx, subject)))
+    named = await visit.db.read(memories.subject_of, subject)
+    return await visit.db.read(paging.newest, Memory, subject=named)
 
 
 @router.get("/memories/search", response_model=many(shape(Memory)))
@@ -66,7 +66,7 @@ async def delete_memory(visit: Visit, id: Id, body: Delete) -> Done:
 
 @router.get("/guidance/{name}")
 async def get_guidance(visit: Visit, name: guidance.Name) -> Text:
-    return Text(text=guidance.read(visit.settings, name))
+    return Text(text=guidance.whole(visit.settings, name))
 
 
 @router.put("/guidance/{name}")

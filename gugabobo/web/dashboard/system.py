@@ -22,7 +22,7 @@ async def settings(visit: Visit) -> Response:
 
 @router.get("/persona")
 async def persona(visit: Visit) -> Response:
-    files = {name: guidance.read(visit.settings, name) for name in guidance.FILES}
+    files = {name: guidance.whole(visit.settings, name) for name in guidance.FILES}
     return await page(visit, "persona", files=files)
 
 
