@@ -6,6 +6,7 @@ from functools import cached_property
 from sqlalchemy import ColumnElement, func, select, union_all
 
 from gugabobo.app import WIRINGS
+from gugabobo.chat import holding
 from gugabobo.chat.drafts import performing
 from gugabobo.chat.reminders import store as reminders
 from gugabobo.config.policy import Grant
@@ -166,6 +167,7 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
     if (task_id := execution.ended_task) and (job_id := records.reclaim(tx, task_id)):
         return tx.require(JobRow, job_id)
     control.retry(tx, row)
+    holding.follow_retry(tx, row)
     performing.follow_retry(tx, row)
     if row.kind == improvements.RUN.name and (improvement := _improvement_of(tx, row)):
         improvements.move(tx, improvement, RunnerStatus.QUEUED)

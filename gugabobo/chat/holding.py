@@ -32,6 +32,14 @@ def hold(
     return job_id
 
 
+def follow_retry(tx: Tx, retried: JobRow) -> None:
+    """A message that was cancelled while it waited here waits again, or joins its conversation."""
+    if (lane := retried.lane or "").startswith(HELD_LANE):
+        retried.status = Status.WAITING
+        if not is_stopped(tx, platform := lane.removeprefix(HELD_LANE)):
+            release(tx, platform)
+
+
 def release(tx: Tx, platform: str) -> None:
     held = select(JobRow).filter_by(lane=HELD_LANE + platform, status=Status.WAITING)
     for row in tx.scalars(held.order_by(JobRow.id)).all():

@@ -5,7 +5,9 @@ from sqlalchemy import update
 
 from gugabobo.chat.drafts.tables import Draft, DraftStatus
 from gugabobo.chat.reminders.tables import Reminder
+from gugabobo.jobs import enqueue
 from gugabobo.jobs.tables import JobRow
+from gugabobo.messaging import expiry
 from tests.fakes.models import Reply
 from tests.waiting import until
 from tests.world.tools import script, uses
@@ -146,3 +148,19 @@ async def test_an_answer_that_quotes_a_draft_needs_no_number(world):
     assert "请带上编号" in await owner.asks("确认发送", quote=await owner.asks("/drafts"))
     await owner.says("确认发送", quote=shown)
     assert CONTENT in await friend.next_message()
+
+
+async def test_a_draft_for_a_channel_that_is_gone_is_reported_when_it_expires(world):
+    await world.start()
+    owner = world.owner("telegram")
+    await world.http.post("/runtime/qq/stop", json={"confirm_text": "STOP"})
+    await card(world, owner, world.qq.person(20002))
+    await owner.asks("确认发送 #1")
+    await world.bot.stop()
+    with world.db.transaction() as tx:
+        tx.execute(update(JobRow).values(created_at=tx.now - 2 * expiry.PATIENCE))
+        enqueue(tx, expiry.EXPIRE)
+    world.configure(napcat_access_token=None)
+    await world.spawn("serve")
+    await owner.message_with("#1")
+    assert world.rows(Draft)[0].status == DraftStatus.FAILED

@@ -221,3 +221,16 @@ async def test_api_alone_takes_a_coding_run_and_a_retry_says_how_far_it_goes(wor
     await world.cli("improve", "reject", 1)
     refused = await world.cli("execution", "retry", "improvement", 1, ok=False)
     assert "improve approve 1" in refused.stderr
+
+
+async def test_a_held_message_that_is_retried_waits_for_its_channel_again(world):
+    await world.start()
+    api, owner = world.http, world.owner("telegram")
+    await ok(api.post("/runtime/telegram/stop", json=STOP))
+    await owner.says("hello")
+    (held,) = await until(lambda: world.rows(JobRow, JobRow.kind == "chat.turn"))
+    for verb in ("cancel", "retry"):
+        await ok(api.post(f"/executions/job/{held.id}/{verb}", json={"confirm_text": verb.upper()}))
+    assert world.rows(JobRow, JobRow.id == held.id)[0].status == "waiting"
+    await ok(api.post("/runtime/telegram/start"))
+    await owner.message_with("hello")

@@ -10,7 +10,7 @@ from gugabobo.chat.drafts.tables import Draft, DraftKind, DraftStatus
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.jobs import Job, JobKind, enqueue
-from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.messaging import Address, Outbound, OutcomeUnknown, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.people import Role, audit
@@ -21,7 +21,9 @@ from gugabobo.services import Services
 DECIDED = approvals.decided_job(proposals.KIND)
 ABANDONED = JobKind("draft.abandoned")
 TRANSFER = JobKind("draft.transfer", on_failure=ABANDONED)
-DELIVERED = JobKind("draft.delivered", cancellable=False)
+EXPIRED = JobKind("draft.expired")
+"""Reports in place of `DELIVERED`, which needs the recipient's channel and expires without it."""
+DELIVERED = JobKind("draft.delivered", on_failure=EXPIRED, cancellable=False)
 
 
 async def on_decision(services: Services, job: Job) -> None:
@@ -69,7 +71,7 @@ def follow_retry(tx: Tx, retried: JobRow) -> None:
         return
     later = select(JobRow).filter_by(lane=retried.lane).where(JobRow.id > retried.id)
     report = tx.scalar(later.order_by(JobRow.id).limit(1))
-    if not report or (report.kind, report.status) != (DELIVERED.name, Status.DONE):
+    if not report or report.kind != DELIVERED.name or report.status in UNFINISHED:
         return
     if report.args["delivery_id"] == retried.args["delivery_id"]:
         draft = tx.require(Draft, report.args["draft_id"])

@@ -5,6 +5,7 @@ WIRING = Wiring(
     {
         performing.DECIDED: performing.on_decision,
         performing.DELIVERED: performing.report_delivery,
+        performing.EXPIRED: performing.report_delivery,
         performing.TRANSFER: performing.transfer,
         performing.ABANDONED: performing.abandon,
     }
