@@ -73,6 +73,7 @@ class Exchange:
             changes["reply_to"] = self.message.message_id
         if self.actor.person_id is None:
             earlier = [self.job.result["reply"]] if self.job.result else []
-            self.job.result = {"reply": "\n\n".join([*earlier, changes["text"]])}
+            attached = [outbound.document.text] if outbound.document else []
+            self.job.result = {"reply": "\n\n".join([*earlier, changes["text"], *attached])}
         else:
             outbox.send(tx, where, outbound.model_copy(update=changes))

@@ -83,7 +83,7 @@ async def run(
         # What the start made lasts for good. From here on, collections must be short.
         gc.freeze()
         gc.set_threshold(10_000, 3, 10)
-        for line in banner.lines(services, queues, http=http):
+        for line in await services.db.read(banner.lines, services, queues, http=http):
             say(line)
         sink = partial(claim.accept, services)
         tasks = [asyncio.create_task(channel.receive(sink)) for channel in channels]

@@ -62,11 +62,16 @@ class Subject(NamedTuple):
     is_group: bool
 
 
-def subject_named(typed: str) -> Subject | None:
-    """Reads `qq:123`, `qq:user:123` or `qq:group:123`. Only the id keeps its case."""
+def subject_named(typed: str, *, or_anonymous: bool = False) -> Subject | None:
+    """Reads `qq:123`, `qq:user:123` or `qq:group:123`. Only the id keeps its case.
+
+    An anonymous user has the id of the group or channel in whose name they speak.
+    """
     found = _SUBJECT.fullmatch(unicodedata.normalize("NFKC", typed).strip())
     if not found or (platform := platforms().get(found[1].lower())) is None:
         return None
     is_group = (found[2] or "").lower() == "group"
     fits = re.fullmatch(platform.group_id if is_group else platform.user_id, found[3])
+    if or_anonymous and found[2]:
+        fits = fits or re.fullmatch(platform.group_id, found[3])
     return Subject(found[1].lower(), found[3], is_group) if fits else None

@@ -42,7 +42,7 @@ KNOWN_SHAPES = (
 
 
 class Redactor:
-    """Masks the configured secrets, the generated admin token, and anything shaped like a well-known key."""
+    """Masks the configured secrets, the admin token, and anything shaped like a well-known key."""
 
     def __init__(self, settings: Settings, *more: str) -> None:
         values = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]

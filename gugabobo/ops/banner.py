@@ -7,30 +7,32 @@ from gugabobo.config import admin_token
 from gugabobo.config.catalogue import fields_of
 from gugabobo.config.environment import variable
 from gugabobo.config.platforms import platforms
+from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal, cause_of
 from gugabobo.llm import chat_endpoint
 from gugabobo.locales import Catalog
+from gugabobo.people.accounts import owner_accounts
 from gugabobo.services import Services
 
 
-def lines(services: Services, queues: Collection[str], *, http: bool) -> Iterator[str]:
+def lines(tx: Tx, services: Services, queues: Collection[str], *, http: bool) -> list[str]:
+    started = [services.text("cli.started", queues=", ".join(queues)), *slips(services)]
+    return [*started, *silences(services), *_ways_in(tx, services)] if http else started
+
+
+def _ways_in(tx: Tx, services: Services) -> Iterator[str]:
     settings, text = services.settings, services.text
-    yield text("cli.started", queues=", ".join(queues))
-    yield from slips(services)
-    if not http:
-        return
-    yield from silences(services)
     yield text("cli.dashboard", url=f"{settings.address}/dashboard")
     if admin_token.admin_token(settings) is None:
         yield text("cli.admin_off")
     elif settings.admin_token is None:
         yield text("cli.admin_token", path=settings.data_dir.absolute() / admin_token.FILE)
-    if steps := list(next_steps(services)):
+    if steps := list(next_steps(tx, services)):
         yield text("cli.next_steps")
         yield from (f"  - {step}" for step in steps)
 
 
-def next_steps(services: Services, text: Catalog | None = None) -> Iterator[str]:
+def next_steps(tx: Tx, services: Services, text: Catalog | None = None) -> Iterator[str]:
     settings, text = services.settings, text or services.text
     try:
         chat_endpoint(settings)
@@ -38,7 +40,7 @@ def next_steps(services: Services, text: Catalog | None = None) -> Iterator[str]
         yield refusal.render(text)
     if not services.channels:
         yield text("cli.set_channel")
-    if not settings.owner_accounts:
+    if not owner_accounts(tx, settings):
         yield text("cli.set_owner")
     if not settings.github_organization and not settings.policy:
         yield text("cli.set_github")

@@ -36,7 +36,8 @@ def _plain(text: str) -> str:
 def set_role(tx: Tx, settings: Settings, actor: Actor, subject: str, role: str) -> Rule:
     """`subject` is like `qq:<id>`, `qq:user:<id>` or `qq:group:<id>`."""
     actor.require(Role.OWNER)
-    if not (named := subject_named(subject)):
+    gains_nothing = _plain(role) in (Role.BLOCKED, Role.USER)
+    if not (named := subject_named(subject, or_anonymous=gains_nothing)):
         raise Refusal("people.bad_subject", subject=subject[:80])
     if _plain(role) not in list(Role):
         raise Refusal("people.bad_role", role=role[:80], known=", ".join(Role))

@@ -154,3 +154,8 @@ async def test_syncing_all_names_each_pull_request_that_it_could_not_read(world,
     told = await world.cli("pr", "sync-all", "--json", ok=False)
     assert len(told.json) == 2
     assert "acme/web#2: " in told.stderr and "acme/web#1" not in told.stderr
+
+
+async def test_the_terminal_prints_what_a_chat_would_attach(world, repo):
+    pr = repo.open_pr({"a": "a new line\n"})
+    assert "+a new line" in (await world.cli("chat", f"/diff {pr.reference}")).stdout

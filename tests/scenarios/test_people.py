@@ -131,3 +131,21 @@ async def test_a_code_pasted_with_its_whole_message_gets_a_hint_and_links_nothin
     assert (await telegram.asks(qq.messages[-1].text)).text == text("link.only_the_line")
     assert not world.models.calls and code.encode() not in kept_bytes(world)
     assert "qq:301" in await telegram.asks(f"绑定账号 {code}")
+
+
+async def test_an_anonymous_sender_can_be_blocked_and_given_nothing_more(world):
+    await world.start()
+    member, group = world.telegram.person(5), world.telegram.group(-100900)
+    for subject, role in (("user:-100900", "owner"), ("-100900", "blocked")):
+        await world.cli("access", "set", f"telegram:{subject}", role, ok=False)
+    await world.cli("access", "set", "telegram:user:-100900", "blocked")
+    await member.says("from nobody", group=group, mention=True, anonymous=True)
+    assert "from me" in await member.asks("from me", group=group, mention=True)
+
+
+async def test_an_appointed_owner_is_owner_enough(world):
+    world.configure(language="en", owner_telegram_ids=None, owner_qq_ids=None)
+    await world.cli("access", "set", "telegram:1001", "owner")
+    await world.start()
+    doctor = await (await world.spawn("doctor")).ended()
+    assert "OWNER_" not in doctor.output + world.bot.output

@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 from gugabobo.chat.reminders import store
 from gugabobo.chat.reminders.tables import Reminder
+from tests.fakes.models import Reply
 from tests.web.conftest import ok
 from tests.world.people import code_of
 from tests.world.tools import script, uses

@@ -36,6 +36,7 @@ FOR_ANYONE = {
     "chat.local.submit",
     "chat.memory.history.start_afresh",
     "chat.reminders.store.cancel",
+    "chat.reminders.store.numbered",
     "chat.reminders.store.visible",
     "people.audit.audit",
 }

@@ -25,6 +25,7 @@ async def test_a_memory_that_is_added_again_stays_as_it_was(world):
 
 
 async def test_a_setting_is_read_as_init_reads_it(world):
+    (world.home / ".env").write_text("GUGABOBO_LLM_PROVIDER=openai\n")
     await world.start(llm_provider=None)
 
     def change(**values):

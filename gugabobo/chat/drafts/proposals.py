@@ -109,7 +109,7 @@ def _create(exchange: Exchange, proposal: Proposal, tx: Tx) -> None:
 
 def _card(exchange: Exchange, draft: Draft) -> Outbound:
     text, content, document = exchange.services.text, draft.content, None
-    if draft.report_to and draft.kind == DraftKind.GUIDANCE and len(content) > MOST_SHOWN_CHARS:
+    if draft.kind == DraftKind.GUIDANCE and len(content) > MOST_SHOWN_CHARS:
         document = Document(name=draft.recipient, text=content)
         content = text("drafts.attached", chars=len(content))
     heading = text(f"drafts.heading_{draft.kind}", id=draft.id, recipient=draft.recipient)

@@ -8,6 +8,7 @@ from gugabobo.db import schema
 from gugabobo.db.dialects import SQLite
 from gugabobo.messaging import Finding
 from gugabobo.ops import banner
+from gugabobo.people.accounts import owner_accounts
 from gugabobo.policy.sync import as_written
 from gugabobo.services import Services
 
@@ -23,15 +24,25 @@ async def settings(services: Services) -> AsyncIterator[Finding]:
         yield Finding(False, warning, text("doctor.settings_remedy"))
     if not services.channels:
         yield Finding(True, text("doctor.no_channel"), text("cli.set_channel"))
-    elif not services.settings.owner_accounts:
+    elif not (services.settings.owner_accounts or await _has_appointed_owner(services)):
         yield Finding(False, text("doctor.no_owner"), text("cli.set_owner"))
 
 
+async def _has_appointed_owner(services: Services) -> bool:
+    if await _stored_revision(services) is None:
+        return False
+    return bool(await services.db.read(owner_accounts, services.settings))
+
+
+async def _stored_revision(services: Services) -> str | None:
+    """Creates no database file."""
+    if isinstance(dialect := services.db.dialect, SQLite) and not dialect.path.exists():
+        return None
+    return await asyncio.to_thread(schema.known_revision, services.db)
+
+
 async def database(services: Services) -> AsyncIterator[Finding]:
-    text, dialect = services.text, services.db.dialect
-    stored = None
-    if not isinstance(dialect, SQLite) or dialect.path.exists():
-        stored = await asyncio.to_thread(schema.known_revision, services.db)
+    text, dialect, stored = services.text, services.db.dialect, await _stored_revision(services)
     key = "new" if stored is None else "current" if stored == schema.revisions()[-1] else "old"
     yield Finding(True, text(f"doctor.database_{key}", kind=dialect.engine.name, schema=stored))
 

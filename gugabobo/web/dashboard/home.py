@@ -33,7 +33,7 @@ def _glance(tx: Tx, services: Services) -> Json:
 
 @router.get("")
 async def home(visit: Visit) -> Response:
-    steps = list(banner.next_steps(visit.services, visit.text))
+    steps = await visit.db.read(lambda tx: list(banner.next_steps(tx, visit.services, visit.text)))
     return await page(visit, "home", steps=steps, **await visit.db.read(_glance, visit.services))
 
 
