@@ -38,6 +38,10 @@ async def not_understood(_exchange: Exchange) -> None:
     raise Refusal("releases.not_understood")
 
 
+async def which_card(_exchange: Exchange) -> None:
+    raise Refusal("approvals.which")
+
+
 async def how_to_revise(_exchange: Exchange) -> None:
     raise Refusal("fixes.revise_how")
 
@@ -72,6 +76,7 @@ def _may_mean_a_draft(tx: Tx, message: Inbound) -> bool:
 
 
 COMMANDS = [
+    Command(Phrase("/approve|/deny"), which_card, Role.OWNER),
     Command(Phrase(r"/(?:merge|reject|unapprove|diff)\s.*"), not_understood, Role.OWNER),
     Command(
         Phrase(r"(?:(?:同意|批准|确认|拒绝)\s*合并|撤回\s*批准)[^?]{1,200}"),

@@ -1,6 +1,7 @@
 """What the agent is told. What others wrote is marked, and kept out of its instructions."""
 
 import json
+import re
 import socket
 from collections.abc import Sequence
 
@@ -12,6 +13,8 @@ from gugabobo.untrusted import untrusted
 
 LONGEST_MATERIAL = 60_000
 LONGEST_PROMPT = 200_000
+_SMUGGLED = re.compile("[\U000e0000-\U000e01ef]")
+"""Tags and selectors can spell words that a model reads, and that no page or card shows."""
 GROUND_RULES = """\
 You are maintaining a software repository, whose files are in the working folder. You have no
 network, no git and no credentials. The host takes your edits, runs the repository's checks, and
@@ -36,7 +39,7 @@ propose only these, if they are among the allowed operations:
 
 
 def fenced(material: Material) -> str:
-    return untrusted(material.source, material.text, LONGEST_MATERIAL)
+    return untrusted(material.source, _SMUGGLED.sub("", material.text), LONGEST_MATERIAL)
 
 
 def within_limit(material: Sequence[Material]) -> list[str]:
