@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from contextlib import asynccontextmanager
+from datetime import timedelta
 from functools import partial
 
 from sqlalchemy import func, select
@@ -15,7 +16,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Schedule, control
 from gugabobo.jobs.schedule import Scheduler
-from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
+from gugabobo.jobs.tables import HOLDS_LANE, UNFINISHED, JobRow, Status
 from gugabobo.jobs.worker import Handler, Worker
 from gugabobo.messaging import delivery, expiry, outbox
 from gugabobo.ops import troubles
@@ -33,6 +34,8 @@ WIRINGS = (
     *(POLICY, REVIEWS, FIXES, PROJECTS, RELEASES),
     *(REPORTS, OPERATIONS),
 )
+LONGEST_WAIT = timedelta(minutes=10)
+"""Of a command, for a job that is put off. A spent budget puts one off until midnight."""
 CAPACITY = {"control": 16, "chat": 128, "memory": 2, "github": 16, "sandbox": 2}
 """How many jobs of each queue one process runs at a time."""
 SEND_CAPACITY = 32
@@ -109,7 +112,15 @@ async def run_here(
         family = select(func.count().filter(JobRow.status.not_in(UNFINISHED)), func.count())
         family = family.where(control.descends_from(job_id), JobRow.queue.in_(queues))
         ended, total = tx.execute(family).one()
+        if ended < total:
+            refuse_long_wait(tx)
         return ended, total
+
+    def refuse_long_wait(tx: Tx) -> None:
+        heads = select(JobRow).where(*only, HOLDS_LANE, JobRow.queue.in_(queues))
+        first = tx.scalar(heads.order_by(JobRow.run_at).limit(1))
+        if first and first.run_at > tx.now + LONGEST_WAIT:
+            raise Refusal("cli.job_put_off", id=first.id, cause=first.error)
 
     only = [control.needed_by(job_id)]
     settings, room = services.settings, capacity(queues)
