@@ -3,7 +3,7 @@
 from datetime import timedelta
 from functools import cached_property
 
-from sqlalchemy import ColumnElement, func, select, union_all
+from sqlalchemy import ColumnElement, select, union_all
 
 from gugabobo.app import WIRINGS
 from gugabobo.chat import holding
@@ -19,12 +19,13 @@ from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.fix import improvements, steering
-from gugabobo.tasks.fix.tables import Improvement, IssueRun, RunnerStatus
+from gugabobo.tasks.fix import improvements, issues, steering
+from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.projects.kinds import CLAIM
 from gugabobo.tasks.projects.tables import Assignment
+from gugabobo.tasks.review import runs
 from gugabobo.tasks.review.tables import CodeReviewRun
-from gugabobo.tasks.tables import OPEN, Task
+from gugabobo.tasks.tables import OPEN, Task, TaskKind
 
 # Not the arguments or the result: a chat turn's are somebody's words.
 SHOWN = ("id", "kind", "queue", "subject", "attempts", "worker", "created_at", "finished_at")
@@ -62,18 +63,21 @@ class _Execution:
         return row.args["task_id"] if row.kind == CLAIM.name else self.task_id
 
     @cached_property
-    def latest_like(self) -> int | None:
-        row = self.row
-        same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
-        return self.tx.scalar(select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind))
+    def latest_like(self) -> int:
+        return control.latest_like(self.tx, self.row).id
 
-    def retried_task(self) -> int | None:
-        """Until a retried task has its claim, the latest job about it is the one that ended."""
-        tx, task_id = self.tx, self.ended_task
-        if not task_id or self.latest_like != self.row.id:
+    def waiting_task(self) -> int | None:
+        """One that outlives its latest job: it waits for a card, for budget, or to be retried."""
+        tx, row = self.tx, self.row
+        is_parked = row.status == Status.DONE and row.on_failure
+        if not (task_id := self.task_id if is_parked else self.ended_task):
             return None
-        is_in_line = tx.get(Assignment, task_id) and tx.get_one(Task, task_id).status in OPEN
-        return task_id if is_in_line or records.reclaiming(tx, task_id) else None
+        is_open = tx.get_one(Task, task_id).status in OPEN
+        # After a failure it is open for a moment too, until the handler has written the ending.
+        waits = is_open and (is_parked or tx.get(Assignment, task_id))
+        if not (waits or records.reclaiming(tx, task_id)):
+            return None
+        return task_id if self.latest_like == row.id else None
 
     def why_not_retry(self) -> Refusal | None:
         row = self.row
@@ -89,7 +93,7 @@ class _Execution:
     def actions(self) -> list[str]:
         """Which of `cancel` and `retry` it would accept now."""
         is_live = self.row.status in UNFINISHED and not self.only_records
-        accepted = {"cancel": is_live or self.retried_task(), "retry": not self.why_not_retry()}
+        accepted = {"cancel": is_live or self.waiting_task(), "retry": not self.why_not_retry()}
         return [name for name, is_accepted in accepted.items() if is_accepted]
 
 
@@ -137,8 +141,8 @@ def cancel(tx: Tx, services: Services, actor: Actor, kind: str, number: int) -> 
     execution = _Execution(tx, row)
     if row.status in UNFINISHED and execution.only_records:
         raise Refusal("jobs.only_records", id=row.id)
-    if task_id := execution.retried_task():
-        _call_off_retry(tx, services, task_id)
+    if task_id := execution.waiting_task():
+        _stop_waiting(tx, services, task_id)
     else:
         control.cancel(tx, row)
     if execution.reminder:
@@ -147,13 +151,18 @@ def cancel(tx: Tx, services: Services, actor: Actor, kind: str, number: int) -> 
     return row
 
 
-def _call_off_retry(tx: Tx, services: Services, task_id: int) -> None:
+def _stop_waiting(tx: Tx, services: Services, task_id: int) -> None:
+    from gugabobo.tasks.projects import reviews
     from gugabobo.tasks.projects.running import ending
 
     if asking := records.reclaiming(tx, task_id):
         control.cancel(tx, asking)
-    else:
+    elif tx.get(Assignment, task_id):
         ending.cancel(tx, services, task_id, services.text("projects.stop_by_owner"))
+    elif tx.get_one(Task, task_id).kind == TaskKind.REVIEW:
+        reviews.cancel(tx, task_id)
+    else:
+        improvements.cancel(tx, services.settings, task_id)
 
 
 def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
@@ -167,16 +176,14 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
     if (task_id := execution.ended_task) and (job_id := records.reclaim(tx, task_id)):
         return tx.require(JobRow, job_id)
     control.retry(tx, row)
-    holding.follow_retry(tx, row)
-    performing.follow_retry(tx, row)
-    if row.kind == improvements.RUN.name and (improvement := _improvement_of(tx, row)):
-        improvements.move(tx, improvement, RunnerStatus.QUEUED)
+    for keeper in (holding, performing, improvements, issues, runs):
+        keeper.follow_retry(tx, row)
     return row
 
 
 def _improvement_of(tx: Tx, row: JobRow) -> Improvement | None:
     """The one that this job runs, or will run once it has the claim."""
-    if row.kind == improvements.RUN.name:
+    if row.kind in (improvements.RUN.name, improvements.PROPOSE.name):
         return tx.require(Improvement, row.args["improvement_id"])
     is_claim = row.kind in (CLAIM.name, records.RECLAIM.name)
     return improvements.of_task(tx, row.args["task_id"]) if is_claim else None
@@ -185,7 +192,7 @@ def _improvement_of(tx: Tx, row: JobRow) -> Improvement | None:
 def retried(tx: Tx, text: Catalog, row: JobRow) -> str:
     """The reply to a retry. It warns of work that goes on to publish with no further step."""
     lines, improvement = [text("jobs.retried", id=row.id)], _improvement_of(tx, row)
-    if improvement and improvement.ship:
+    if improvement and improvement.ship and row.kind != improvements.PROPOSE.name:
         brief = improvements.brief_of(improvement)
         opens = Grant.OPEN_PR in brief.grant and not brief.on_pull
         if brief.grant & WRITES_CODE:

@@ -27,7 +27,7 @@ COLUMNS = (
 async def scan(services: Services, as_json: AsJson = False) -> None:
     job = await bot.run_here(services, await services.db.write(issues.request_scan, OPERATOR))
     result = job.result or {}
-    rows = await services.db.read(issues.recent, result["queued"])
+    rows = await services.db.read(issues.queued_by, job.id)
     if not as_json:
         say(services.text("fixes.scanned", **result))
     if as_json or rows:

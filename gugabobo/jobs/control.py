@@ -1,8 +1,8 @@
 """Looking at jobs, cancelling them and trying them again."""
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 
-from gugabobo.db import Tx
+from gugabobo.db import Json, Tx
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.jobs import leases, queue
 from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
@@ -53,6 +53,19 @@ def retry(tx: Tx, row: JobRow) -> None:
     row.attempts, row.cancel_requested = 0, False
     row.run_at, row.finished_at, row.error = tx.now, None, None
     tx.flush()
+
+
+def latest_like(tx: Tx, row: JobRow) -> JobRow:
+    """The newest job of its kind about the same thing."""
+    same = JobRow.subject == row.subject if row.subject else JobRow.lane == row.lane
+    newest = select(func.max(JobRow.id)).where(same, JobRow.kind == row.kind)
+    return tx.get_one(JobRow, tx.scalar(newest))
+
+
+def has_run_again(tx: Tx, failure: Json) -> bool:
+    """For an `on_failure` handler, which must not write an ending over that of a later try."""
+    latest = latest_like(tx, tx.require(JobRow, failure["job_id"]))
+    return latest.status not in (Status.FAILED, Status.CANCELLED)
 
 
 def descends_from(root: int) -> ColumnElement[bool]:

@@ -1,4 +1,4 @@
-"""All that a coding task is given. It is frozen when the task is made, and stored with it."""
+"""All that a coding task is given. It is stored with the task, and its text is frozen."""
 
 from pydantic import BaseModel, ConfigDict
 

@@ -46,7 +46,7 @@ def requeue(tx: Tx, task_id: int) -> None:
 
 def start(tx: Tx, task_id: int) -> Task:
     task = tx.require(Task, task_id)
-    task.status, task.finished_at = TaskStatus.RUNNING, None
+    task.status, task.outcome, task.finished_at = TaskStatus.RUNNING, "", None
     task.started_at = task.started_at or tx.now
     return task
 

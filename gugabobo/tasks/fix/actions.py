@@ -12,7 +12,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Rejected
 from gugabobo.github.text import fit, marker
-from gugabobo.plumbing import one_line
+from gugabobo.plumbing import one_line, short_hash
 from gugabobo.policy import current
 from gugabobo.releases import cards, pulls
 from gugabobo.sandbox import Verdict
@@ -34,14 +34,16 @@ class Done:
 
 
 async def perform_all(work: Work) -> None:
-    for position, action in enumerate(work.report.actions[:MOST_ACTIONS]):
+    for action in work.report.actions[:MOST_ACTIONS]:
         needed = SPELLINGS.get(action.type.strip().lower())
         if needed in WRITES_CODE and needed in work.grant:
             continue  # edits are published whether or not the agent asks
         try:
             if needed not in work.grant or needed not in PERFORMERS:
                 raise Refusal("fixes.not_granted")
-            mark = marker("action", f"{work.state.branch_name[-6:]}-{work.state.id}-{position}")
+            # By its words, so that a second run can add to the first and does not repeat it.
+            words = short_hash(action.model_dump_json())
+            mark = marker("action", f"{work.state.branch_name[-6:]}-{work.state.id}-{words}")
             done = await PERFORMERS[needed](work, action, mark)
         except Refusal as refusal:
             if isinstance(refusal, Rejected) and refusal.status == 401:

@@ -11,7 +11,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Later
 from gugabobo.github import Rejected, Repo
 from gugabobo.github.models import Comment, Issue
-from gugabobo.jobs import Job
+from gugabobo.jobs import Job, control
 from gugabobo.locales import LANGUAGE_NAMES
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
@@ -165,6 +165,8 @@ def _make_room(tx: Tx, settings: Settings, run: IssueRun, earlier: list[Improvem
 async def give_up(_services: Services, job: Job) -> None:
     def record(tx: Tx) -> None:
         run, failure = tx.require(IssueRun, job.args["run_id"]), job.args["failure"]
+        if control.has_run_again(tx, failure):
+            return
         run.status = IssueStatus.CANCELLED if failure["cancelled"] else IssueStatus.FAILED
         run.last_error = failure["error"]
         records.give_up(tx, run.task_id, failure)

@@ -89,8 +89,13 @@ def create(tx: Tx, brief: Brief, *, source: str, project: str = "") -> Improveme
 
 
 def start(tx: Tx, task: Task, brief: Brief) -> int:
-    """Runs a task that its source has already vouched for. Gives the job's id."""
-    return go(tx, of_task(tx, task.id) or plan(tx, task, brief))
+    """Runs a task that its source has already vouched for. Gives the job's id.
+
+    One that is retried takes the new brief: the same text, under today's policy.
+    """
+    improvement = of_task(tx, task.id) or plan(tx, task, brief)
+    improvement.brief = brief.model_dump(mode="json")
+    return go(tx, improvement)
 
 
 def move(tx: Tx, improvement: Improvement, status: RunnerStatus, error: str | None = None) -> None:
@@ -115,6 +120,11 @@ def go(tx: Tx, improvement: Improvement) -> int:
     return enqueue(tx, RUN, {"improvement_id": improvement.id}, lane=lane, subject=subject) or 0
 
 
+def follow_retry(tx: Tx, retried: JobRow) -> None:
+    if retried.kind == RUN.name:
+        move(tx, tx.require(Improvement, retried.args["improvement_id"]), RunnerStatus.QUEUED)
+
+
 def unfinished_job(tx: Tx, improvement: Improvement) -> JobRow | None:
     jobs = select(JobRow).filter_by(subject=improvement.subject, kind=RUN.name)
     return tx.scalar(jobs.where(JobRow.status.in_(UNFINISHED)))
@@ -123,6 +133,8 @@ def unfinished_job(tx: Tx, improvement: Improvement) -> JobRow | None:
 def cancel(tx: Tx, settings: Settings, task_id: int) -> None:
     """Stops a task wherever it is. One that has ended stays as it ended."""
     improvement = of_task(tx, task_id)
+    if asking := records.reclaiming(tx, task_id):
+        control.cancel(tx, asking)
     if improvement and (job := unfinished_job(tx, improvement)):
         control.cancel(tx, job)
     elif tx.require(Task, task_id).status in OPEN:

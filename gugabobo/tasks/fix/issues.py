@@ -12,7 +12,9 @@ from gugabobo.errors import Refusal
 from gugabobo.github import Unavailable
 from gugabobo.github.models import Comment, Identity, Issue, Repository
 from gugabobo.jobs import Job, JobKind, enqueue, schedule_lane
+from gugabobo.jobs.control import descends_from
 from gugabobo.jobs.queue import ensure
+from gugabobo.jobs.tables import JobRow
 from gugabobo.people import Actor, Role, audit
 from gugabobo.plumbing import sha256_of
 from gugabobo.policy import current
@@ -58,6 +60,12 @@ def describe(tx: Tx, run: IssueRun) -> Json:
 def recent(tx: Tx, limit: int) -> list[Json]:
     newest = select(IssueRun).order_by(IssueRun.id.desc()).limit(limit)
     return [describe(tx, run) for run in tx.scalars(newest).all()]
+
+
+def queued_by(tx: Tx, scan_id: int) -> list[Json]:
+    jobs = select(JobRow.args).filter_by(kind=EVALUATE.name).where(descends_from(scan_id))
+    asked = tx.scalars(jobs.order_by(JobRow.id.desc())).all()
+    return [describe(tx, tx.require(IssueRun, args["run_id"])) for args in asked]
 
 
 def follow_fix(tx: Tx, fix: Improvement, error: str | None) -> None:
@@ -149,8 +157,18 @@ def _queue(tx: Tx, services: Services, repository: Repository, issue: Issue, con
     return True
 
 
-def _evaluate(tx: Tx, run: IssueRun) -> None:
+def _wait(tx: Tx, run: IssueRun) -> None:
     run.status = IssueStatus.QUEUED
+    records.requeue(tx, run.task_id)
+
+
+def follow_retry(tx: Tx, retried: JobRow) -> None:
+    if retried.kind == EVALUATE.name:
+        _wait(tx, tx.require(IssueRun, retried.args["run_id"]))
+
+
+def _evaluate(tx: Tx, run: IssueRun) -> None:
+    _wait(tx, run)
     lane = f"issue:{run.repo_id}:{run.issue_number}"
     enqueue(tx, EVALUATE, {"run_id": run.id}, lane=lane, subject=f"issue:{run.id}")
 

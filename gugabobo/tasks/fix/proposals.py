@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from gugabobo import maintenance
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -10,7 +11,7 @@ from gugabobo.releases import outcomes, pulls
 from gugabobo.releases.tables import PROPOSAL, PullRequest
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.fix import improvements, publishing
+from gugabobo.tasks.fix import improvements, publishing, steering
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import Outcome, TaskStatus, item_name
@@ -19,7 +20,14 @@ UNDER_WAY = (RunnerStatus.QUEUED, RunnerStatus.RUNNING, RunnerStatus.AWAITING_AP
 
 
 async def propose(services: Services, job: Job) -> None:
-    state = await services.db.read(Tx.require, Improvement, job.args["improvement_id"])
+    def load(tx: Tx) -> Improvement:
+        maintenance.require_running(tx, services.settings)
+        state = tx.require(Improvement, job.args["improvement_id"])
+        if refusal := steering.why_not_run(tx, state):
+            raise refusal
+        return state
+
+    state = await services.db.read(load)
     work, text = await Work.open(services, job, state), services.text
     if Grant.OPEN_PR not in work.grant:
         raise Refusal("fixes.not_granted")

@@ -1,14 +1,11 @@
 """A coding task from end to end: prepare, execute, verify, publish, record."""
 
-from sqlalchemy import select
-
 from gugabobo import maintenance
 from gugabobo.config import Settings
 from gugabobo.config.policy import Grant
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
-from gugabobo.jobs import Job
-from gugabobo.jobs.tables import JobRow, Status
+from gugabobo.jobs import Job, control
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.plumbing import one_line
@@ -21,6 +18,7 @@ from gugabobo.tasks.fix import (
     actions,
     gates,
     improvements,
+    issues,
     producing,
     proposals,
     publishing,
@@ -59,10 +57,12 @@ async def run(services: Services, job: Job) -> None:
 
 
 async def _require_wanted(work: Work) -> None:
-    """While a fix waits for an owner, its turn or a retry, the issue can be fixed or closed."""
+    """While a fix waits for an owner, its turn or a retry, the reasons for it can go."""
     repo, number = work.brief.repo, work.brief.number
     if not number or work.brief.trigger.type != "issue":
         return
+    if not issues.may_fix(work.services.settings, repo):
+        raise Refusal("fixes.not_listed", repo=repo)
     if other := await work.services.db.read(improvements.open_fix, repo, number, but=work.state.id):
         raise Refusal("fixes.issue_has_pull", name=item_name(repo, number), url=other.url)
     if not work.state.report and not (await work.repo.issue(number)).is_open:
@@ -111,9 +111,7 @@ async def _work_in(work: Work, workspace: Workspace) -> None:
 async def _cleared_to_push(work: Work, workspace: Workspace) -> bool:
     """If not, the job has ended, and the owner's answer starts another."""
     services = work.services
-    if not work.brief.gated or await services.db.read(
-        gates.may_push, services.settings, work.state
-    ):
+    if not work.is_gated or await services.db.read(gates.may_push, services.settings, work.state):
         return True
     change = await workspace.change()
     lines = [
@@ -186,10 +184,8 @@ async def give_up(services: Services, job: Job) -> None:
 
     def record(tx: Tx) -> None:
         state = tx.require(Improvement, job.args["improvement_id"])
-        runs = select(JobRow).filter_by(subject=state.subject, kind=improvements.RUN.name)
-        latest = tx.scalar(runs.order_by(JobRow.id.desc()).limit(1))
-        if latest and latest.status not in (Status.FAILED, Status.CANCELLED):
-            return  # it has been run again since
+        if control.has_run_again(tx, failure):
+            return
         status = state.runner_status if state.runner_status in WITH_A_CAUSE else RunnerStatus.FAILED
         status = RunnerStatus.CANCELLED if failure["cancelled"] else status
         improvements.move(tx, state, status, failure["error"])

@@ -7,6 +7,7 @@ from gugabobo.errors import Refusal
 from gugabobo.jobs import control, enqueue
 from gugabobo.jobs.tables import Status
 from gugabobo.people import Actor, Role, audit
+from gugabobo.releases import answers
 from gugabobo.releases.tables import PullStatus
 from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, Material, Trigger
@@ -68,7 +69,7 @@ def from_feedback(
 def answer(
     tx: Tx, settings: Settings, actor: Actor, improvement_id: int, *, approve: bool
 ) -> Improvement:
-    """Where a card waits, this answers the card."""
+    """Where a card waits, this answers the card. A no also rejects its proposal."""
     actor.require(Role.OWNER)
     improvement = tx.require(Improvement, improvement_id)
     for card in improvements.waiting_cards(tx, improvement):
@@ -78,6 +79,14 @@ def answer(
     improvement.approval_status = PlanStatus.APPROVED if approve else PlanStatus.REJECTED
     if not approve:
         improvements.cancel(tx, settings, improvement.task_id)
+        pull = improvements.pull_of(tx, improvement)
+        if (
+            pull
+            and pull.improvement_id == improvement.id
+            and pull.status == PullStatus.OPEN
+            and not pull.rejected
+        ):
+            answers.reject_pull(tx, settings, actor, pull.id)
     improvements.update_feedback(tx, improvement, approved=approve)
     audit(tx, actor, f"improvement.{improvement.approval_status}", improvement.subject)
     return improvement

@@ -60,6 +60,12 @@ class Work:
         return self.brief.grant & current(self.services).cap(self.brief.repo, self.brief.agent)
 
     @property
+    def is_gated(self) -> bool:
+        """Like a narrower grant, a gate that the policy has added since holds for it too."""
+        profile = current(self.services).agents.get(self.brief.agent)
+        return self.brief.gated or bool(profile and profile.limits.require_human_approval_for_push)
+
+    @property
     def publishes_edits(self) -> bool:
         """`open-pr` covers the branch of a pull request that the bot opens, and no other."""
         if self.pull and (self.pull.from_fork or not self.identity.is_me(self.pull.author)):

@@ -14,7 +14,7 @@ from gugabobo.tasks.projects.tables import Assignment
 from gugabobo.tasks.projects.terms import terms
 from gugabobo.tasks.review import runs
 from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
-from gugabobo.tasks.tables import TaskStatus
+from gugabobo.tasks.tables import OPEN, Task, TaskStatus
 
 
 def orders(policy: Policy, settings: Settings, plan: Plan) -> tuple[str, str]:
@@ -68,3 +68,12 @@ def hand_on(tx: Tx, task_id: int) -> None:
         repository_id=run.repository_id, pr_number=run.pr_number, request=run.request
     )
     tx.execute(update(Assignment).where(Assignment.task_id.in_(earlier)).values(task_id=task_id))
+
+
+def hand_all_on(tx: Tx) -> None:
+    """To tasks that have yet to end, so that a signal to stop reaches them."""
+    heirs = select(Task.id).outerjoin(Assignment).where(Assignment.task_id.is_(None))
+    for task_id in tx.scalars(
+        heirs.where(Task.status.in_(OPEN), Task.on_finish.is_not(None))
+    ).all():
+        hand_on(tx, task_id)

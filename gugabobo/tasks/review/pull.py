@@ -10,8 +10,7 @@ from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Repo
 from gugabobo.github.models import Pull, Review
-from gugabobo.jobs import Job
-from gugabobo.jobs.tables import UNFINISHED, JobRow
+from gugabobo.jobs import Job, control
 from gugabobo.llm.endpoints import endpoint
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
@@ -182,8 +181,8 @@ async def give_up(services: Services, job: Job) -> None:
     status = RunStatus.CANCELLED if failure["cancelled"] else RunStatus.FAILED
 
     def end(tx: Tx) -> None:
-        if tx.require(JobRow, failure["job_id"]).status in UNFINISHED:
-            return  # It has been retried already.
+        if control.has_run_again(tx, failure):
+            return
         if tx.require(CodeReviewRun, job.args["run_id"]).status not in REVIEWED:
             run = runs.end(tx, job.args["run_id"], status, failure["error"])
             if not runs.of_commit(tx, run.repository_id, run.pr_number, run.head_sha):

@@ -6,6 +6,7 @@ from gugabobo.db import Json, Tx
 from gugabobo.github.models import Pull
 from gugabobo.jobs import JobKind, enqueue, schedule_lane
 from gugabobo.jobs.queue import ensure
+from gugabobo.jobs.tables import JobRow
 from gugabobo.people import Actor, Role, audit
 from gugabobo.tasks import records
 from gugabobo.tasks.review.tables import (
@@ -15,7 +16,7 @@ from gugabobo.tasks.review.tables import (
     PublishedFinding,
     RunStatus,
 )
-from gugabobo.tasks.tables import Outcome, Task, TaskEvent, TaskKind, TaskStatus
+from gugabobo.tasks.tables import Outcome, TaskEvent, TaskKind, TaskStatus
 
 SCAN = JobKind("review.scan", "github", max_attempts=2)
 RESUME = JobKind("review.resume", "github")
@@ -97,10 +98,19 @@ def request_by_hand(tx: Tx, actor: Actor, pull: Pull, *, again: bool = False) ->
 
 
 def queue(tx: Tx, run: CodeReviewRun) -> None:
-    run.status = RunStatus.QUEUED
-    tx.require(Task, run.task_id).status = TaskStatus.QUEUED
+    _wait(tx, run, RunStatus.QUEUED)
     lane = f"review:{run.repository_id}:{run.pr_number}"
     run.job_id = enqueue(tx, PULL, {"run_id": run.id}, lane=lane, subject=f"review:{run.id}") or 0
+
+
+def _wait(tx: Tx, run: CodeReviewRun, status: RunStatus) -> None:
+    run.status = status
+    records.requeue(tx, run.task_id)
+
+
+def follow_retry(tx: Tx, retried: JobRow) -> None:
+    if retried.kind == PULL.name:
+        _wait(tx, tx.require(CodeReviewRun, retried.args["run_id"]), RunStatus.QUEUED)
 
 
 def start(tx: Tx, run_id: int) -> CodeReviewRun:
@@ -119,9 +129,9 @@ def mark_guest(tx: Tx, run_id: int) -> None:
 def postpone(tx: Tx, run_id: int, cause: str) -> None:
     """A later scan queues it again."""
     run = tx.require(CodeReviewRun, run_id)
-    run.status, run.last_error = RunStatus.POSTPONED, cause
+    _wait(tx, run, RunStatus.POSTPONED)
+    run.last_error = cause
     run.attempt_count -= 1
-    tx.require(Task, run.task_id).status = TaskStatus.QUEUED
     records.note(tx, run.task_id, "postponed", cause=cause)
 
 

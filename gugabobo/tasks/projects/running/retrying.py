@@ -14,7 +14,7 @@ REPORT_SECONDS = 2
 
 async def reclaim(services: Services, job: Job) -> None:
     task_id = job.args["task_id"]
-    # A review that followed the head is handed its assignment only after it has ended.
+    # A review that followed the head may have ended before it was handed its assignment.
     assigned = await services.db.read(Tx.get, Assignment, task_id)
     run = await services.db.read(snapshot.read, task_id) if assigned else None
     if run and run.is_open:

@@ -9,7 +9,7 @@ from gugabobo.jobs.queue import ensure
 from gugabobo.plumbing import short_hash
 from gugabobo.policy import current
 from gugabobo.services import Services
-from gugabobo.tasks.projects import assignments, kinds
+from gugabobo.tasks.projects import assignments, kinds, reviews
 from gugabobo.tasks.projects.running import ending, snapshot, stop_signals, wording
 from gugabobo.tasks.projects.scope import scope_of
 from gugabobo.tasks.projects.tables import Assignment, Stage
@@ -17,6 +17,7 @@ from gugabobo.tasks.tables import OPEN
 
 
 def look_in(tx: Tx) -> None:
+    reviews.hand_all_on(tx)
     for assignment, task in assignments.unsettled(tx):
         if assignment.stage == Stage.ACTIVE and assignment.comment_id and task.status in OPEN:
             ensure(tx, kinds.WATCH, {"task_id": task.id}, lane=kinds.lane(task.id))
@@ -34,7 +35,13 @@ async def sweep(services: Services, job: Job) -> None:
 
 
 async def watch(services: Services, job: Job) -> None:
-    run = await services.db.read(snapshot.read, task_id := job.args["task_id"])
+    def load(tx: Tx) -> snapshot.Run | None:
+        """None if a review has followed the head, and taken the assignment with it."""
+        return snapshot.read(tx, task_id) if tx.get(Assignment, task_id) else None
+
+    task_id = job.args["task_id"]
+    if not (run := await services.db.read(load)):
+        return
     scope = scope_of(services, run.plan)
     cause, shown = None, run.assignment.shown
     # Another look comes soon, and someone may have deleted the comment.
@@ -46,8 +53,9 @@ async def watch(services: Services, job: Job) -> None:
                 shown = short_hash(body)
 
     def finish(tx: Tx) -> None:
-        tx.require(Assignment, task_id).shown = shown
-        if cause:
-            ending.cancel(tx, services, task_id, cause)
+        if assignment := tx.get(Assignment, task_id):
+            assignment.shown = shown
+            if cause:
+                ending.cancel(tx, services, task_id, cause)
 
     await job.commit(finish)
