@@ -4,6 +4,8 @@ import pytest
 
 from gugabobo.errors import NotFound
 from gugabobo.github import Rejected
+from gugabobo.github.text import marker
+from gugabobo.tasks.posts import marked
 
 
 async def test_issues_are_filtered_and_pull_requests_left_out(repo, api):
@@ -103,3 +105,10 @@ async def test_a_board_lists_its_items_and_moves_one(github, client, repo):
         await project.move(item.id, "Doing")
     with pytest.raises(NotFound, match="number 9"):
         await client.project("acme", 9).items()
+
+
+async def test_a_copy_of_our_marker_is_not_taken_for_our_post(client, repo, api):
+    mark, me = marker("action", "1"), await client.identity()
+    repo.open_issue().comment(mark, by="stranger")
+    ours = await api.comment(1, mark)
+    assert marked(me, await api.comments(1), mark).id == ours.id

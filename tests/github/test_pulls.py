@@ -1,10 +1,12 @@
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 
 from gugabobo.errors import Refusal
 from gugabobo.github import Rejected
 from gugabobo.github.models import NewComment, Pull
+from gugabobo.tasks.projects.picking import trust
 
 
 def edited(repo, *lines):
@@ -126,3 +128,10 @@ async def test_threads_follow_their_lines_and_show_what_people_thought(github, c
     assert (await api.reviews(1))[0].body == "Updated"
     listed = [(c.number, c.line, c.thumbs_down) for c in await api.review_comments()]
     assert listed == [(1, 14, 1), (1, None, 0), (1, 14, 0), (1, None, 0)]
+
+
+async def test_nobody_vouches_for_the_code_of_a_deleted_fork(repo, api):
+    """GitHub then names no head repository, which its descriptions, and so the fake, forbid."""
+    repo.open_pr(by="stranger", fork=True)
+    gone = (await api.pull(1)).model_copy(update={"head_repository": None, "head_pushed_at": None})
+    assert not await trust.in_code(None, gone, datetime.now(UTC), "stranger")

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from benchmarks.review import checkouts
+from gugabobo.spend.tables import DaySpend
 from gugabobo.tasks.review import prompts
 from gugabobo.untrusted import untrusted
 from tests.fakes.github import TOKEN
@@ -108,6 +109,8 @@ async def test_the_model_is_briefed_from_the_base_and_can_look_around(world, mod
     assert body.startswith("### Partly reviewed") and "Files read: 3 of 6." in body
     assert all(f"`{path}`" in body for path in ("table.json", "api/schema.ts", "uv.lock"))
     assert (run["status"], run["guest"]) == ("partial", True)
+    (day,) = world.rows(DaySpend)
+    assert day.guests_usd == day.total_usd > 0
 
 
 @pytest.mark.parametrize("count", [301, pytest.param(3001, marks=pytest.mark.slow)])
