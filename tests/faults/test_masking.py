@@ -3,8 +3,16 @@
 `world` looks for its own credentials everywhere when a story ends. These put one in its way.
 """
 
+import json
+
 import pytest
 
+from gugabobo.chat.memory import archive
+from gugabobo.config import Settings
+from gugabobo.config.redaction import Redactor
+from gugabobo.errors import Later
+from gugabobo.jobs import enqueue
+from gugabobo.jobs.worker import Worker
 from gugabobo.ops.deployment.tables import Deployment
 from gugabobo.releases.tables import PullRequest
 from gugabobo.tasks.tables import Feedback
@@ -12,6 +20,7 @@ from tests.fakes.github import TOKEN
 from tests.fakes.models import Reply
 from tests.scenarios import fixing
 from tests.scenarios.reviewing import Script
+from tests.unit.test_jobs import WORK, rows
 from tests.waiting import until
 from tests.web.conftest import ok
 from tests.world.tools import uses
@@ -116,3 +125,19 @@ async def test_the_admin_token_in_the_data_folder_is_masked(world, written):
     token = await until(path.read_text)
     assert "[redacted]" in await world.owner().asks(f"why does {token} not work")
     assert token not in world.models.calls[-1].text
+
+
+async def test_in_why_a_job_was_put_off(db, tmp_path):
+    async def wait(_job):
+        raise Later(60, LEAKY)
+
+    settings = Settings(data_dir=tmp_path)
+    await db.write(enqueue, WORK)
+    async with Worker(db, settings, {WORK.name: wait}, {WORK.queue: 1}, redact=Redactor(settings)):
+        assert await until(lambda: rows(db)[0].error) == MASKED
+
+
+def test_in_an_imported_message_and_its_speakers_name():
+    said = {"conversation_id": "a", "role": "user", "content": LEAKY, "name": TOKEN}
+    (line,) = archive.parse(Settings(), [json.dumps(said).encode()])
+    assert (line.content, line.name) == (MASKED, "[redacted]")

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from gugabobo.people import Role, access
 from gugabobo.people.roles import OPERATOR
 from tests.fakes.models import Reply
+from tests.fakes.transcription import FakeTranscription
 from tests.waiting import until
 from tests.world.people import kept_bytes
 
@@ -133,6 +134,7 @@ async def test_no_links_roles_groups_or_memories_leak_between_people(world, exam
 
 
 async def test_a_pasted_key_is_neither_kept_nor_sent_to_a_model(world):
+    await world.add(FakeTranscription())
     await world.start()
     owner, key = world.owner("qq"), "sk-" + "a1B2" * 10
     await owner.asks(f"记住我的 key 是 {key}")
@@ -140,5 +142,9 @@ async def test_a_pasted_key_is_neither_kept_nor_sent_to_a_model(world):
     await owner.next_message()
     await owner.asks("and this key?", quote=pasted, document=(".env", f"KEY={key}".encode()))
     assert world.models.calls[-1].text.count("[redacted]") >= 3
+    assert "[redacted]" in await owner.asks("", voice=key.encode())
+    group, named = world.telegram.group(-900), world.telegram.person(5, key)
+    said = await named.says(key, group=group)
+    await world.owner().asks("and theirs?", quote=said, group=group, mention=True)
     assert not any(key in call.text for call in world.models.calls)
     assert key.encode() not in kept_bytes(world)
