@@ -3,7 +3,7 @@ import json
 
 from gugabobo.chat.memory.tables import Conversation, Memory, Message
 from gugabobo.config.settings.base import WAKE_WORDS
-from gugabobo.spend.tables import ModelCall
+from gugabobo.spend.tables import DaySpend, ModelCall
 from tests.fakes.embeddings import FakeEmbeddings
 from tests.fakes.models import Reply
 from tests.waiting import until
@@ -80,7 +80,7 @@ async def test_remembering_and_forgetting(world):
 
 
 async def test_what_is_private_stays_in_its_conversation(world):
-    await world.start(llm_context_messages=2)
+    await world.start(llm_context_messages=2, chat_rate_per_minute=0)
     owner, stranger, group = world.owner("qq"), world.qq.person(20002), world.qq.group(777)
     await owner.asks("记住我的诊断是哮喘")
     await owner.asks("全局记住诊断问题请去看医生")
@@ -98,6 +98,9 @@ async def test_what_is_private_stays_in_its_conversation(world):
             await person.asks(text, group=place, mention=bool(place))
     elsewhere = [*world.models.calls[seen:], *stranger.messages, *group.messages]
     assert not [word for word in private for each in elsewhere if word in each.text]
+    assert "看医生" not in await stranger.asks("/memories")
+    for text in ("/new", "/forget all"):
+        assert "trusted" in await stranger.asks(text, group=group, mention=True)
     assert len(world.rows(Memory)) == 2
 
 
@@ -128,6 +131,7 @@ async def test_long_talks_with_tools_are_trimmed_and_summarised_by_whole_turns(w
     assert "4417" in next(filter(is_summary, world.models.calls)).prompt
     assert len(world.rows(Message)) == 24
     assert world.rows(ModelCall, ModelCall.purpose == "summary", ModelCall.cost_usd > 0)
+    assert all(day.guests_usd == day.total_usd for day in world.rows(DaySpend))
 
 
 async def test_a_slow_summary_delays_no_answer_and_does_not_undo_a_fresh_start(world):

@@ -87,14 +87,19 @@ async def test_private_reminders_stay_private(world):
 
     await world.owner("qq").asks("/access qq:group:30003 blocked")
 
-    def make_due(tx):
-        store.unschedule(tx, reminder := tx.require(Reminder, 2))
+    def make_due(tx, number):
+        store.unschedule(tx, reminder := tx.require(Reminder, number))
         store.schedule(tx, reminder, tx.now)
 
-    await world.db.write(make_due)
+    await world.db.write(make_due, 2)
     await world.settle()
     assert len(world.rows(Reminder)) == 1
     assert not group.unread
+
+    await world.owner("qq").asks("/access qq:20002 blocked")
+    await world.db.write(make_due, 1)
+    await world.settle()
+    assert not (world.rows(Reminder) or ming.unread)
 
 
 async def test_after_days_of_downtime_each_reminder_comes_once_with_no_model(world, database_url):

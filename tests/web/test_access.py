@@ -50,6 +50,10 @@ async def test_only_health_sign_in_and_static_files_are_open(world, routes, stra
         assert let_in == {"/health", SIGN_IN, STATIC}
     await ok(stranger.get("/status", headers={"X-Gugabobo-Admin-Token": ADMIN_TOKEN}))
 
+    for guess in range(10):
+        await stranger.get("/status", headers={"Authorization": f"Bearer guess-{guess}"})
+    await ok(world.http.get("/status"), 429)
+
 
 @pytest.mark.parametrize("token", ["", "change-me"])
 async def test_a_placeholder_token_turns_administration_off(world, routes, stranger, token):
