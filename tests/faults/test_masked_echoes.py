@@ -4,12 +4,16 @@ Each story shows that the words arrived, masked. `world` then looks for its own 
 """
 
 import math
+from contextlib import aclosing
 
 import pytest
 
 from benchmarks.review.checkouts import git
 from gugabobo.chat.drafts.tables import Draft
 from gugabobo.chat.memory.tables import Conversation
+from gugabobo.config.environment import SettingsSource
+from gugabobo.ops import watchdog
+from gugabobo.services import Services
 from gugabobo.tasks.fix.tables import IssueRun
 from tests.fakes.github import TOKEN
 from tests.fakes.models import Reply
@@ -146,3 +150,17 @@ async def test_in_a_removed_line_wherever_the_diff_is_shown(shop):
         (await world.http.get("/dashboard/approvals/1")).text,
     ):
         assert "[redacted]" in shown and SHAPED not in shown
+
+
+@pytest.mark.slow
+async def test_in_a_summary_that_an_owner_sets(world):
+    await world.cli("summary", "set", "qq:user:20001", LEAKY)
+    assert [row.summary for row in world.rows(Conversation)] == [MASKED]
+
+
+@pytest.mark.slow
+async def test_in_a_notice_that_goes_around_the_database(world):
+    owner, services = world.owner(), Services(SettingsSource(world.home / ".env", world.env))
+    async with aclosing(services):
+        await watchdog.tell_directly(services, LEAKY, {("qq", world.owner("qq").id)})
+    assert MASKED in await owner.next_message()
