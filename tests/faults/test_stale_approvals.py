@@ -21,7 +21,9 @@ from gugabobo.tasks.review import prompts
 from tests.fakes.github.topics import new_id
 from tests.fakes.models import Reply
 from tests.scenarios import fixing
+from tests.scenarios.reviewing import Script
 from tests.waiting import until
+from tests.world.people import code_of, text
 from tests.world.tools import uses
 
 SETTINGS = parse({})
@@ -125,3 +127,20 @@ async def test_a_persons_commit_gets_neither_the_bots_proof_and_review_nor_a_rep
     earlier = looks()
     await until(lambda: looks() > earlier + 1)
     assert not world.rows(Repair)
+
+
+@pytest.mark.slow
+async def test_a_review_is_not_posted_for_one_commit_with_the_diff_of_the_next(world):
+    model, pull = Script(world), world.github.repository("web").open_pr()
+    world.github.before("GET .*/pulls/1/files", pull.push)
+    for _ in range(2):
+        await model.scan()
+    assert [review.commit_id for review in pull.reviews] == [pull.head_sha]
+
+
+@pytest.mark.slow
+async def test_a_link_code_is_worth_nothing_once_its_maker_is_blocked(world):
+    await world.start()
+    code = await code_of(world.qq.person(301))
+    await world.owner("qq").asks("/access qq:301 blocked")
+    assert (await world.telegram.person(302).asks(code)).text == text("link.wrong_code")
