@@ -46,7 +46,8 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "-D", self._folder, "-m", "immediate", "stop")
 
-    def new_database(self):
+    def new_database(self, encoding=None):
         name = f"test_{uuid.uuid4().hex}"
-        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "bot", name)
+        how = ("-E", encoding, "-T", "template0", "--locale=C") if encoding else ()
+        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "bot", *how, name)
         return f"postgresql://bot@127.0.0.1:{self.port}/{name}"

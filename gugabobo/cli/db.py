@@ -6,6 +6,7 @@ import typer
 from gugabobo.cli.support import command, without_database
 from gugabobo.cli.terminal import confirm, say
 from gugabobo.db.dialects import SQLite
+from gugabobo.errors import Refusal
 from gugabobo.ops import backups
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
@@ -52,4 +53,9 @@ async def copy(
     services: Services,
     url: str,
 ) -> None:
-    say(services.text("db.copied", rows=backups.copy_to(services, url)))
+    try:
+        say(services.text("db.copied", rows=backups.copy_to(services, url)))
+    except Refusal as refusal:
+        if refusal.key == "db.bad_url":
+            raise Refusal("db.bad_target") from None
+        raise

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from gugabobo.db.base import host_time
@@ -33,6 +34,12 @@ class Dialect(Protocol):
 
     def is_away(self, error: DBAPIError) -> bool:
         """Whether the fault lies with the database or its host, and not with the statement."""
+
+    def require_any_text(self, connection: Connection) -> None:
+        """Refuse a database whose encoding lacks some characters."""
+
+    def require_creating(self, connection: Connection) -> None:
+        """Refuse a user who may not make tables."""
 
 
 class SQLite:
@@ -80,6 +87,12 @@ class SQLite:
         name = getattr(error.orig, "sqlite_errorname", "").removeprefix("SQLITE_")
         return name.partition("_")[0] in ("BUSY", "FULL", "IOERR", "CANTOPEN", "READONLY")
 
+    def require_any_text(self, connection: Connection) -> None:
+        pass
+
+    def require_creating(self, connection: Connection) -> None:
+        pass
+
 
 class PostgreSQL:
     WRITER_LOCK = 0x6775_6761
@@ -94,10 +107,11 @@ class PostgreSQL:
     def __init__(self, url: URL) -> None:
         # A frozen process must not keep the writer's lock, so the server ends its session.
         options = f"-c idle_in_transaction_session_timeout=10s -c lock_timeout={BUSY_SECONDS}s"
+        session = {"options": options, "client_encoding": "utf8", "connect_timeout": 10}
         try:
             self.engine = create_engine(
                 url.set(drivername="postgresql+psycopg"),
-                connect_args={"options": options, "connect_timeout": 10, **self.KEEPALIVE},
+                connect_args=session | self.KEEPALIVE,
                 pool_size=CONNECTIONS,
                 pool_use_lifo=True,
                 pool_pre_ping=True,
@@ -105,6 +119,12 @@ class PostgreSQL:
             )
         except ImportError:
             raise Refusal("db.no_driver") from None
+        event.listen(self.engine, "handle_error", self._explain)
+
+    def _explain(self, context: ExceptionContext) -> None:
+        untranslatable = getattr(context.original_exception, "sqlstate", None) == "22P05"
+        if untranslatable and context.connection:
+            self.require_any_text(context.connection)
 
     def begin(self, connection: Connection, *, write: bool) -> datetime:
         lock = f" FROM pg_advisory_xact_lock({self.WRITER_LOCK})" if write else ""
@@ -135,6 +155,21 @@ class PostgreSQL:
         # Connections, a frozen session that was ended, resources, the lock's timeout, a shutdown,
         # and the server's own disk.
         return bool(state.startswith(("08", "25P03", "53", "55P03", "57P", "58")))
+
+    def require_any_text(self, connection: Connection) -> None:
+        driver: Any = connection.connection.driver_connection
+        encoding = driver.info.parameter_status("server_encoding")
+        # SQL_ASCII keeps whatever bytes it is given.
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise Refusal("db.narrow_encoding", encoding=encoding)
+
+    def require_creating(self, connection: Connection) -> None:
+        may, name, user = connection.exec_driver_sql(
+            "SELECT has_schema_privilege(current_schema(), 'CREATE'),"
+            " quote_ident(current_database()), quote_ident(current_user)"
+        ).one()
+        if not may:
+            raise Refusal("db.may_not_create", name=name, user=user)
 
 
 def dialect_for(address: str) -> Dialect:

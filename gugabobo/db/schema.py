@@ -14,6 +14,7 @@ from gugabobo.db.engine import Database
 from gugabobo.errors import Refusal
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+NO_PRIVILEGE = "42501"
 
 
 def revisions() -> list[str]:
@@ -50,6 +51,10 @@ def known_revision(db: Database) -> str | None:
             # Another process may have made the whole schema between those two looks.
             if others and "alembic_version" not in others:
                 raise Refusal("db.not_ours", tables=", ".join(others[:5]))
+            # Only a new one: a database in use may serve its owner well without either.
+            if stored is None:
+                db.dialect.require_any_text(tx.connection())
+                db.dialect.require_creating(tx.connection())
     except DBAPIError as error:
         raise Refusal("db.unusable", cause=str(error.orig).strip()) from None
     require_known(stored)
@@ -78,6 +83,10 @@ def altering(db: Database) -> Iterator[Connection]:
             db.dialect.begin(connection, write=True)
             yield connection
             connection.commit()
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlstate", None) == NO_PRIVILEGE:
+                raise Refusal("db.unusable", cause=str(error.orig).strip()) from None
+            raise
         finally:
             connection.invalidate()
 

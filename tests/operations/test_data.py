@@ -6,6 +6,7 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
+import psycopg
 import pytest
 from sqlalchemy import select, update
 
@@ -72,6 +73,57 @@ async def test_a_backup_of_a_running_bot_is_restored_and_moved_to_postgresql(wor
     await owner.says("third")
     await owner.message_with("third")
     assert "first 你好 🐧" in world.models.calls[-1].text
+
+
+async def refused(world, *command):
+    said = (await world.cli(*command, ok=False)).output
+    assert "Traceback" not in said
+    return said
+
+
+@pytest.mark.slow
+async def test_a_user_who_may_not_make_tables_is_told_the_remedy(world, postgres):
+    world.configure(language="en")
+    assert "DATABASE_URL" not in await refused(world, "db", "copy", "foo")
+    await world.cli("db", "backup", backup := world.home / "backup.db")
+    with psycopg.connect(url := postgres.new_database(), autocommit=True) as admin:
+        admin.execute("CREATE USER weak; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+        remedy = f"ALTER DATABASE {admin.info.dbname} OWNER TO weak"
+        weak = url.replace("bot@", "weak@")
+        assert remedy in await refused(world, "db", "copy", weak)
+        world.configure(database_url=weak)
+        for command in ("status", "doctor"):
+            assert remedy in await refused(world, command)
+        admin.execute(remedy)
+        await world.cli("status")
+
+        admin.execute("REASSIGN OWNED BY weak TO bot")
+        admin.execute("GRANT ALL ON ALL TABLES IN SCHEMA public TO weak")
+        await world.cli("status")
+        assert "must be owner" in await refused(world, "db", "restore", backup, "--yes")
+
+
+@pytest.mark.slow
+async def test_a_database_with_no_encoding_holds_any_text(world, postgres):
+    world.configure(database_url=postgres.new_database("SQL_ASCII"))
+    await world.cli("chat", "你好 🐧")
+    assert "你好 🐧" in (await world.cli("messages", "search", "你好")).stdout
+
+
+@pytest.mark.slow
+async def test_a_narrow_encoding_is_refused_unless_it_is_in_use(world, postgres):
+    world.configure(language="en")
+    url = postgres.new_database("LATIN1")
+    assert "LATIN1" in await refused(world, "db", "copy", url)
+    world.configure(database_url=url)
+    assert "createdb -E UTF8" in await refused(world, "chat", "你好")
+
+    with closing(Database(url)) as db, schema.altering(db) as connection:
+        schema.upgrade(connection)
+    await world.cli("chat", "hello")
+    await world.cli("db", "backup")
+    assert "createdb -E UTF8" in await refused(world, "doctor")
+    assert "createdb -E UTF8" in (await world.cli("chat", "你好")).stdout
 
 
 def test_a_migration_follows_a_backup_keeps_rows_and_can_be_undone(db, tmp_path, monkeypatch):

@@ -43,6 +43,8 @@ async def _stored_revision(services: Services) -> str | None:
 
 async def database(services: Services) -> AsyncIterator[Finding]:
     text, dialect, stored = services.text, services.db.dialect, await _stored_revision(services)
+    if stored:
+        await services.db.read(lambda tx: dialect.require_any_text(tx.connection()))
     key = "new" if stored is None else "current" if stored == schema.revisions()[-1] else "old"
     yield Finding(True, text(f"doctor.database_{key}", kind=dialect.engine.name, schema=stored))
 
