@@ -31,6 +31,13 @@ def word_file():
     paragraph.paragraph_format.tab_stops.add_tab_stop(100_000)
     for cell, words in zip(document.add_table(1, 2).rows[0].cells, ("who", "阿明"), strict=True):
         cell.text = words
+    price = document.add_paragraph()
+    for words, struck in (("1", True), ("00", True), ("80", False), (" 10", None)):
+        price.add_run(words).font.strike = struck
+    price.add_run("2").font.superscript = True
+    price.add_run(" a")
+    price.add_run("12 ").font.subscript = True
+    price.add_run("_x000D_")
     return saved(document)
 
 
@@ -38,6 +45,11 @@ def slides_file():
     deck = pptx.Presentation()
     for title in ("second", "first"):
         deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = title
+    line = deck.slides[0].shapes.title.text_frame.add_paragraph()
+    plain = {"strike": "noStrike", "baseline": "0"}
+    for words, look in (("9", {"strike": "sngStrike"}), ("8", plain), ("2", {"baseline": "30000"})):
+        (run := line.add_run()).text = words
+        run.font._element.attrib.update(look)
     order = deck.element.sldIdLst
     order.append(order[0])
     return saved(deck)
@@ -49,6 +61,7 @@ def sheets_file():
         sheet.write_row(0, 0, ["服务器", None, 42.5, True])
         sheet.write_datetime("A2", date(2026, 3, 8), book.add_format({"num_format": "m月d日"}))
         sheet.write_formula("B2", "=C1*2", book.add_format({"num_format": '[Red]0 "days"'}), 85)
+        sheet.write_row(2, 0, ["one\r\ntwo", "_x000D_"])
     return file.getvalue()
 
 
@@ -66,10 +79,11 @@ async def test_office_files_are_read(world, platform):
         await mei.asks("", document=(name, content))
         return world.models.calls[-1].prompt.replace("\\n", "\n").replace("\\t", "\t")
 
-    assert '"发布计划10-20\nwho\t阿明"' in await shown("plan.DOCX", word_file())
-    assert "# 1\nfirst\n\n# 2\nsecond" in await shown("talk.pptx", slides_file())
+    body = '"发布计划10-20\nwho\t阿明\t\n~~100~~80 10^2 a_(12) _x000D_"'
+    assert body in await shown("plan.DOCX", word_file())
+    assert "# 1\nfirst\n\n# 2\nsecond\n~~9~~8^2" in await shown("talk.pptx", slides_file())
     cells = "# 预算\nA1: 服务器\tC1: 42.5\tD1: TRUE\nA2: 2026-03-08\tB2: 85"
-    assert cells in await shown("costs.xlsx", sheets_file())
+    assert f"{cells}\nA3: one\ntwo\tB3: _x000D_" in await shown("costs.xlsx", sheets_file())
 
 
 async def test_a_damaged_or_swelling_office_file_gets_a_short_answer(world):

@@ -1,8 +1,10 @@
 """The words of a Word, PowerPoint or Excel file, each of which is a zip of XML parts."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import groupby
 from typing import IO
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
@@ -13,6 +15,8 @@ MOST_UNPACKED_MEGABYTES = 30
 _ENDINGS = {"p": "\n", "br": "\n", "tab": "\t", "tr": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"pPr", "rPh", "Fallback", "moveFrom", "del"}
 """Tab stops, phonetic guides, second copies for older programs, and tracked removals."""
+_OFF = ("0", "false", "off", "noStrike")
+_ESCAPES = re.compile("(?:_x[0-9A-Fa-f]{4}_)+")
 
 
 class TooLarge(Exception):
@@ -33,11 +37,39 @@ def _name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
+def _look(element: Element) -> tuple[bool, str]:
+    """Whether a run is struck through, and the sign for one that is raised or lowered."""
+    if _name(element) != "r":
+        return False, ""
+    look: dict[str, str] = {}
+    for properties in element.iterfind("{*}rPr"):
+        look |= properties.attrib  # PowerPoint's are attributes; the others' are elements.
+        look |= {_name(each): next(iter(each.attrib.values()), "on") for each in properties}
+    struck = any(look.get(name, "off") not in _OFF for name in ("strike", "dstrike"))
+    if (baseline := look.get("baseline", "0")).strip("0%"):
+        return struck, "_" if baseline.startswith("-") else "^"
+    return struck, {"superscript": "^", "subscript": "_"}.get(look.get("vertAlign", ""), "")
+
+
+def _marked(text: str, struck: bool, sign: str) -> str:
+    if not (struck or sign) or not (words := text.strip()):
+        return text
+    marked = f"{sign}({words})" if sign and len(words) > 1 else sign + words
+    return text.replace(words, f"~~{marked}~~" if struck else marked, 1)
+
+
+def _within(element: Element) -> str:
+    """An editor splits runs anywhere, so neighbours that look alike share one mark."""
+    pieces = [(_look(child), text) for child in element if (text := _text(child))]
+    alike = groupby(pieces, key=lambda piece: piece[0])
+    return "".join(_marked("".join(text for _, text in runs), *look) for look, runs in alike)
+
+
 def _text(element: Element) -> str:
     """The three kinds name their text, paragraphs and tables alike."""
     if (name := _name(element)) in _UNSEEN:
         return ""
-    inside = (element.text or "") if name == "t" else "".join(map(_text, element))
+    inside = (element.text or "") if name == "t" else _within(element)
     return " ".join(inside.split()) + "\t" if name == "tc" else inside + _ENDINGS.get(name, "")
 
 
@@ -77,6 +109,15 @@ def _formats(archive: ZipFile) -> dict[str, str]:
     return {str(at): codes.get(style.get("numFmtId", ""), "") for at, style in enumerate(styles)}
 
 
+def _unescaped(text: str) -> str:
+    """Excel writes what XML cannot hold as UTF-16 units, like `_x000D_`."""
+
+    def characters(units: re.Match[str]) -> str:
+        return bytes.fromhex(re.sub("[_x]", "", units[0])).decode("utf-16-be", "replace")
+
+    return _ESCAPES.sub(characters, text).replace("\r\n", "\n").replace("\0", "")
+
+
 def _sheets(archive: ZipFile) -> Iterator[str]:
     strings, formats = _all(archive, "xl/sharedStrings.xml", "{*}si"), _formats(archive)
     options = _all(archive, "xl/workbook.xml", "{*}workbookPr")
@@ -99,7 +140,7 @@ def _sheets(archive: ZipFile) -> Iterator[str]:
         yield f"# {entry.get('name')}"
         for row in sheet.iterfind("{*}sheetData/*"):
             if said := [f"{cell.get('r', '')}: {value}" for cell in row if (value := shown(cell))]:
-                yield "\t".join(said)
+                yield _unescaped("\t".join(said))
 
 
 READERS = {".docx": _document, ".pptx": _slides, ".xlsx": _sheets}
