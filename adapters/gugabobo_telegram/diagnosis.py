@@ -3,7 +3,10 @@
 import asyncio
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from ipaddress import ip_address
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Finding
@@ -15,6 +18,8 @@ if TYPE_CHECKING:
     from aiogram.types import User, WebhookInfo
 
 PATIENCE_SECONDS = 15
+TELEGRAMS_HOST = "api.telegram.org"
+WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
 
 async def diagnose(connection: Connection, receiver: Receiver) -> list[Finding]:
@@ -46,6 +51,28 @@ def _identity(connection: Connection, me: "User") -> Iterator[Finding]:
         yield _fault(text, "owner_not_an_id", names=", ".join(names))
 
 
+def _telegram_takes(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme != "https" or parts.port not in WEBHOOK_PORTS:
+            return False
+    except ValueError:
+        return False
+    with suppress(ValueError):
+        return ip_address(parts.hostname or "").is_global
+    return parts.hostname not in (None, "localhost")
+
+
+def _registering(connection: Connection, url: str) -> Finding:
+    text = connection.text
+    if _telegram_takes(url):
+        return Finding(True, text("telegram.webhook_at_start", url=url))
+    if urlsplit(connection.settings.telegram_api_url).hostname == TELEGRAMS_HOST:
+        return _fault(text, "webhook_refused", url=url)
+    # Only registering would show what a self-hosted server takes.
+    return Finding(True, text("telegram.webhook_at_start", url=url), text("telegram.webhook_local"))
+
+
 def _receiving(connection: Connection, receiver: Receiver, webhook: "WebhookInfo") -> Finding:
     text = connection.text
     if not receiver.secret:
@@ -57,7 +84,7 @@ def _receiving(connection: Connection, receiver: Receiver, webhook: "WebhookInfo
     if not (webhook.url or receiver.webhook_url):
         return _fault(text, "no_webhook")
     if receiver.webhook_url not in ("", webhook.url):
-        return Finding(True, text("telegram.webhook_at_start", url=receiver.webhook_url))
+        return _registering(connection, receiver.webhook_url)
     if webhook.last_error_message and webhook.pending_update_count:
         waiting = webhook.pending_update_count
         return _fault(text, "webhook_failing", cause=webhook.last_error_message, count=waiting)

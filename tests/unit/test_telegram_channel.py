@@ -258,6 +258,20 @@ async def test_diagnosis_names_a_remedy_and_changes_nothing(telegram, connect):
     assert telegram.count("/(getMe|getWebhookInfo)$") == len(telegram.requests)
 
 
+async def test_diagnosis_fails_a_webhook_that_telegram_would_refuse(connect, monkeypatch):
+    async def finding(url):
+        return (await connect(telegram_webhook_secret="s", public_url=url).diagnose())[-1]
+
+    self_hosted = await finding("http://bot.example.invalid")
+    assert self_hosted.ok and "--local" in self_hosted.remedy
+    monkeypatch.setattr("gugabobo_telegram.diagnosis.TELEGRAMS_HOST", "127.0.0.1")
+    for url in ("https://bot.example.invalid", "https://bot.example.invalid:8443/bot"):
+        assert (await finding(url)).ok, url
+    hosts = ("bot.example.invalid:8765", "bot.example.invalid:port", "localhost", "127.0.0.1")
+    for url in ("http://bot.example.invalid", *(f"https://{host}" for host in hosts)):
+        assert not (found := await finding(url)).ok and "PUBLIC_URL" in found.remedy, url
+
+
 async def test_a_press_is_answered_and_names_its_message(telegram, hear):
     ann = telegram.person(1)
     await send(hear.channel, at(ann), "Merge?", buttons=[{"label": "Yes", "data": "/merge 3"}])
