@@ -1,7 +1,11 @@
 import asyncio
 import json
 
+import pytest
+
+from gugabobo.chat.memory import archive
 from gugabobo.chat.memory.tables import Conversation, Memory, Message
+from gugabobo.config.environment import parse
 from gugabobo.config.settings.base import WAKE_WORDS
 from gugabobo.spend.tables import DaySpend, ModelCall
 from tests.fakes.embeddings import FakeEmbeddings
@@ -207,6 +211,13 @@ async def test_messages_go_out_and_in_from_the_terminal(world):
     }
     await world.cli("messages", "import", file)
     assert len((await world.cli("messages", "list", "--json")).json) == 2
+
+
+@pytest.mark.parametrize("written", ["20250302", "20250302T000000+0800", "1740844800"])
+def test_an_imported_time_may_be_in_the_basic_form_or_in_seconds(written):
+    line = {"conversation_id": "a", "role": "user", "content": "hi", "created_at": written}
+    [read] = archive.parse(parse({}), [json.dumps(line).encode()])
+    assert read.created_at.timestamp() == 1740844800
 
 
 async def test_the_terminal_edits_what_a_running_bot_remembers(world):

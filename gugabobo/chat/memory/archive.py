@@ -1,6 +1,7 @@
 """Messages as JSON Lines, out and in."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -31,6 +32,11 @@ def _role(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _basic_form(value: object) -> object:
+    """Pydantic would take ISO 8601's `20250302` for a count of seconds."""
+    return datetime.fromisoformat(str(value)) if re.match(r"\d{8}(T|$)", str(value)) else value
+
+
 class Line(BaseModel):
     model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
 
@@ -40,7 +46,7 @@ class Line(BaseModel):
     role: Annotated[Literal["user", "assistant"], BeforeValidator(_role)]
     name: Annotated[str | None, Field(max_length=LONGEST_NAME), BeforeValidator(_tidy)] = None
     content: str = Field(max_length=LONGEST_CONTENT)
-    created_at: datetime | None = None
+    created_at: Annotated[datetime | None, BeforeValidator(_basic_form)] = None
 
 
 def _portable(tx: Tx, conversation: str) -> str:
