@@ -215,6 +215,19 @@ async def test_a_good_code_key_is_kept_though_a_saved_one_fails(world):
     assert f"GUGABOBO_DEEPSEEK_API_KEY={key}" in saved.read_text()
 
 
+async def test_doctor_blames_no_token_when_github_is_away(world):
+    world.github.fail(".", status=503, times=99)
+    world.configure(language="en")
+    checks = (await world.cli("doctor", "--json", ok=False)).json
+    away = [check["remedy"] for check in checks if check["area"] in ("github", "repositories")]
+    assert away and all("network" in remedy for remedy in away)
+
+
+async def test_an_endless_budget_is_still_json(world):
+    world.configure(daily_budget_usd="inf")
+    assert (await world.cli("status", "--json")).json["daily_budget_usd"] == 1e9
+
+
 async def test_a_stray_character_in_a_key_is_named(world):
     world.configure(moonshot_api_key="sk-abc。")
     said = (await world.cli("doctor", ok=False)).output

@@ -1,9 +1,12 @@
 """How a task runs: set by a project, overridden by a source, then by a label."""
 
+from typing import Annotated
+
 from pydantic import PositiveFloat, PositiveInt
 
 from gugabobo.config.policy.base import Id, Part, Text
 from gugabobo.config.policy.grants import Grants
+from gugabobo.config.settings.base import FINITE
 
 
 class Choices(Part):
@@ -13,7 +16,7 @@ class Choices(Part):
     """Overrides the profile's model."""
     max_turns: PositiveInt | None = None
     timeout_seconds: PositiveFloat | None = None
-    budget_usd: PositiveFloat | None = None
+    budget_usd: Annotated[PositiveFloat, FINITE] | None = None
     """The most that one run may cost."""
     grant: Grants | None = None
     """What a run may publish, within what the profile and the repository allow."""

@@ -25,5 +25,7 @@ def web_address(value: str) -> str:
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_split)]
 Url = Annotated[str, AfterValidator(web_address)]
+FINITE = AfterValidator(lambda usd: min(usd, 1e9))
+"""For a budget. JSON cannot hold `inf`, and the guests' share of it may come out as NaN."""
 UNSET = SecretStr("")
 WAKE_WORDS = ("gugabobo", "咕嘎BoBo")

@@ -1,6 +1,8 @@
+from typing import Annotated
+
 from pydantic import Field, NonNegativeFloat, PositiveFloat, SecretStr
 
-from gugabobo.config.settings.base import UNSET, Area, Url
+from gugabobo.config.settings.base import FINITE, UNSET, Area, Url
 
 
 class ModelSettings(Area):
@@ -52,7 +54,7 @@ class ModelSettings(Area):
     """Third model of the code chain, asked if each before it times out or has no key."""
     code_model_timeout_seconds: PositiveFloat = 120
     """The deadline for one review or evaluation call."""
-    daily_budget_usd: NonNegativeFloat = 10
+    daily_budget_usd: Annotated[NonNegativeFloat, FINITE] = 10
     """The most that all model calls together may cost in a day."""
     owner_budget_share: float = Field(0.5, ge=0, le=1)
     """The part of the daily budget that work for other people cannot touch."""

@@ -1,9 +1,9 @@
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from gugabobo.config.settings.base import Area
+from gugabobo.config.settings.base import FINITE, Area
 
 
 class RunnerSettings(Area):
@@ -25,7 +25,7 @@ class RunnerSettings(Area):
     """The deadline for one coding attempt."""
     code_deepseek_runner_model: str = "deepseek-v4-pro[1m]"
     """The model that Claude Code asks DeepSeek for."""
-    runner_budget_usd: NonNegativeFloat = 3
+    runner_budget_usd: Annotated[NonNegativeFloat, FINITE] = 3
     """The most that one coding attempt may cost, unless its project says otherwise."""
     runner_check_timeout_seconds: PositiveFloat = 900
     """The deadline for one check command, and for installing dependencies."""

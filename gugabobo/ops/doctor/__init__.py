@@ -8,6 +8,7 @@ from functools import partial
 from gugabobo.config.environment import variable
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import cause_of
+from gugabobo.github import Unavailable
 from gugabobo.locales import Catalog, entries
 from gugabobo.messaging import Finding
 from gugabobo.ops.doctor import github, local, remote
@@ -50,13 +51,14 @@ async def _examine(services: Services, area: str) -> list[Check]:
                 findings.append(finding)
     except Exception as error:
         cause = cause_of(error, text) or repr(error)
-        findings.append(
-            Finding(False, cause, _remedy(text, area), needs_rescue=area in platforms())
-        )
+        remedy = _remedy(text, area, error)
+        findings.append(Finding(False, cause, remedy, needs_rescue=area in platforms()))
     return [Check(area, f.ok, services.redact(f.text), f.remedy, f.needs_rescue) for f in findings]
 
 
-def _remedy(text: Catalog, area: str) -> str:
+def _remedy(text: Catalog, area: str, error: Exception) -> str:
+    if isinstance(error, Unavailable):
+        return text("doctor.github_away_remedy")
     if platform := platforms().get(area):
         names = map(variable, (platform.credential, *platform.rescue))
         return text("doctor.channel_remedy", names=", ".join(names))
