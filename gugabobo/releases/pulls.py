@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from gugabobo.db import Tx
+from gugabobo.errors import Later
 from gugabobo.github.models import Check, Pull
 from gugabobo.jobs import JobKind
 from gugabobo.jobs.queue import ensure
@@ -19,6 +20,7 @@ from gugabobo.services import Services
 FOLLOW = JobKind("pull.follow", max_attempts=4)
 """Brings one pull request up to date, and merges it if it may. Its lane is the merge lease."""
 PATHS_KEPT = 8
+LOOKS = 3
 SOON = timedelta(minutes=1)
 
 
@@ -33,6 +35,14 @@ class Snapshot:
 
 
 async def look(services: Services, repo: str, number: int) -> Snapshot:
+    for _ in range(LOOKS):
+        if seen := await _look_once(services, repo, number):
+            return seen
+    raise Later(5, "the pull request keeps changing while it is read")
+
+
+async def _look_once(services: Services, repo: str, number: int) -> Snapshot | None:
+    """None if it moved meanwhile, as the files might then be another commit's."""
     pull = await services.github.repo(repo).pull(number)
     checks = await services.github.repo(pull.repository).checks(pull.head_sha)
     rules = current(services).repo(pull.repository)
@@ -41,6 +51,9 @@ async def look(services: Services, repo: str, number: int) -> Snapshot:
     if known and known.listed_for == Shown.of(pull).fingerprint:
         return Snapshot(pull, checks, gate.standing(checks))
     files = await services.github.repo(pull.repository).files(number)
+    after = await services.github.repo(pull.repository).pull(number)
+    if (Shown.of(after), after.updated_at) != (Shown.of(pull), pull.updated_at):
+        return None
     paths = [path for file in files for path in (file.path, file.previous_path) if path]
     protected = list(filter(guard(rules.protected_paths), paths))
     return Snapshot(pull, checks, gate.standing(checks), [file.path for file in files], protected)

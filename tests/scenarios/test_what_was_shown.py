@@ -21,6 +21,13 @@ async def test_a_push_voids_an_approval_that_waits_for_its_checks(world, repo):
     assert not world.github.count("PUT .*/merge")
 
 
+async def test_a_card_lists_the_files_of_its_own_commit(world, repo):
+    pr = repo.open_pr({"first.txt": "1"})
+    world.github.before("GET .*/files", lambda: pr.push({"second.txt": "2"}))
+    row = (await world.cli("pr", "show", pr.reference, "--json")).json
+    assert (row["head_sha"], row["paths"]) == (pr.head_sha, ["first.txt", "second.txt"])
+
+
 def look_alikes(repo, *contents):
     """Two real commits whose SHAs start with the same seven digits, found as a forger would."""
     git, parent = repo.git, repo.head_sha
