@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from urllib.parse import quote
 
+from gugabobo import fence
 from gugabobo.config import Settings
 from gugabobo.db import Json
 from gugabobo.errors import Later, Refusal
@@ -58,6 +59,7 @@ async def post(settings: Settings, digest: Digest) -> None:
 
     if not (url := settings.slack_webhook_url.get_secret_value()):
         return
+    fence.check()
     try:
         async with httpx.AsyncClient(timeout=TIMEOUT_SECONDS) as client:
             reply = await client.post(url, json=payload(digest))

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from gugabobo import fence
 from gugabobo.errors import NotFound, Refusal
 from gugabobo.plumbing import replace_file
 from gugabobo.sandbox.files import locked, name_for
@@ -77,6 +78,7 @@ class Origin:
             raise BranchTaken(branch, found)
         # The commit descends from `found`; the lease only closes the gap since it was read.
         lease = f"--force-with-lease={ref}:{found or ''}"
+        fence.check()
         try:
             await self._call(git, ["push", "--quiet", lease], f"{commit}:{ref}")
         except GitError as error:

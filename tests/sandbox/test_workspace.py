@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 import pytest
 from aiohttp import web
 
-from gugabobo.errors import NotFound, Refusal
+from gugabobo import fence
+from gugabobo.errors import Later, NotFound, Refusal
 from gugabobo.sandbox import Author, BranchTaken, Remote, Sandbox
 from gugabobo.sandbox.git import Git
 from gugabobo.sandbox.trees import Trees
@@ -154,3 +155,11 @@ async def test_each_fetch_asks_for_a_token_and_none_is_kept(sandbox, repository)
         assert ws.head == repository.tip("main")
         stored = b"".join(path.read_bytes() for path in sandbox.root.rglob("*") if path.is_file())
     assert len(issued) == 2 and b"short-lived" not in stored
+
+
+async def test_nothing_is_pushed_once_the_lease_has_run_out(workspace):
+    (workspace.path / "late.txt").write_text("late")
+    await workspace.commit("Late", BOT, NOON)
+    fence.held_until.set(lambda: 0)
+    with pytest.raises(Later):
+        await workspace.push("late")
