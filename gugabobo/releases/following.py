@@ -47,6 +47,8 @@ async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
     if pull.rejected and pull.status == PullStatus.OPEN and seen.pull.is_open:
         if pull.improvement_id:
             await repo.close_pull(pull.number)
+        elif await _may_yet_merge(services, pull):
+            return None
         status = PullStatus.CLOSED if pull.improvement_id else PullStatus.REJECTED
         return await job.commit(_end, services.settings, pull.id, status)
     queued = await services.db.read(_queued_approval, pull, Shown.of(seen.pull))
@@ -65,6 +67,13 @@ def _end(tx: Tx, settings: Settings, pull_id: int, status: PullStatus) -> None:
     # While we looked, an owner may have taken the rejection back.
     if status != PullStatus.REJECTED or pull.rejected:
         outcomes.conclude(tx, settings, pull, status)
+
+
+async def _may_yet_merge(services: Services, pull: PullRequest) -> bool:
+    """A rejection does not take it out of the merge queue, whichever card put it there."""
+    history = await services.db.read(cards.history, pull)
+    sent = pull.merging or any(card.payload.get("queued") for card in history)
+    return sent and not await services.github.repo(pull.repo).dropped_from_queue(pull.number)
 
 
 def _queued_approval(tx: Tx, pull: PullRequest, now: Shown) -> Approval | None:
@@ -138,7 +147,7 @@ def _after_merge(
             card.payload = card.payload | {"queued": True}
             approved = card.status == ApprovalStatus.APPROVED
             cause = text("releases.queued" if approved else "releases.still_queued")
-            _tell_once(tx, settings, card, "queued", cause)
+            _tell_once(tx, settings, card, "queued", cause, form="releases.in_queue")
         case merging.Refused(reason, message) if card.status == ApprovalStatus.APPROVED:
             cause = text(f"github.merge_{reason}", message=one_line(message))
             if reason == "conflict" and pull.is_our_code and settings.fix_max_pull_repairs:
@@ -154,8 +163,15 @@ def _stuck(tx: Tx, settings: Settings, pull_id: int, reason: str, cause: str) ->
             _tell_once(tx, settings, card, reason, cause)
 
 
-def _tell_once(tx: Tx, settings: Settings, card: Approval, reason: str, cause: str) -> None:
-    message = Catalog(settings.language)("releases.held_up", summary=card.summary, cause=cause)
+def _tell_once(
+    tx: Tx,
+    settings: Settings,
+    card: Approval,
+    reason: str,
+    cause: str,
+    form: str = "releases.held_up",
+) -> None:
+    message = Catalog(settings.language)(form, summary=card.summary, cause=cause)
     outbox.notify_owners_once(tx, settings, message, topic=f"held:{card.id}:{reason}")
 
 

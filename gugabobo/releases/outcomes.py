@@ -27,7 +27,10 @@ LESSONS_SHOWN = 10
 def conclude(
     tx: Tx, settings: Settings, pull: PullRequest, status: PullStatus, merged_sha: str | None = None
 ) -> None:
-    if pull.status != PullStatus.OPEN:
+    """The first ending stands, except that a merge on GitHub overrules a rejection."""
+    if (pull.status, status) == (PullStatus.REJECTED, PullStatus.MERGED):
+        _unlearn(tx, pull)
+    elif pull.status != PullStatus.OPEN:
         return
     pull.status, pull.merged_sha, pull.merging = status, merged_sha, False
     text = Catalog(settings.language)
@@ -62,14 +65,17 @@ def reopen(tx: Tx, pull: PullRequest) -> None:
 
     A closed one with no reflection was replaced, and its record is closed before it is.
     """
-    if pull.status != PullStatus.CLOSED:
-        return
-    lessons = delete(Reflection).filter_by(pull_request_id=pull.id).returning(Reflection.id)
-    if tx.scalars(lessons).all():
+    if pull.status == PullStatus.CLOSED and _unlearn(tx, pull):
         pull.status, pull.rejected = PullStatus.OPEN, False
         audit(tx, BOT, "pull.reopened", pull.name)
         if pull.improvement_id:
             enqueue(tx, ENDED, {"pull_id": pull.id})
+
+
+def _unlearn(tx: Tx, pull: PullRequest) -> bool:
+    """Whether it had a reflection."""
+    lessons = delete(Reflection).filter_by(pull_request_id=pull.id).returning(Reflection.id)
+    return bool(tx.scalars(lessons).all())
 
 
 def replace(tx: Tx, settings: Settings, pull_id: int, by: int) -> bool:

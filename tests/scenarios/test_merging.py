@@ -246,6 +246,36 @@ async def test_a_pull_request_that_the_queue_drops_needs_a_new_approval(world, r
     assert [card.status for card in world.rows(Approval)] == ["void", "used"]
 
 
+@pytest.mark.slow
+async def test_one_that_is_rejected_in_the_queue_is_followed_until_it_leaves(world, repo):
+    repo.ci, repo.merge_queue, owner = {"test": "success"}, True, world.owner()
+    merged, taken_out = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})
+    await world.start(owner_qq_ids=None)
+    for pr in (merged, taken_out):
+        await owner.says(f"/merge acme/web#{pr.number}@{pr.head_sha}")
+        assert "Held up" not in await owner.message_with("in GitHub's merge queue")
+        if pr is merged:
+            await owner.says("/unapprove")
+            await owner.message_with(f"Commit: {pr.head_sha[:7]}")
+        await owner.says(f"/reject acme/web#{pr.number}@{pr.head_sha}")
+        await owner.message_with("I will not merge")
+    await world.cli("pr", "sync-all")
+    assert [row.status for row in world.rows(PullRequest)] == ["open", "open"]
+
+    merged.merge()
+    await owner.message_with("Merged acme/web#1")
+    taken_out.queued = False
+    await owner.message_with("Rejected acme/web#2")
+    await world.cli("pr", "sync", 2)
+    assert [row.status for row in world.rows(PullRequest)] == ["merged", "rejected"]
+    assert world.github.count("PUT .*/merge-async$") == 2 and not owner.unread
+
+    taken_out.merge()
+    await world.cli("pr", "sync", 2)
+    await owner.message_with("Merged acme/web#2")
+    assert [row.outcome for row in world.rows(Reflection)] == ["merged", "merged"]
+
+
 @pytest.mark.parametrize(("status", "said"), [(502, ""), (405, "Merge already in progress")])
 async def test_a_change_of_mind_counts_while_a_merge_request_is_out(world, repo, status, said):
     pr, owner = repo.open_pr({"a": "1"}), world.owner()
