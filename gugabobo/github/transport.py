@@ -220,7 +220,8 @@ class Transport:
                         raise TooLarge("github.too_large", request=request, most=most >> 20)
                     file.write(chunk)
         except httpx.RequestError as error:
-            raise Unavailable(f"No answer from GitHub to {request}: {error!r}") from error
+            cause = str(error) or type(error).__name__
+            raise Unavailable(f"No answer from GitHub to {request}: {cause}") from error
         # A 301 or 302, such as from http:// to https://, turns a write into a read.
         if response.request.method != method:
             raise Refusal("github.redirected", request=request)

@@ -217,7 +217,7 @@ class Worker:
             log.info("Job %s (%s): %s", job.id, job.kind, reason)
             await self._give_back(job, reason)
         except Exception as error:
-            say = log.warning if _as_outage(error) else log.exception
+            say = log.warning if _is_known(error) else log.exception
             say("Job %s (%s) failed on attempt %s: %s", job.id, job.kind, job.attempt, error)
             await self._give_back(job, error)
 
@@ -244,7 +244,8 @@ class Worker:
             if self._on_trouble:
                 self._on_trouble(tx, reason, 0)
         else:
-            cause = self._redact(f"{type(reason).__name__}: {reason}")
+            words = str(reason) if _is_known(reason) else ""
+            cause = self._redact(words or f"{type(reason).__name__}: {reason}")
             if self._on_trouble and row.on_failure and (outage := _as_outage(reason)):
                 self._on_trouble(tx, outage, leases.wait_out(tx, row, cause))
             else:
@@ -253,6 +254,11 @@ class Worker:
 
 class DiskFull(Outage):
     service = "disk"
+
+
+def _is_known(error: Exception) -> bool:
+    """Its own words say what is wrong, where a bug needs its class and its traceback."""
+    return isinstance(error, Outage) or _as_outage(error) is not None
 
 
 def _as_outage(error: Exception) -> Outage | None:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from gugabobo import fence
 from gugabobo.config import Settings
 from gugabobo.db import Json
-from gugabobo.errors import Later, Refusal
+from gugabobo.errors import Later, Outage, Refusal
 from gugabobo.jobs import Job, JobKind
 from gugabobo.messaging import outbox
 from gugabobo.reports.digest import Digest, Line
@@ -22,7 +22,7 @@ TIMEOUT_SECONDS = 20
 LONGEST_WAIT_SECONDS = 3600
 
 
-class Unreachable(Exception):
+class Unreachable(Outage):
     """Worth another try."""
 
 

@@ -19,6 +19,7 @@ from gugabobo.jobs import Job, JobKind, Schedule, control, enqueue, leases, swit
 from gugabobo.jobs.schedule import Scheduler, tick
 from gugabobo.jobs.tables import JobRow, Status, Switch
 from gugabobo.jobs.worker import Worker
+from gugabobo.llm import ModelTimeout
 from tests.waiting import until
 
 WORK = JobKind("work", "q", max_attempts=3)
@@ -185,6 +186,22 @@ async def test_cancel_stops_a_running_job_and_retry_runs_it_again(db, tmp_path):
         assert rows(db)[0].status == Status.CANCELLED
         await db.write(lambda tx: control.retry(tx, tx.require(JobRow, job_id)))
         await all_are(db, Status.DONE)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words", "level"),
+    [(ModelTimeout("slow"), "slow", "WARNING"), (KeyError("id"), "KeyError: 'id'", "ERROR")],
+)
+async def test_only_a_bug_shows_its_class_and_traceback(db, tmp_path, caplog, fault, words, level):
+    async def handle(job):
+        raise fault
+
+    await db.write(enqueue, JobKind("work", "q", max_attempts=1))
+    async with worker(db, tmp_path, handle):
+        await all_are(db, Status.FAILED)
+    assert rows(db)[0].error == words
+    logged = [(r.levelname, bool(r.exc_info)) for r in caplog.records if "failed on" in r.message]
+    assert logged == [(level, level == "ERROR")]
 
 
 async def test_waiting_costs_no_attempt_and_a_refusal_is_final(db, tmp_path):
