@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from gugabobo.errors import NotFound
+from gugabobo.github.errors import Missing
 from gugabobo.github.models import ProjectItem
 
 if TYPE_CHECKING:
@@ -61,14 +62,28 @@ class Project:
             return found
         return [item for item in found if (item.status or "").casefold() == status.casefold()]
 
+    async def require(self, *statuses: str) -> None:
+        """Call it after `items`: GitHub misses a field in the same way as a whole Project."""
+        try:
+            field = (await self._ask(FIELD))["field"]
+        except Missing:
+            field = None
+        for status in statuses:
+            self._option(field, status)
+
     async def move(self, item_id: str, status: str) -> None:
         project = await self._ask(FIELD)
-        options = (project["field"] or {}).get("options", ())
+        option = self._option(project["field"], status)
+        ids = {"project": project["id"], "field": project["field"]["id"]}
+        await self._api.graphql(MOVE, item=item_id, option=option, **ids)
+
+    def _option(self, field: dict[str, Any] | None, status: str) -> str:
+        if not field:
+            raise NotFound("github.no_field", **self._where)
+        options = field["options"]
         for option in options:
             if option["name"].casefold() == status.casefold():
-                ids = {"project": project["id"], "field": project["field"]["id"]}
-                await self._api.graphql(MOVE, item=item_id, option=option["id"], **ids)
-                return
+                return str(option["id"])
         known = ", ".join(option["name"] for option in options)
         raise NotFound("github.no_status", status=status, known=known, **self._where)
 

@@ -294,6 +294,16 @@ async def test_a_board_item_moves_on_claim_and_on_finish(shop):
     assert "acme/web#1 needs an owner's approval" in running.stdout
 
 
+@pytest.mark.slow
+async def test_a_name_that_the_board_lacks_is_reported_before_any_work(desk):
+    item = desk.world.github.project().add(desk.repo.open_issue(), "Todo")
+    for key in ("field", "status", "running_status", "done_status", "failed_status"):
+        desk.project({"type": "gh-project", "number": 1, key: "Typo"})
+        ran = await (await desk.world.spawn("run", "web")).ended()
+        assert ('field "Typo"' if key == "field" else 'has no "Typo"') in ran.output, key
+    assert item.status == "Todo" and not item.topic.comments
+
+
 async def test_an_idle_tick_over_fifty_projects_is_free_and_a_webhook_brings_it_forward(desk):
     world, github, _ = desk.world, desk.world.github, await desk.grafana()
     names = [github.repository(f"r{n}", files={}).full_name for n in range(50)]

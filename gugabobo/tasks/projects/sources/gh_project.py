@@ -21,7 +21,12 @@ def _config(plan: Plan) -> BoardSource:
 
 class Board(Source[BoardSource]):
     async def find(self, search: Search, config: BoardSource) -> Plans:
-        for item in await _board(search, config).items(config.status):
+        board = _board(search, config)
+        waiting = await board.items(config.status)
+        # Otherwise a mistyped name would find nothing, or fail only once the work is paid for.
+        statuses = (config.status, config.running_status, config.done_status, config.failed_status)
+        await board.require(*filter(None, statuses))
+        for item in waiting:
             if item.repository.lower() != search.name or not item.is_open:
                 continue
             key = f"{items.subject(search, item.number)}:board:{item.updated_at.timestamp():.0f}"
