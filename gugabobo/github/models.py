@@ -59,8 +59,6 @@ class Repository(Model):
     default_branch: str = ""
     clone_url: str = ""
     html_url: str = ""
-    private: bool = False
-    fork: bool = False
     archived: bool = False
     disabled: bool = False
     has_issues: bool = True

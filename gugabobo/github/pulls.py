@@ -44,12 +44,8 @@ class PullVerbs(Verbs):
             return "".join(_file_diff(file) for file in await self.files(number))
         return reply.body.decode(errors="replace")
 
-    async def create_pull(
-        self, *, head: str, base: str, title: str, body: str, draft: bool = False
-    ) -> Pull:
-        made = await self._write(
-            "POST", "/pulls", head=head, base=base, title=title, body=body, draft=draft
-        )
+    async def create_pull(self, *, head: str, base: str, title: str, body: str) -> Pull:
+        made = await self._write("POST", "/pulls", head=head, base=base, title=title, body=body)
         return Pull.model_validate(made)
 
     async def update_pull(

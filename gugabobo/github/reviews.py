@@ -1,11 +1,10 @@
 """Reviews, their inline comments and their threads."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from gugabobo.github.models import NewComment, Reaction, Review, ReviewComment, Thread
-from gugabobo.github.verbs import Verbs, rest_login, timestamp
+from gugabobo.github.verbs import Verbs, rest_login
 
 THREADS = """
 query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -35,12 +34,9 @@ class ReviewVerbs(Verbs):
         """Oldest first."""
         return await self._all(Review, f"/pulls/{number}/reviews")
 
-    async def review_comments(
-        self, number: int | None = None, *, since: datetime | None = None
-    ) -> list[ReviewComment]:
-        """Oldest first, of one pull request or of the whole repository."""
-        path = f"/pulls/{number}/comments" if number else "/pulls/comments"
-        return await self._all(ReviewComment, path, {"since": timestamp(since)})
+    async def review_comments(self, number: int) -> list[ReviewComment]:
+        """Oldest first."""
+        return await self._all(ReviewComment, f"/pulls/{number}/comments")
 
     async def create_review(
         self, number: int, sha: str, body: str, comments: Sequence[NewComment] = ()

@@ -126,7 +126,7 @@ async def test_threads_follow_their_lines_and_show_what_people_thought(github, c
     await api.edit_review(1, review.id, "Updated")
     assert second.resolved
     assert (await api.reviews(1))[0].body == "Updated"
-    listed = [(c.number, c.line, c.thumbs_down) for c in await api.review_comments()]
+    listed = [(c.number, c.line, c.thumbs_down) for c in await api.review_comments(1)]
     assert listed == [(1, 14, 1), (1, None, 0), (1, 14, 0), (1, None, 0)]
 
 

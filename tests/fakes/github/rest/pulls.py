@@ -102,9 +102,7 @@ def edit_review(call):
     return shapes.review(call.pull, review)
 
 
-@route("GET", REPO + "/pulls/comments")
 @route("GET", PULL + "/comments")
 def comments(call):
-    pulls = [call.pull] if "pull_number" in call.parts else call.repo.pulls
-    posts = sorted((c for pr in pulls for c in pr.review_comments), key=lambda c: c.id)
-    return call.page(call.recent(posts), shapes.inline_comment)
+    posts = sorted(call.pull.review_comments, key=lambda c: c.id)
+    return call.page(posts, shapes.inline_comment)
