@@ -74,7 +74,9 @@ async def _act_and_report(services: Services, pull_id: int, reply: str) -> None:
     say(reply)
     pull, text = await _follow(services, pull_id), services.text
     card = await services.db.read(cards.live, pull)
-    state = "card_" + (card.status if card else "none") if pull.status == "open" else pull.status
+    state: str = pull.status
+    if state == "open":
+        state = "rejected" if pull.rejected else f"card_{card.status if card else 'none'}"
     checks = text(f"releases.checks_{pull.checks_status}")
     say(text(f"releases.now_{state}", name=pull.name, sha=pull.head_sha[:7], checks=checks))
 

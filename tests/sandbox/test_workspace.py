@@ -157,8 +157,8 @@ async def test_each_fetch_asks_for_a_token_and_none_is_kept(sandbox, repository)
     assert len(issued) == 2 and b"short-lived" not in stored
 
 
-async def test_nothing_is_pushed_once_the_lease_has_run_out(workspace):
-    (workspace.path / "late.txt").write_text("late")
+async def test_nothing_is_pushed_once_the_lease_has_run_out(workspace, repository):
+    await workspace.apply(repository.patch({"late.txt": "late\n"}))
     await workspace.commit("Late", BOT, NOON)
     fence.held_until.set(lambda: 0)
     with pytest.raises(Later):
