@@ -67,6 +67,13 @@ def _which(message: Inbound, choices: list[str]) -> Refusal:
     return Refusal("releases.which", cards="\n".join(choices))
 
 
+def keep_from_group(exchange: Exchange, card: Approval) -> None:
+    """A group is told a card's number, and not what it is about."""
+    if exchange.message.address.is_group:
+        number = cards.shown_on(card).number if card.kind == cards.KIND else card.number
+        exchange.stand_ins[card.summary] = f"#{number}"
+
+
 def require_links_to(tx: Tx, message: Inbound, card: Approval) -> None:
     """Only visible words choose a card. But a pasted `#15` may stand for another repository's."""
     pull = cards.pull_of(tx, card)

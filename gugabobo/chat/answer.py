@@ -139,6 +139,7 @@ class Conversing:
         if intake.is_blocked(tx, actor, message):
             exchange.effects.clear()
             return None
+        exchange.actor, exchange.conversation = actor, conversation_of(actor, message.address)
         redact = exchange.services.redact
         heard = together(
             self.reading.heard or [Heard(x.full_text, x.full_text) for x in self.messages]
@@ -149,5 +150,5 @@ class Conversing:
             history.Said("user", actor.platform, actor.user_id, message.user_name, words, asked),
             history.Said("assistant", actor.platform, "", "", redact(answer.text), replied),
         ]
-        history.append(tx, self.settings, conversation_of(actor, message.address), turn)
+        history.append(tx, self.settings, exchange.conversation, turn)
         return Outbound(text=answer.text, markdown=answer.markdown)

@@ -24,6 +24,8 @@ class Exchange:
     received_at: datetime
     effects: dict[Hashable, Callable[[Tx], None]] = field(default_factory=dict)
     """What tools have asked for. It commits with the answer, so a retried turn repeats nothing."""
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    """Words that this chat must not be shown, and what a reply says in their place."""
 
     @property
     def channel(self) -> Channel | None:
@@ -67,8 +69,10 @@ class Exchange:
         if reply is None:
             return
         outbound = Outbound(text=reply) if isinstance(reply, str) else reply
-        where = self.message.address
-        changes = {"text": self.services.redact(outbound.text)}
+        where, words = self.message.address, outbound.text
+        for private, stand_in in self.stand_ins.items():
+            words = words.replace(private, stand_in)
+        changes = {"text": self.services.redact(words)}
         if where.is_group:
             changes["reply_to"] = self.message.message_id
         if self.actor.person_id is None:

@@ -3,6 +3,8 @@
 They wait outside their conversation's lane, which a linked account on another channel shares.
 """
 
+from typing import Any
+
 from sqlalchemy import select
 
 from gugabobo.db import Json, Tx
@@ -21,12 +23,13 @@ def is_stopped(tx: Tx, platform: str) -> bool:
     return switches.is_off(tx, switch_of(platform))
 
 
-def hold(
-    tx: Tx, platform: str, turn: JobKind, args: Json, *, key: str, lane: str, subject: str | None
+def queue(
+    tx: Tx, platform: str, kind: JobKind, args: Json, *, lane: str, **options: Any
 ) -> int | None:
-    job_id = enqueue(
-        tx, turn, args | {"lane": lane}, key=key, lane=HELD_LANE + platform, subject=subject
-    )
+    """Like `enqueue`, but the job waits here if the platform is stopped."""
+    if not is_stopped(tx, platform):
+        return enqueue(tx, kind, args, lane=lane, **options)
+    job_id = enqueue(tx, kind, args | {"lane": lane}, lane=HELD_LANE + platform, **options)
     # This lane never has a head, so nothing in it is ever promoted.
     tx.get_one(JobRow, job_id).status = Status.WAITING
     return job_id

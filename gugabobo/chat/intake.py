@@ -10,7 +10,7 @@ from gugabobo.chat.conversations import conversation_of, lane_of
 from gugabobo.chat.linking import codes, links
 from gugabobo.chat.phrases import after_wake_word
 from gugabobo.db import Json, Tx
-from gugabobo.jobs import JobKind, enqueue
+from gugabobo.jobs import JobKind
 from gugabobo.jobs.queue import key_taken
 from gugabobo.messaging import Address, Event, Inbound, outbox
 from gugabobo.people import Actor, Role, access
@@ -91,6 +91,6 @@ def store(tx: Tx, services: Services, received: Inbound) -> int | None:
         args["code_hash"] = hashes[0]
     lane = lane_of(conversation_of(actor, message.address))
     run_at = tx.now + REST_OF_ALBUM if message.album else None
-    if holding.is_stopped(tx, platform):
-        return holding.hold(tx, platform, TURN, args, key=key, lane=lane, subject=subject)
-    return enqueue(tx, TURN, args, key=key, lane=lane, subject=subject, run_at=run_at)
+    return holding.queue(
+        tx, platform, TURN, args, lane=lane, key=key, subject=subject, run_at=run_at
+    )

@@ -1,11 +1,11 @@
 """A group that becomes a supergroup keeps its memory, its block, its reminders and its drafts."""
 
-from gugabobo.chat import conversations
+from gugabobo.chat import conversations, holding
 from gugabobo.chat.drafts import decisions as drafts
 from gugabobo.chat.memory.merge import merge
 from gugabobo.chat.reminders import store as reminders
 from gugabobo.db import Tx
-from gugabobo.jobs import Job, JobKind, enqueue
+from gugabobo.jobs import Job, JobKind
 from gugabobo.messaging import Moved, outbox
 from gugabobo.people import access
 from gugabobo.services import Services
@@ -29,7 +29,7 @@ async def on_moved(_services: Services, job: Job) -> None:
         follow(tx, moved := Moved.model_validate(job.args))
         # Turns that are already queued will write under the old id. The sweep runs behind them.
         old = conversations.group(moved.platform, moved.old_chat_id)
-        enqueue(tx, SWEEP, job.args, lane=conversations.lane_of(old))
+        holding.queue(tx, moved.platform, SWEEP, job.args, lane=conversations.lane_of(old))
 
     await job.commit(work)
 

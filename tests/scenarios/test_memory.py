@@ -275,11 +275,11 @@ async def test_several_memories_are_deleted_together_or_not_at_all(world):
 async def test_forgetting_by_words_takes_only_whole_words_that_say_something(world):
     await world.start(language="en")
     owner = world.owner()
-    await owner.asks("/remember our team in Italy meets at noon, and everything in it is shared")
+    await owner.asks("/remember our team likes teas, as does Will, and everything in it")
     assert "No memory here" in await owner.asks("/forget tea")
     assert "/forget NUMBER" in await owner.asks("/forget it")
     assert "/forget all 1" in await owner.asks("/forget everything")
-    assert "Forgotten" in await owner.asks("/forget italy meets")
+    assert "Forgotten" in await owner.asks("/forget will")
 
 
 async def test_a_group_remembers_who_said_i(world):

@@ -34,6 +34,7 @@ async def _answer(
     def work(tx: Tx) -> str | None:
         if isinstance(card := meant(tx), str):
             return card
+        addressing.keep_from_group(exchange, card)
         if not may_link_elsewhere:
             addressing.require_links_to(tx, exchange.message, card)
         return act(tx, card)
@@ -96,9 +97,10 @@ async def decide_other(
         if quoted and quoted.kind == cards.KIND:
             raise answers.how_to_answer(quoted)
         card_id = quoted.id if quoted and not number else int(number or 0)
-        if tx.get(Approval, card_id) is None:
+        if (card := tx.get(Approval, card_id)) is None:
             raise Refusal("approvals.no_such_card", id=card_id)
-        card = answers.other(tx, settings, exchange.actor, card_id, approve=yes is not None)
+        addressing.keep_from_group(exchange, card)
+        answers.other(tx, settings, exchange.actor, card_id, approve=yes is not None)
         return f"{card.detail}\n{card.summary}"
 
     await exchange.finish(work)

@@ -3,7 +3,7 @@
 import re
 
 from gugabobo.chat.commands.command import Command
-from gugabobo.chat.commands.remembering import LONGEST_LISTED, NOT_A_QUESTION
+from gugabobo.chat.commands.remembering import LONGEST_LISTED, NOT_A_QUESTION, ONLY_POINTS
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.memory import history, memories, terms
 from gugabobo.chat.memory.tables import Memory
@@ -60,7 +60,7 @@ async def forget(
     exchange: Exchange, number: str = "", everything: str = "", count: str = "", words: str = ""
 ) -> None:
     _require_say_here(exchange)
-    if not (number or everything or terms.of_text(words)):
+    if not (number or everything or words) or ONLY_POINTS.match(words) is not None:
         raise Refusal("memory.forget_usage")
     text, conversation = exchange.services.text, exchange.conversation
 

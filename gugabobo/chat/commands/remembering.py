@@ -37,7 +37,7 @@ _NO_REMARK = (
 )
 _GLOBALLY = rf"(?:全局记住{_SOFTENER}{_NO_REMARK}|(?:please,?\s+)?remember\s+globally\b{_THAT})"
 _CONTENT = r"(?P<content>(?=.*\w).+)"
-_ONLY_POINTS = Phrase(
+ONLY_POINTS = Phrase(
     "(?:[这那](?:个|些|条|点|一点|句话?|件事)?|[它你我]|this|that|it)[了吧哦啊呀]?"
 )
 _FIRST_PERSON = re.compile(r"[我俺](?!们|們)|\b(?:I|me|my|mine)\b", re.IGNORECASE | re.ASCII)
@@ -49,7 +49,7 @@ _POLITE_CONTENT = (
 
 async def remember(exchange: Exchange, content: str = "", everywhere: str = "") -> None:
     services = exchange.services
-    if _ONLY_POINTS.match(content) is not None:
+    if ONLY_POINTS.match(content) is not None:
         raise Refusal("memory.say_what")
     message = exchange.message
     content = message.with_links(content)

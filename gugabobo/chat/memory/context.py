@@ -83,6 +83,7 @@ def _windows(_services: Services) -> Windows:
 def _earlier(tx: Tx, settings: Settings, state: Conversation, start: int, text: str) -> list[str]:
     span = range(state.fresh_from, start)
     found = search.within(tx, state, span, text, settings.llm_recalled_messages)
+    found = search.fit_for_a_model(tx, found)
     good = [message for message in found if message["score"] >= found[0]["score"] * SHARE_OF_BEST]
     good.sort(key=lambda message: message["position"])
     return [line(settings, message, LONGEST_RECALLED) for message in good]

@@ -56,8 +56,11 @@ def put_in_order(tx: Tx, target: Conversation, *sources: Conversation) -> None:
         index.discard_from(tx, target, moved[0]["position"])
     # Of two marks the earlier holds, so that nothing drops out of the context unsummarised.
     for mark in ("fresh_from", "summarised"):
-        lasts = [(state.id, getattr(state, mark) - 1) for state in states.values()]
-        setattr(target, mark, min(now_at.get(last, -1) + 1 for last in lasts))
+        if sources:
+            firsts = [(state.id, getattr(state, mark)) for state in states.values()]
+            setattr(target, mark, min(now_at.get(first, len(rows)) for first in firsts))
+        else:  # An import may have put old messages first after the mark.
+            setattr(target, mark, now_at.get((target.id, getattr(target, mark) - 1), -1) + 1)
     target.size, target.edition = len(rows), uuid4().hex
     window.open_at(tx, target, target.summarised)
     target.unsummarised_tokens = target.window_tokens

@@ -11,6 +11,7 @@ from gugabobo.chat.memory import index
 from gugabobo.chat.memory.history import SHOWN
 from gugabobo.chat.memory.ranking import Query, rank
 from gugabobo.chat.memory.tables import Conversation, Message
+from gugabobo.chat.memory.transcript import is_left_out
 from gugabobo.db import Json, Tx
 from gugabobo.people import Actor, Role
 
@@ -19,6 +20,7 @@ _AT = select(Message.position, *SHOWN).where(
     Message.conversation_id == bindparam("conversation"),
     Message.position.in_(bindparam("positions", expanding=True)),
 )
+_WIRES = select(Message.id, Message.wire).where(Message.id.in_(bindparam("ids", expanding=True)))
 
 
 def messages(tx: Tx, conversation: str, text: str, limit: int) -> list[Json]:
@@ -36,6 +38,13 @@ def within(tx: Tx, state: Conversation, span: range, text: str, limit: int) -> l
     wanted = {"conversation": state.id, "positions": [at for _, at in best]}
     rows = {row.position: row._asdict() for row in tx.connection().execute(_AT, wanted)}
     return [{**rows[at], "score": round(score, 3)} for score, at in best if at in rows]
+
+
+def fit_for_a_model(tx: Tx, found: list[Json]) -> list[Json]:
+    asked = [message["id"] for message in found if message["role"] == "user"]
+    wires = tx.connection().execute(_WIRES, {"ids": asked}).all() if asked else []
+    left_out = {number for number, wire in wires if is_left_out(wire)}
+    return [message for message in found if message["id"] not in left_out]
 
 
 def everywhere(

@@ -6,7 +6,7 @@ from gugabobo import llm
 from gugabobo.chat.conversations import resolve, resolve_or_create
 from gugabobo.chat.memory import secrets, window
 from gugabobo.chat.memory.tables import Conversation, Message
-from gugabobo.chat.memory.transcript import line
+from gugabobo.chat.memory.transcript import is_left_out, line
 from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
 from gugabobo.errors import NotFound, Refusal
@@ -57,7 +57,8 @@ def _plan(
     end = window.recent_from(tx, state, keep, settings.llm_context_messages, or_up_to=budget)
     older = select(Message).where(Message.conversation_id == conversation, Message.position < end)
     older = older.where(Message.position >= max(state.summarised, end - MOST_MESSAGES_READ))
-    messages = tx.scalars(older.order_by(Message.position.desc())).all()
+    newest_first = tx.scalars(older.order_by(Message.position.desc()))
+    messages = [message for message in newest_first if not is_left_out(message.wire)]
     if not messages:
         return None
     # After a large import the oldest part is left to search, so the cost of a summary is bounded.

@@ -13,7 +13,9 @@ import Stemmer
 LONGEST_TEXT = 20_000
 LONGEST_WORD = 48
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-_TOKEN = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
+_SPACED = f"[^\\W_{_UNSPACED}]"
+_TOKEN = re.compile(f"([{_UNSPACED}]+)|({_SPACED}+)")
+_APART = f"(?:(?<!{_SPACED})|(?!{_SPACED}))"
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -81,7 +83,7 @@ def of_text(text: str) -> list[str]:
 
 def holds(text: str, words: str) -> bool:
     """As they stand, and not as part of other words: `tea` is not in `team`."""
-    return fold(words) in fold(text) and set(of_text(words)) <= set(of_text(text))
+    return bool(re.search(_APART + re.escape(fold(words)) + _APART, fold(text)))
 
 
 def is_character(term: str) -> bool:

@@ -74,12 +74,12 @@ def _create(exchange: Exchange, text: str, due: datetime, cron: str | None, tx: 
 
 async def call_off(exchange: Exchange, number: int) -> None:
     """When the turn commits, so that a reminder that is being moved outlasts a failing model."""
-    which = (exchange.actor, exchange.message.address, number)
-    await exchange.services.db.read(store.numbered, *which)
+    where = exchange.message.address
+    await exchange.services.db.read(store.numbered, exchange.actor, where, number)
 
     def cancel(tx: Tx) -> None:
         with suppress(NotFound):  # It has come due meanwhile.
-            store.cancel(tx, *which)
+            store.cancel(tx, exchange.actor, where, number)
 
     exchange.effects[_CALLED_OFF, number] = cancel
 

@@ -20,7 +20,7 @@ async def search_memory(ctx: Context, query: str) -> str:
 
     def find(tx: Tx) -> list[str]:
         kept = memories.search(tx, conversation, query, RESULTS)
-        said = search.messages(tx, conversation, query, RESULTS)
+        said = search.fit_for_a_model(tx, search.messages(tx, conversation, query, RESULTS))
         return [
             *(f"memory: {excerpt(memory.content, LONGEST_RESULT)}" for memory in kept),
             *(line(services.settings, message, LONGEST_RESULT) for message in said),

@@ -1,0 +1,84 @@
+"""A chat stays right when a refusal, a move or a link comes in the middle of it."""
+
+import asyncio
+
+import pytest
+
+from gugabobo.chat.memory.tables import Conversation
+from gugabobo.jobs.tables import JobRow
+from tests.fakes.models import Reply
+from tests.waiting import until
+from tests.world.people import code_of, hold
+
+pytestmark = pytest.mark.slow
+
+
+async def test_a_refused_message_spoils_neither_recall_nor_the_summary(world):
+    await world.start(llm_context_messages=4, llm_summary_trigger_tokens=300)
+    ann = world.telegram.person(1)
+    world.models.on("FORBIDDEN", Reply("content_filter", status=400))
+    for words in ("FORBIDDEN penguin", *(f"line {n} " + "word " * 40 for n in range(4))):
+        await ann.asks(words)
+    assert "penguins" in await ann.asks("do you like penguins")
+    await until(lambda: world.rows(Conversation)[0].summarised)
+    assert sum("FORBIDDEN" in call.text for call in world.models.calls) == 1
+
+
+async def test_a_move_under_a_turn_does_not_undo_a_fresh_start(world):
+    await world.start()
+    owner, group = world.owner(), world.telegram.group(-1)
+    for words in ("old tuna", "/new"):
+        await owner.asks(words, group=group, mention=True)
+    release = hold(world, "slowly")
+    await owner.says("slowly", group=group, mention=True)
+    await until(lambda: "slowly" in world.models.calls[-1].prompt)
+    moved = await world.telegram.upgrade(group, -1001, owner)
+    await until(lambda: world.rows(Conversation, Conversation.id == "telegram:group:-1001"))
+    release.set()
+    await moved.next_message()
+    await world.settle()
+    await owner.asks("hello", group=moved, mention=True)
+    assert "slowly" in world.models.calls[-1].text and "tuna" not in world.models.calls[-1].text
+
+
+async def test_what_was_held_while_a_group_moved_follows_it(world):
+    await world.start()
+    owner, group = world.owner(), world.telegram.group(-1)
+    await world.http.post("/runtime/telegram/stop", json={"confirm_text": "STOP"})
+    await owner.says("/remember meetings on Friday", group=group, mention=True)
+    moved = await world.telegram.upgrade(group, -1001, owner)
+    await until(lambda: world.rows(JobRow, JobRow.kind == "chat.sweep"))
+    await world.http.post("/runtime/telegram/start")
+    await moved.next_message()
+    await world.settle()
+    assert "Friday" in await owner.asks("/memories", group=moved, mention=True)
+
+
+async def test_a_draft_made_while_its_author_links_can_be_confirmed(world):
+    await world.start()
+    on_telegram, on_qq, linked = world.owner(), world.owner("qq"), asyncio.Event()
+    await on_telegram.asks("hello")
+    code, friend = await code_of(on_qq), world.qq.person(20002)
+
+    async def draft(call):
+        await linked.wait()
+        sending = Reply.tool("send_qq_message", recipient="20002", content="hi")
+        return "ok" if call.turns[-1].role == "tool" else sending
+
+    world.models.on(lambda call: "draft it" in call.prompt, draft)
+    await on_qq.says("draft it")
+    await until(lambda: "draft it" in world.models.calls[-1].prompt)
+    await on_telegram.asks(f"/link {code}")
+    linked.set()
+    await on_qq.message_with("草稿")
+    await on_qq.says("确认发送 #1")
+    await friend.message_with("hi")
+
+
+async def test_a_group_hears_a_cards_number_and_not_its_title(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}, title="Secret plans"), world.owner()
+    group = world.telegram.group(-5)
+    await world.start(language="en")
+    for words in (f"/merge acme/web#1@{pr.head_sha}",) * 2 + ("don't merge",):
+        told = await owner.asks(words, group=group, mention=True)
+        assert "#1" in told and "Secret" not in told
