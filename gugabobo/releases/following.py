@@ -12,7 +12,6 @@ from gugabobo.jobs import Job
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
 from gugabobo.plumbing import one_line
-from gugabobo.policy import current
 from gugabobo.releases import cards, holds, outcomes, pulls
 from gugabobo.releases.decision import Merge, Shown, Wait, decide
 from gugabobo.releases.tables import PullRequest, PullStatus
@@ -54,10 +53,10 @@ async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
     queued = await services.db.read(_queued_approval, pull, Shown.of(seen.pull))
     if queued and seen.pull.is_open and await repo.dropped_from_queue(pull.number):
         await job.save(_void_dropped, services.settings, queued.id)
+    method = (await pulls.rules_of(services, seen.pull)).merge_method
     if (going := await job.save(_take_stock, services.settings, seen, pull.built_sha)) is None:
         return None
     merge, card_id = going
-    method = current(services).repo(pull.repo).merge_method
     outcome = await repo.merge(pull.number, merge.sha, method, base=merge.base)
     return await job.commit(_after_merge, services.settings, pull.id, card_id, outcome)
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from gugabobo.config.policy import Repo as Rules
 from gugabobo.db import Tx
 from gugabobo.errors import Later
 from gugabobo.github.models import Check, Pull
@@ -12,6 +13,7 @@ from gugabobo.jobs import JobKind
 from gugabobo.jobs.queue import ensure
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.policy import current
+from gugabobo.policy.names import listed_as
 from gugabobo.releases.decision import Gate, Shown, Standing
 from gugabobo.releases.tables import PullRequest, PullStatus, ReviewVerdict
 from gugabobo.sandbox.screening import guard
@@ -34,6 +36,10 @@ class Snapshot:
     protected_paths: list[str] | None = None
 
 
+async def rules_of(services: Services, pull: Pull) -> Rules:
+    return current(services).repo(await listed_as(services, pull.repository_id, pull.repository))
+
+
 async def look(services: Services, repo: str, number: int) -> Snapshot:
     for _ in range(LOOKS):
         if seen := await _look_once(services, repo, number):
@@ -45,7 +51,7 @@ async def _look_once(services: Services, repo: str, number: int) -> Snapshot | N
     """None if it moved meanwhile, as the files might then be another commit's."""
     pull = await services.github.repo(repo).pull(number)
     checks = await services.github.repo(pull.repository).checks(pull.head_sha)
-    rules = current(services).repo(pull.repository)
+    rules = await rules_of(services, pull)
     gate = Gate(rules.required_checks, rules.ignored_checks)
     known = await services.db.read(find, pull.repository_id, number)
     if known and known.listed_for == Shown.of(pull).fingerprint:

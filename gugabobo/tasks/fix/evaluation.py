@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from gugabobo import llm, maintenance
 from gugabobo.config import Settings
@@ -145,6 +145,12 @@ def _act(
 
 
 def _earlier_fixes(tx: Tx, run: IssueRun) -> list[Improvement]:
+    """Those from before a rename take the repository's new name, by which all else finds them."""
+    runs = select(IssueRun.improvement_id).filter_by(
+        repo_id=run.repo_id, issue_number=run.issue_number
+    )
+    tasks = select(Improvement.task_id).where(Improvement.id.in_(runs))
+    tx.execute(update(Task).where(Task.id.in_(tasks)).values(repo=run.repo))
     about = select(Improvement).join(Task).filter_by(kind=TaskKind.CODE, number=run.issue_number)
     return list(tx.scalars(about.where(Task.repo == run.repo)))
 

@@ -12,6 +12,7 @@ from gugabobo.github import Repo
 from gugabobo.github.models import Identity, Pull, Repository
 from gugabobo.jobs import Job
 from gugabobo.policy import current
+from gugabobo.policy.names import listed_as
 from gugabobo.sandbox import Remote
 from gugabobo.services import Services
 from gugabobo.tasks import records
@@ -34,14 +35,17 @@ class Work:
     identity: Identity
     pull: Pull | None
     """The pull request that it works on."""
+    listed_as: str
+    """The repository's name in the policy."""
 
     @classmethod
     async def open(cls, services: Services, job: Job, state: Improvement) -> "Work":
         brief = improvements.brief_of(state)
         repo = services.github.repo(brief.repo)
         pull = await repo.pull(brief.number) if brief.on_pull and brief.number else None
-        identity = await services.github.identity()
-        return cls(services, job, state, brief, await repo.info(), identity, pull)
+        identity, info = await services.github.identity(), await repo.info()
+        name = await listed_as(services, info.id, info.full_name)
+        return cls(services, job, state, brief, info, identity, pull, name)
 
     @property
     def repo(self) -> Repo:
@@ -53,11 +57,11 @@ class Work:
 
     @property
     def rules(self) -> Rules:
-        return current(self.services).repo(self.brief.repo)
+        return current(self.services).repo(self.listed_as)
 
     @property
     def grant(self) -> frozenset[Grant]:
-        return self.brief.grant & current(self.services).cap(self.brief.repo, self.brief.agent)
+        return self.brief.grant & current(self.services).cap(self.listed_as, self.brief.agent)
 
     @property
     def is_gated(self) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import replace
 
-from gugabobo import llm, maintenance, policy
+from gugabobo import llm, maintenance
 from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
@@ -14,7 +14,7 @@ from gugabobo.jobs import Job, control
 from gugabobo.llm.endpoints import endpoint
 from gugabobo.locales import Catalog
 from gugabobo.messaging import outbox
-from gugabobo.releases import cards
+from gugabobo.releases import cards, pulls
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
 from gugabobo.tasks import records
@@ -35,7 +35,7 @@ async def reviewer_for(
     chain = [endpoint(settings, model, timeout)] if model else llm.code_chain(settings)
     source = PullSource(repo, pull, services.redact)
     questions = Questions(chain, Spending(services.db, settings, charge), source, services.redact)
-    skip = policy.current(services).repo(pull.repository).review_skip
+    skip = (await pulls.rules_of(services, pull)).review_skip
     return Reviewer(settings, questions, await source.change(), skip=skip)
 
 
@@ -46,7 +46,7 @@ async def review(services: Services, job: Job) -> None:
     if await services.db.read(maintenance.paused, services.settings):
         await job.commit(_postpone, services.settings, run, services.text("tasks.paused"))
         return
-    if not scan.may_comment(services, run.repo):
+    if not await scan.may_comment(services, run.repository_id, run.repo):
         raise Refusal("review.not_granted", repo=run.repo)
     llm.preload()
     repo = services.github.repo(run.repo)

@@ -13,6 +13,7 @@ from gugabobo.errors import Later, Refusal
 from gugabobo.github import Repo, Unavailable
 from gugabobo.github.models import Pull, Repository
 from gugabobo.jobs import Job
+from gugabobo.policy.names import listed_as
 from gugabobo.services import Services
 from gugabobo.tasks import organisation
 from gugabobo.tasks.review import dismissals, history, resuming, runs
@@ -24,8 +25,9 @@ MOST_FAILURES = 3
 """Not attempts, of which one outage may use up any number."""
 
 
-def may_comment(services: Services, repo: str) -> bool:
-    return Grant.COMMENT in policy.current(services).repo(repo).allowed_operations
+async def may_comment(services: Services, repository_id: int, repo: str) -> bool:
+    name = await listed_as(services, repository_id, repo)
+    return Grant.COMMENT in policy.current(services).repo(name).allowed_operations
 
 
 async def scan(services: Services, job: Job) -> None:
@@ -35,7 +37,7 @@ async def scan(services: Services, job: Job) -> None:
     found = [
         repo
         for repo in await organisation.active_repositories(services)
-        if may_comment(services, repo.full_name)
+        if await may_comment(services, repo.id, repo.full_name)
     ]
     totals = {"repositories": len(found), "pulls": 0, "queued": 0}
 
