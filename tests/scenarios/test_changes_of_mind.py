@@ -7,7 +7,7 @@ import pytest
 from gugabobo.approvals import Approval
 from gugabobo.jobs.tables import JobRow
 from gugabobo.people.roles import OPERATOR
-from gugabobo.tasks.fix import issues
+from gugabobo.tasks.fix import issues, steering
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.review import prompts
 from gugabobo.tasks.review.tables import CodeReviewRun
@@ -45,6 +45,9 @@ async def test_a_retry_follows_todays_policy_and_can_be_cancelled_at_its_card(sh
     await world.cli("execution", "cancel", "improvement", 1)
     await until(lambda: "gugabobo:cancel" in issue.labels)
     assert (push_cards(world), shop.repo.pulls) == (["void"], [])
+    await shop.settled(1)
+    await world.cli(*RETRY)
+    await until(lambda: push_cards(world) == ["void", "pending"], seconds=120)
 
 
 async def test_a_repair_stops_at_a_gate_that_has_been_added_since(shop):
@@ -209,3 +212,68 @@ async def test_after_a_rename_a_comment_still_buys_no_second_fix(world):
     issue.comment("Also for floats.")
     await world.cli("issue", "scan")
     assert [run.status for run in world.rows(IssueRun)] == ["failed", "awaiting_owner"]
+
+
+async def test_a_push_that_is_approved_in_a_pause_waits_for_its_end(shop):
+    world = shop.world
+    shop.agent("engineer", **GATED)
+    shop.does(files=FIXED)
+    await shop.run(shop.repo.open_issue("Wrong price").reference)
+    await world.cli("pause")
+    await world.start()
+    await world.cli("improve", "approve", 1)
+    await until(lambda: world.rows(JobRow, JobRow.error == "maintenance is paused"))
+
+
+async def test_an_approved_fix_leaves_an_issue_to_the_agent_that_is_on_it(shop):
+    world, issue = shop.world, shop.repo.open_issue("Wrong price", by="stranger")
+    world.configure(github_organization="acme", github_issue_auto_fix_repositories="acme/web")
+    world.models.on(fixing.JUDGE, {"worthwhile": True, "confidence": 1, "rationale": "Small."})
+    await world.cli("issue", "scan")
+    shop.does(hold=True)
+    issue.comment("/gugabobo run")
+    await world.start(github_issue_enabled=False)
+    await until(lambda: shop.runs, seconds=120)
+    await world.cli("improve", "approve", 1)
+    await world.owner().message_with("already under way")
+
+
+async def test_an_issue_that_is_labelled_while_it_waits_for_its_verdict_is_the_policys(desk):
+    world, issue = desk.world, desk.repo.open_issue("Wrong price")
+    desk.project({"type": "gh-label", "labels": ["ai-analysis"]})
+    world.configure(github_organization="acme", github_issue_auto_fix_repositories="acme/web")
+    world.models.on(fixing.JUDGE, {"worthwhile": True, "confidence": 1, "rationale": "Small."})
+    world.github.before("GET .*/issues/1$", lambda: issue.label("ai-analysis"))
+    await world.cli("issue", "scan")
+    assert ([run.status for run in world.rows(IssueRun)], world.rows(Improvement)) == (
+        ["worthwhile"],
+        [],
+    )
+
+
+async def test_an_owner_hears_that_the_issue_they_confirmed_has_closed(desk):
+    owner, issue = desk.world.owner(), desk.repo.open_issue("Wrong price")
+    await desk.world.start()
+    await owner.asks(f"fix {issue.reference}")
+    issue.close()
+    await owner.says("/approve 1")
+    await owner.message_with("closed")
+
+
+async def test_a_proposal_that_is_rejected_while_it_is_opened_is_closed(world):
+    repo = world.github.repository("stats", files=fixing.FILES)
+    world.configure(github_owner="acme", github_repo="stats", github_review_enabled=False)
+    for words in (
+        ("feedback", "add", "too long"),
+        ("improve", "create", 1),
+        ("improve", "approve", 1),
+    ):
+        await world.cli(*words)
+
+    def reject():
+        with world.db.transaction() as tx:
+            steering.answer(tx, world.settings, OPERATOR, 1, approve=False)
+
+    world.github.before("POST .*/git/refs", reject)
+    await (await world.spawn("improve", "pr", 1)).ended()
+    assert not (repo.pulls[0].is_open or world.rows(Approval))

@@ -67,8 +67,11 @@ async def test_a_requested_review_that_is_retried_is_claimed_again(desk):
     await world.spawn("daemon")
     assert (await desk.settled(1))[0].status == "failed"
 
+    desk.agent("engineer", allowed_operations=["comment"], instructions="Mind the tax.")
+    await world.cli("config", "sync")
     await world.cli("execution", "retry", "review", 1)
     await until(lambda: pull.reviews)
+    assert any("Mind the tax." in call.text for call in world.models.calls)
     assert labels == [RUNNING]
     await until(lambda: world.rows(Assignment)[0].stage == Stage.SETTLED)
     assert (pull.labels, len(desk.tasks)) == ([], 1) and "has finished" in pull.comments[-1].body

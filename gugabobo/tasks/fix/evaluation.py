@@ -13,6 +13,7 @@ from gugabobo.github import Rejected, Repo
 from gugabobo.github.models import Comment, Issue
 from gugabobo.jobs import Job, control
 from gugabobo.locales import LANGUAGE_NAMES
+from gugabobo.policy import current
 from gugabobo.services import Services
 from gugabobo.spend import BudgetSpent, Charge, Spending
 from gugabobo.tasks import records
@@ -70,12 +71,14 @@ async def evaluate(services: Services, job: Job) -> None:
         announce=True,
     )
 
+    is_ours = issue.is_open and not issues.is_left_to(current(services), issue)
+
     def record(tx: Tx) -> None:
         row = tx.require(IssueRun, run.id)
         row.worthwhile, row.confidence = answer.output.worthwhile, answer.output.confidence
         row.provider, row.model = answer.endpoint.provider, answer.endpoint.name
         row.rationale = rationale
-        row.status = _act(tx, services.settings, row, brief, issue, vouched)
+        row.status = _act(tx, services.settings, row, brief, is_ours, vouched)
         ending = {"outcome": row.status, "summary": rationale, "model": answer.endpoint.model}
         records.finish(tx, row.task_id, TaskStatus.DONE, **ending)
 
@@ -122,13 +125,13 @@ async def _judge(
 
 
 def _act(
-    tx: Tx, settings: Settings, run: IssueRun, brief: Brief, issue: Issue, by_writer: bool
+    tx: Tx, settings: Settings, run: IssueRun, brief: Brief, is_ours: bool, by_writer: bool
 ) -> IssueStatus:
     if not run.worthwhile:
         return IssueStatus.NOT_WORTHWHILE
     if (run.confidence or 0) < settings.github_issue_min_confidence:
         return IssueStatus.BELOW_THRESHOLD
-    if not (issues.may_fix(settings, run.repo) and issue.is_open):
+    if not (issues.may_fix(settings, run.repo) and is_ours):
         return IssueStatus.WORTHWHILE
     run.frozen_hash = issues.digest(brief.material)
     earlier = _earlier_fixes(tx, run)

@@ -61,6 +61,8 @@ def ask_to_start(tx: Tx, settings: Settings, state: Improvement) -> None:
 
 def ask_to_push(tx: Tx, settings: Settings, state: Improvement, words: str, patch: str) -> None:
     state.inspected = True
+    if state.brief["by_hand"]:  # Whoever started it will have stopped waiting by then.
+        state.brief = state.brief | {"by_hand": False, "announce": True}
     improvements.move(tx, state, RunnerStatus.AWAITING_APPROVAL)
     _ask(tx, settings, PUSH_CARD, state, words, Document(name=f"{state.id}.diff", text=patch))
 
@@ -78,15 +80,17 @@ def may_push(tx: Tx, settings: Settings, state: Improvement) -> bool:
 
 
 async def decided(services: Services, job: Job) -> None:
+    settings = services.settings
+
     def act(tx: Tx) -> None:
         card = tx.require(Approval, job.args["approval_id"])
         state = tx.require(Improvement, card.payload["improvement_id"])
         if tx.require(Task, state.task_id).status != TaskStatus.WAITING:
             return
-        if _holds(tx, services.settings, card, state):
+        if approvals.still_stands(tx, settings, card) and _holds(tx, settings, card, state):
             improvements.go(tx, state)
         else:
             state.approval_status = PlanStatus.REJECTED
-            improvements.cancel(tx, services.settings, state.task_id)
+            improvements.cancel(tx, settings, state.task_id)
 
     await job.commit(act)

@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
@@ -39,8 +39,19 @@ def of_task(tx: Tx, task_id: int) -> Improvement | None:
 
 def busy_with(tx: Tx, repo: str, number: int) -> bool:
     """Whether a coding task on this issue or pull request has yet to end."""
+    return tx.scalar(_open_on(repo, number)) is not None
+
+
+def rival_of(tx: Tx, improvement: Improvement) -> int | None:
+    """Another coding task that is at work on the same issue."""
+    own = tx.require(Task, improvement.task_id)
+    others = _open_on(own.repo, own.number).where(Task.id != own.id)
+    return tx.scalar(others.where(Task.started_at.is_not(None)))
+
+
+def _open_on(repo: str, number: int | None) -> Select[int]:
     about = select(Task.id).filter_by(kind=TaskKind.CODE, repo=repo, number=number)
-    return tx.scalar(about.where(Task.status.in_(OPEN)).limit(1)) is not None
+    return about.where(Task.status.in_(OPEN)).limit(1)
 
 
 def open_fix(tx: Tx, repo: str, number: int, *, but: int = 0) -> PullRequest | None:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from gugabobo.config import Settings
+from gugabobo.config.policy import Policy
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.github import Unavailable
@@ -79,6 +80,10 @@ def may_fix(settings: Settings, repo: str) -> bool:
     return settings.github_issue_auto_fix_enabled and settings.lists_for_fixes(repo)
 
 
+def is_left_to(policy: Policy, issue: Issue) -> bool:
+    return any(map(policy.steers_work, issue.labels))
+
+
 def digest(*parts: object) -> str:
     return sha256_of(json.dumps(parts, default=str))
 
@@ -110,9 +115,7 @@ async def scan(services: Services, job: Job) -> None:
         for repository in repositories
         for issue in listed.get(repository.id, ())
         if (repository.id, issue.number, _stamp(issue)) not in stamps
-        # The rest is the business of the policy's own sources.
-        and not me.is_me(issue.author)
-        and not any(map(policy.steers_work, issue.labels))
+        and not (me.is_me(issue.author) or is_left_to(policy, issue))
     ]
     queued = 0
     for repository, issue in sorted(changed, key=lambda pair: pair[1].updated_at, reverse=True):

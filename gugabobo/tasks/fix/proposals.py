@@ -12,7 +12,7 @@ from gugabobo.releases.tables import PROPOSAL, PullRequest
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements, publishing, steering
-from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
+from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.fix.work import Work
 from gugabobo.tasks.tables import Outcome, TaskStatus, item_name
 
@@ -50,8 +50,12 @@ async def propose(services: Services, job: Job) -> None:
     )
 
     def record(tx: Tx) -> None:
+        row = tx.require(Improvement, state.id)
+        if is_rejected := row.approval_status == PlanStatus.REJECTED:  # while it was being opened
+            (tracked := pulls.track(tx, seen)).rejected = True
+            pulls.follow(tx, tracked.id)
         publishing.record(tx, work, published)
-        if (row := tx.require(Improvement, state.id)).runner_status not in UNDER_WAY:
+        if not is_rejected and row.runner_status not in UNDER_WAY:
             improvements.move(tx, row, RunnerStatus.PR_OPEN)
             records.finish(tx, state.task_id, TaskStatus.DONE, outcome=Outcome.PROPOSED)
 

@@ -65,6 +65,8 @@ async def _require_wanted(work: Work) -> None:
         raise Refusal("fixes.not_listed", repo=repo)
     if other := await work.services.db.read(improvements.open_fix, repo, number, but=work.state.id):
         raise Refusal("fixes.issue_has_pull", name=item_name(repo, number), url=other.url)
+    if rival := await work.services.db.read(improvements.rival_of, work.state):
+        raise Refusal("projects.note_under_way", subject=item_name(repo, number), task=rival)
     if not work.state.report and not (await work.repo.issue(number)).is_open:
         raise Refusal("fixes.issue_closed", name=item_name(repo, number))
 

@@ -32,6 +32,7 @@ def orders(policy: Policy, settings: Settings, plan: Plan) -> tuple[str, str]:
 def start(tx: Tx, policy: Policy, settings: Settings, plan: Plan, task_id: int) -> None:
     instructions, model = orders(policy, settings, plan)
     if run := _run_of(tx, task_id):  # It is being retried.
+        run.instructions, run.requested_model = instructions, model
         runs.queue(tx, run)
         return
     runs.request_review(

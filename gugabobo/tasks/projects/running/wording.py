@@ -80,6 +80,8 @@ def _result(scope: Scope, run: Run) -> str:
         lines.append(f"- {services.text('sandbox.proof_' + run.detail('checked', 'proof'))}")
         if not run.plan.head_sha:
             lines.append(services.text("projects.result_branch", branch=run.branch))
+    elif task.outcome == RunnerStatus.CHANGES_READY:
+        lines.append(services.text("projects.result_unpushed"))
     return "\n".join(lines).strip()
 
 
