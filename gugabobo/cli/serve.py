@@ -83,12 +83,12 @@ async def run(
         # What the start made lasts for good. From here on, collections must be short.
         gc.freeze()
         gc.set_threshold(10_000, 3, 10)
-        for line in await services.db.read(banner.lines, services, queues, http=http):
-            say(line)
         sink = partial(claim.accept, services)
         tasks = [asyncio.create_task(channel.receive(sink)) for channel in channels]
         tasks += [asyncio.create_task(outages.watch(services, channel)) for channel in channels]
         services.shared(Health).watch(channels, tuple(tasks))
+        for line in await services.db.read(banner.lines, services, queues, http=http):
+            say(line)
         if services.settings.github_configured:
             tasks.append(asyncio.create_task(_introduce(services)))
         if channels:
