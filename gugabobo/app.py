@@ -96,6 +96,10 @@ async def working(
             await asyncio.gather(*tasks, return_exceptions=True)
 
 
+class PutOff(Refusal):
+    """A command does not wait for this job, which stays queued."""
+
+
 async def run_here(
     services: Services,
     job_id: int,
@@ -120,7 +124,7 @@ async def run_here(
         heads = select(JobRow).where(*only, HOLDS_LANE, JobRow.queue.in_(queues))
         first = tx.scalar(heads.order_by(JobRow.run_at).limit(1))
         if first and first.run_at > tx.now + LONGEST_WAIT:
-            raise Refusal("cli.job_put_off", id=first.id, cause=first.error)
+            raise PutOff("cli.job_put_off", id=first.id, cause=first.error)
 
     only = [control.needed_by(job_id)]
     settings, room = services.settings, capacity(queues)

@@ -34,7 +34,7 @@ async def init(
     if run.lacks_code_model():
         say(services.text("setup.no_code_model"))
     say(services.text("setup.start"))
-    if run.needs_owner():
+    if await run.needs_owner():
         say(services.text("setup.code", hours=claim.HOURS, code=claim.issue(services.settings)))
 
 

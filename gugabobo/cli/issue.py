@@ -4,6 +4,8 @@ from gugabobo import app as bot
 from gugabobo.cli.projects import claim
 from gugabobo.cli.support import command
 from gugabobo.cli.terminal import AsJson, Limit, say, show_list, warn
+from gugabobo.db import Tx
+from gugabobo.jobs.tables import JobRow
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.fix import issues
@@ -25,7 +27,13 @@ COLUMNS = (
 @app.command()
 @command
 async def scan(services: Services, as_json: AsJson = False) -> None:
-    job = await bot.run_here(services, await services.db.write(issues.request_scan, OPERATOR))
+    job_id = await services.db.write(issues.request_scan, OPERATOR)
+    try:
+        job = await bot.run_here(services, job_id)
+    except bot.PutOff as wait:
+        if not (job := await services.db.read(Tx.require, JobRow, job_id)).result:
+            raise
+        warn(wait.render(services.text))
     result = job.result or {}
     rows = await services.db.read(issues.queued_by, job.id)
     if not as_json:

@@ -5,6 +5,7 @@ import secrets
 from filelock import FileLock
 
 from gugabobo.config.settings import Settings
+from gugabobo.errors import Refusal
 
 FILE = "admin-token"
 
@@ -26,4 +27,7 @@ def admin_token(settings: Settings) -> str | None:
 def stored(settings: Settings) -> str:
     """Empty if none has been generated."""
     path = settings.data_dir / FILE
-    return path.read_text("utf-8-sig").strip() if path.is_file() else ""
+    try:
+        return path.read_text("utf-8-sig").strip() if path.is_file() else ""
+    except UnicodeDecodeError:
+        raise Refusal("config.not_utf8", path=path) from None

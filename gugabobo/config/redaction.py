@@ -10,6 +10,7 @@ from pydantic import SecretStr
 
 from gugabobo.config import admin_token
 from gugabobo.config.settings import Settings
+from gugabobo.errors import Refusal
 
 MASK = "[redacted]"
 # A shorter value would also match ordinary words.
@@ -46,7 +47,7 @@ class Redactor:
 
     def __init__(self, settings: Settings, *more: str) -> None:
         values = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
-        with suppress(OSError):  # One that cannot be read here lets nobody in here either.
+        with suppress(OSError, Refusal):  # One that cannot be read here lets nobody in here either.
             values.append(admin_token.stored(settings))
         written = [found[1] for value in values if (found := _PASSWORD.search(value))]
         passwords = [*written, *map(unquote, written)]

@@ -7,6 +7,8 @@ from pathlib import Path
 from sqlalchemy import delete
 from sqlalchemy.exc import DBAPIError
 
+from gugabobo import approvals
+from gugabobo.approvals import ApprovalStatus
 from gugabobo.db import Database, copying, schema
 from gugabobo.errors import Refusal
 from gugabobo.jobs import presence
@@ -55,6 +57,8 @@ def require_idle(services: Services) -> None:
 
 def restore(services: Services, actor: Actor, backup: Path) -> Path | None:
     """Gives the place of the database that was replaced."""
+    from gugabobo.releases import cards
+
     actor.require(Role.OWNER)
     if not backup.exists():
         raise Refusal("db.no_such_backup", path=backup.absolute(), folder=_folder(services))
@@ -63,6 +67,9 @@ def restore(services: Services, actor: Actor, backup: Path) -> Path | None:
     migrate(services)
     with services.db.transaction() as tx:
         tx.execute(delete(WorkerRow))  # Those that ran when the backup was made.
+        # An owner may have taken one back since.
+        for card in cards.approved(tx):
+            approvals.settle(tx, card, ApprovalStatus.VOID, services.text("releases.card_restored"))
         audit(tx, actor, "database.restored", str(backup))
     return aside if aside.exists() else None
 

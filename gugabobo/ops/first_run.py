@@ -10,6 +10,7 @@ from gugabobo.config.environment import PREFIX, field_of, parse, variable
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
 from gugabobo.ops import doctor, settings_file
+from gugabobo.ops.doctor.local import owners
 from gugabobo.ops.doctor.remote import probe
 from gugabobo.services import Services
 
@@ -96,6 +97,6 @@ class FirstRun:
         envfile.write(source.path, settings_file.draft(source, changes))
         source.path.chmod(0o600)
 
-    def needs_owner(self) -> bool:
-        owned = {name for name, _ in self.services.settings.owner_accounts}
+    async def needs_owner(self) -> bool:
+        owned = {name for name, _ in await owners(self.services)}
         return any(self.has(name) and name not in owned for name in platforms())

@@ -9,7 +9,8 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Select, delete, exists, select
+from sqlalchemy.orm import aliased
 
 from gugabobo.config import Settings
 from gugabobo.db import Tx
@@ -30,8 +31,11 @@ Table = type[JobRow] | type[Delivery]
 
 def _expired(tx: Tx, settings: Settings) -> Iterator[tuple[Table, Select[int]]]:
     before = tx.now - timedelta(days=settings.retention_days)
-    # A failed job that people know by name can still be retried.
-    spent = (JobRow.status == Status.DONE) | JobRow.subject.is_(None)
+    # A failed job that people know by name can still be retried, unless a later one did its work.
+    later = aliased(JobRow)
+    alike = (later.subject == JobRow.subject, later.kind == JobRow.kind, later.id > JobRow.id)
+    redone = exists().where(*alike, later.status == Status.DONE)
+    spent = (JobRow.status == Status.DONE) | JobRow.subject.is_(None) | redone
     jobs = (JobRow.status.not_in(UNFINISHED), JobRow.finished_at < before, spent)
     # One with a topic says what the owners were told already, and which card a quote means.
     settled = Delivery.status.not_in((DeliveryStatus.QUEUED, DeliveryStatus.SENDING))

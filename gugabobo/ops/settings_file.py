@@ -21,9 +21,11 @@ from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
 
 LONGEST_VALUE = 4000
-# Whoever sets where a key is sent, or how containers run, could take the keys or the host.
+# Whoever sets where a key is sent, how containers run or what is deployed
+# could take the keys or the host.
 _HOST_FACTS = re.compile(
     r".*_(base|api)_url|(grafana|public)_url|api_.*|runner_(container|setup)_.*"
+    r"|claude_bin|policy|deploy_branch|github_(owner|repo)"
 )
 _READ_AT_START = re.compile(
     r"(api|runner|git_author|execution|github_app)_.*"

@@ -11,6 +11,7 @@ from gugabobo.github.errors import Unavailable
 from gugabobo.jobs import Job, enqueue
 from gugabobo.messaging import outbox
 from gugabobo.people import Actor, Role, audit
+from gugabobo.people.accounts import owner_accounts
 from gugabobo.reports import outcomes, slack
 from gugabobo.reports.digest import Digest, Window, compose
 from gugabobo.reports.periods import DAY
@@ -64,6 +65,8 @@ async def send_now(services: Services, actor: Actor, digest: Digest) -> None:
     actor.require(Role.OWNER)
 
     def send(tx: Tx) -> None:
+        if not (owner_accounts(tx, services.settings) or services.settings.slack_webhook_url):
+            raise Refusal("reports.nobody")
         audit(tx, actor, "digest.sent", digest.title)
         outbox.notify_owners(tx, services.settings, digest.as_text(), topic="digest:extra")
 

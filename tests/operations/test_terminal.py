@@ -127,3 +127,11 @@ async def test_review_pr_suggests_only_forms_that_it_takes(world):
 
 async def test_the_version(world):
     assert (await world.cli("--version")).stdout == f"gugabobo {version('gugabobo')}\n"
+
+
+async def test_an_unreadable_token_file_is_named_and_a_digest_for_nobody_is_refused(world):
+    world.configure(language="en", owner_telegram_ids=None, owner_qq_ids=None, admin_token=None)
+    world.settings.data_dir.mkdir(exist_ok=True)
+    (world.settings.data_dir / "admin-token").write_text("a-long-enough-token", "utf-16")
+    assert "Not sent" in (await world.cli("digest", "--send", ok=False)).stderr
+    assert "admin-token" in (await world.cli("serve", ok=False)).stderr

@@ -1,11 +1,15 @@
 """What an owner or the policy has said since holds for work that is queued, waiting or retried."""
 
 import asyncio
+from datetime import timedelta
 
 import pytest
+from sqlalchemy import update
 
 from gugabobo.approvals import Approval
+from gugabobo.jobs import enqueue
 from gugabobo.jobs.tables import JobRow
+from gugabobo.ops import pruning
 from gugabobo.people.roles import OPERATOR
 from gugabobo.tasks.fix import issues, steering
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
@@ -143,7 +147,8 @@ async def test_with_no_budget_a_scan_says_so_and_a_review_can_be_cancelled(world
     repo.open_issue("First")
     await world.cli("issue", "scan")
     repo.open_issue("Second")
-    assert "put off" in (await world.cli("issue", "scan", ok=False)).stderr
+    told = await world.cli("issue", "scan", "--json")
+    assert "put off" in told.stderr and [row["state"] for row in told.json] == ["queued"]
 
     repo.open_pr(FIXED)
     await world.cli("review", "scan")
@@ -277,3 +282,29 @@ async def test_a_proposal_that_is_rejected_while_it_is_opened_is_closed(world):
     world.github.before("POST .*/git/refs", reject)
     await (await world.spawn("improve", "pr", 1)).ended()
     assert not (repo.pulls[0].is_open or world.rows(Approval))
+
+
+async def test_a_restore_does_not_revive_an_approval(world, repo):
+    pr = repo.open_pr({"a": "1"})
+    await world.cli("pr", "approve-merge", pr.reference, "--sha", pr.head_sha)
+    backup = (await world.cli("db", "backup")).stdout.strip()
+    await world.cli("pr", "reject-merge", pr.reference)
+    pr.check("test")
+    world.db.close()
+    await world.cli("db", "restore", backup, "--yes")
+    await world.cli("pr", "sync-all")
+    assert not pr.merged
+    assert [card.status for card in world.rows(Approval)] == ["void", "pending"]
+
+
+async def test_pruning_leaves_no_failure_to_be_retried_over_a_later_success(world):
+    repo = fixing.prepare(world, "unused")
+    pr, answers = repo.open_pr(FIXED), [{"summary": "Fine.", "findings": []}, Reply(status=400)]
+    world.models.on(prompts.READ, lambda _call: answers.pop())
+    for ok in (False, True):
+        await world.cli("review", "pr", pr.reference, ok=ok)
+    with world.db.transaction() as tx:
+        tx.execute(update(JobRow).values(finished_at=tx.now - timedelta(days=99)))
+        enqueue(tx, pruning.PRUNE)
+    await world.spawn("worker", "--queues", "control")
+    await until(lambda: not world.rows(JobRow, JobRow.subject == "review:1"))

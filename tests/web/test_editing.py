@@ -34,4 +34,6 @@ async def test_a_setting_is_read_as_init_reads_it(world):
     assert (await change(llm_provider="Kimi")).is_success
     assert "GUGABOBO_LLM_PROVIDER=moonshot" in (world.home / ".env").read_text()
     assert (await change(llm_provider="banana")).is_client_error
-    assert (await change(public_url="https://elsewhere.test")).is_client_error
+    for name in ("public_url", "github_owner", "deploy_branch", "policy"):
+        refused = await change(**{name: "https://elsewhere.test" if "url" in name else "other"})
+        assert refused.is_client_error and name.upper() in refused.text

@@ -93,6 +93,7 @@ def test_a_diff_hides_no_line_and_no_character():
         ("del", 8, "--- a comment"),
         ("add", 10, f"+{MARKUP}‹U+202E›"),
     ]
+    assert diffs.files("diff --git x\n@@ -0,0 +1 @@\n+\U000e0041")[0].lines[1][2] == "+‹U+E0041›"
     assert logo.lines == [("note", None, "Binary files differ")]
 
 

@@ -2,10 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
+from contextlib import suppress
 
 from gugabobo.db import schema
 from gugabobo.db.dialects import SQLite
+from gugabobo.errors import Refusal
 from gugabobo.messaging import Finding
 from gugabobo.ops import banner
 from gugabobo.people.accounts import owner_accounts
@@ -24,14 +26,16 @@ async def settings(services: Services) -> AsyncIterator[Finding]:
         yield Finding(False, warning, text("doctor.settings_remedy"))
     if not services.channels:
         yield Finding(True, text("doctor.no_channel"), text("cli.set_channel"))
-    elif not (services.settings.owner_accounts or await _has_appointed_owner(services)):
+    elif not await owners(services):
         yield Finding(False, text("doctor.no_owner"), text("cli.set_owner"))
 
 
-async def _has_appointed_owner(services: Services) -> bool:
-    if await _stored_revision(services) is None:
-        return False
-    return bool(await services.db.read(owner_accounts, services.settings))
+async def owners(services: Services) -> Collection[tuple[str, str]]:
+    """Those in the settings alone, if there is no database to ask."""
+    with suppress(Refusal):
+        if await _stored_revision(services):
+            return await services.db.read(owner_accounts, services.settings)
+    return services.settings.owner_accounts
 
 
 async def _stored_revision(services: Services) -> str | None:

@@ -8,7 +8,10 @@ from gugabobo.tasks.review import diff
 _NEXT_FILE = re.compile("^(?=diff --git )", re.MULTILINE)
 _KINDS = {"+": "add", "-": "del", " ": "same"}
 # Drawn as they are, these would reorder or hide part of the line that is being approved.
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\xad\u061c\u115f\u1160\u200b-\u200f\u2028-\u202e\u2060-\u2069\u3164"
+    "\ufe00-\ufe0d\ufeff\uffa0\U000e0000-\U000e01ef]"
+)
 
 
 @dataclass
