@@ -142,9 +142,6 @@ def cancel(tx: Tx, services: Services, actor: Actor, kind: str, number: int) -> 
     if row.status in UNFINISHED and execution.only_records:
         raise Refusal("jobs.only_records", id=row.id)
     if task_id := execution.waiting_task():
-        task = tx.get_one(Task, task_id)
-        if row.status == Status.DONE and task.status in OPEN and task.started_at:
-            row.status = Status.CANCELLED  # Its work is unfinished, and so it can be retried.
         _stop_waiting(tx, services, task_id)
     else:
         control.cancel(tx, row)

@@ -37,6 +37,12 @@ def cancel(tx: Tx, row: JobRow) -> None:
         tx.refresh(row)
 
 
+def cancel_parked(tx: Tx, row: JobRow) -> None:
+    """For one that ended to let its task wait. Stopping the task leaves its work unfinished."""
+    if row.status == Status.DONE:
+        row.status, row.finished_at = Status.CANCELLED, tx.now
+
+
 def has_stopped(tx: Tx, row: JobRow) -> bool:
     """Without finishing its work."""
     return row.status in (Status.FAILED, Status.CANCELLED) or row.is_stale(tx.now)

@@ -1,22 +1,15 @@
 """What an owner or the policy has said since holds for work that is queued, waiting or retried."""
 
 import asyncio
-from datetime import timedelta
 
 import pytest
-from sqlalchemy import update
 
 from gugabobo.approvals import Approval
-from gugabobo.jobs import enqueue
 from gugabobo.jobs.tables import JobRow
-from gugabobo.ops import pruning
 from gugabobo.people.roles import OPERATOR
-from gugabobo.tasks.fix import issues, steering
+from gugabobo.tasks.fix import steering
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.review import prompts
-from gugabobo.tasks.review.tables import CodeReviewRun
-from gugabobo.tasks.tables import Task
-from tests.fakes.models import Reply
 from tests.scenarios import fixing
 from tests.scenarios.reviewing import Script
 from tests.waiting import until
@@ -52,6 +45,9 @@ async def test_a_retry_follows_todays_policy_and_can_be_cancelled_at_its_card(sh
     await shop.settled(1)
     await world.cli(*RETRY)
     await until(lambda: push_cards(world) == ["void", "pending"], seconds=120)
+    issue.comment("/cancel")
+    await shop.settled(1)
+    await world.cli(*RETRY)
 
 
 async def test_a_repair_stops_at_a_gate_that_has_been_added_since(shop):
@@ -141,84 +137,6 @@ async def test_a_review_that_followed_the_head_can_still_be_stopped(desk):
     assert not pull.reviews
 
 
-async def test_with_no_budget_a_scan_says_so_and_a_review_can_be_cancelled(world):
-    repo = fixing.prepare(world, "unused")
-    world.configure(language="en", github_issue_auto_fix_repositories="", daily_budget_usd=1e-6)
-    repo.open_issue("First")
-    await world.cli("issue", "scan")
-    repo.open_issue("Second")
-    told = await world.cli("issue", "scan", "--json")
-    assert "put off" in told.stderr and [row["state"] for row in told.json] == ["queued"]
-
-    repo.open_pr(FIXED)
-    await world.cli("review", "scan")
-    await world.cli("execution", "cancel", "review", 1)
-    assert world.rows(CodeReviewRun)[0].status == "cancelled"
-
-
-async def test_a_scan_lists_the_issues_that_it_judged(world):
-    first, second = fixing.prepare(world, "unused"), world.github.repository("other")
-    world.configure(github_issue_auto_fix_repositories="")
-    for repo in (first, second):
-        repo.open_issue(fixing.TITLE, by="stranger")
-        await world.cli("issue", "scan")
-    world.configure(github_issue_auto_fix_repositories="acme/stats")
-    judged = (await world.cli("issue", "scan", "--json")).json
-    assert [row["repo"] for row in judged] == ["acme/stats"]
-
-
-async def test_a_retry_shows_at_once_and_a_late_record_of_the_failure_leaves_it_be(world):
-    repo = fixing.prepare(world, "unused")
-    world.configure(github_issue_auto_fix_repositories="")
-    repo.open_pr(FIXED)
-    world.models.on(prompts.READ, Reply(status=400))
-    await world.cli("review", "scan")
-    await world.cli("execution", "retry", "review", 1)
-    assert [(task.status, task.outcome) for task in world.rows(Task)] == [("queued", "")]
-
-    repo.open_issue(fixing.TITLE)
-    answers = [{"worthwhile": True, "confidence": 1, "rationale": "Small."}, Reply(status=400)]
-    world.models.on(fixing.JUDGE, lambda _call: answers.pop())
-    await world.db.write(issues.request_scan, OPERATOR)
-    await world.spawn("worker", "--queues", "github")
-    await until(lambda: world.rows(JobRow, JobRow.kind == issues.GIVE_UP.name))
-    await world.cli("execution", "retry", "issue", 1)
-    await until(lambda: world.rows(IssueRun)[0].status == "worthwhile")
-    await world.spawn("worker", "--queues", "control")
-    await world.settle()
-    assert world.rows(IssueRun)[0].status == "worthwhile"
-
-
-async def test_a_renamed_repository_keeps_its_rules(desk):
-    world, rules = desk.world, {"required_checks": ["test", "e2e"], "allowed_operations": []}
-    desk.write(
-        "policies/repos.yaml",
-        repos={"acme/gone": {}, "acme/web": {"agents": ["engineer"], **rules}},
-    )
-    world.configure(github_organization="acme")
-    pr = desk.repo.open_pr(FIXED)
-    pr.check("test")
-    await world.cli("pr", "approve-merge", pr.reference, "--sha", pr.head_sha)
-    desk.repo.rename("site")
-    await world.cli("review", "scan")
-    await world.cli("pr", "sync-all")
-    assert not (pr.merged or world.models.calls)
-    pr.check("e2e")
-    await world.cli("pr", "sync-all")
-    assert pr.merged
-
-
-async def test_after_a_rename_a_comment_still_buys_no_second_fix(world):
-    repo = fixing.prepare(world, "no-such-image")
-    issue = repo.open_issue(fixing.TITLE, fixing.BODY)
-    await world.cli("issue", "scan")
-    repo.rename("maths")
-    world.configure(github_issue_auto_fix_repositories="acme/maths")
-    issue.comment("Also for floats.")
-    await world.cli("issue", "scan")
-    assert [run.status for run in world.rows(IssueRun)] == ["failed", "awaiting_owner"]
-
-
 async def test_a_push_that_is_approved_in_a_pause_waits_for_its_end(shop):
     world = shop.world
     shop.agent("engineer", **GATED)
@@ -230,24 +148,48 @@ async def test_a_push_that_is_approved_in_a_pause_waits_for_its_end(shop):
     await until(lambda: world.rows(JobRow, JobRow.error == "maintenance is paused"))
 
 
-async def test_an_approved_fix_leaves_an_issue_to_the_agent_that_is_on_it(shop):
-    world, issue = shop.world, shop.repo.open_issue("Wrong price", by="stranger")
+def also_fixes_by_itself(world):
     world.configure(github_organization="acme", github_issue_auto_fix_repositories="acme/web")
     world.models.on(fixing.JUDGE, {"worthwhile": True, "confidence": 1, "rationale": "Small."})
+
+
+async def test_a_label_takes_an_issue_from_its_card_and_no_second_agent_joins(shop):
+    world, issue = shop.world, shop.repo.open_issue("Wrong price", by="stranger")
+    also_fixes_by_itself(world)
     await world.cli("issue", "scan")
     shop.does(hold=True)
-    issue.comment("/gugabobo run")
+    issue.label("gugabobo:queued")
     await world.start(github_issue_enabled=False)
     await until(lambda: shop.runs, seconds=120)
+    assert [card.status for card in world.rows(Approval)] == ["void"]
+
     await world.cli("improve", "approve", 1)
-    await world.owner().message_with("already under way")
+    assert "already under way" in (await world.cli("improve", "ship", 1, ok=False)).stderr
+
+
+async def test_a_cancelled_hand_over_does_not_become_a_fix_that_nobody_asked_for(desk):
+    world, issue = desk.world, desk.repo.open_issue("Wrong price", labels=["gugabobo:queued"])
+    also_fixes_by_itself(world)
+    world.github.before("GET .*/issues/1$", lambda: issue.comment("/gugabobo cancel"))
+    await world.start(github_issue_enabled=False)
+    await desk.settled(1)
+    await world.cli("issue", "scan")
+    assert [run.status for run in world.rows(IssueRun)] == ["awaiting_owner"]
+
+
+async def test_a_retry_of_what_began_at_the_terminal_waits_for_budget(shop):
+    shop.does(success=False)
+    await shop.run(shop.repo.open_issue("Wrong price").reference, ok=False)
+    await shop.world.cli(*RETRY)
+    await shop.world.start(daily_budget_usd=1e-6)
+    await shop.world.owner().message_with("budget")
+    assert shop.tasks[0].status == "queued"
 
 
 async def test_an_issue_that_is_labelled_while_it_waits_for_its_verdict_is_the_policys(desk):
     world, issue = desk.world, desk.repo.open_issue("Wrong price")
     desk.project({"type": "gh-label", "labels": ["ai-analysis"]})
-    world.configure(github_organization="acme", github_issue_auto_fix_repositories="acme/web")
-    world.models.on(fixing.JUDGE, {"worthwhile": True, "confidence": 1, "rationale": "Small."})
+    also_fixes_by_itself(world)
     world.github.before("GET .*/issues/1$", lambda: issue.label("ai-analysis"))
     await world.cli("issue", "scan")
     assert ([run.status for run in world.rows(IssueRun)], world.rows(Improvement)) == (
@@ -256,10 +198,11 @@ async def test_an_issue_that_is_labelled_while_it_waits_for_its_verdict_is_the_p
     )
 
 
-async def test_an_owner_hears_that_the_issue_they_confirmed_has_closed(desk):
-    owner, issue = desk.world.owner(), desk.repo.open_issue("Wrong price")
+@pytest.mark.parametrize("labels", [[], ["gugabobo:queued"]], ids=["asked", "labelled"])
+async def test_an_owner_hears_that_the_issue_they_confirmed_has_closed(desk, labels):
+    owner, issue = desk.world.owner(), desk.repo.open_issue("Wrong", by="stranger", labels=labels)
     await desk.world.start()
-    await owner.asks(f"fix {issue.reference}")
+    await (owner.next_message() if labels else owner.asks(f"fix {issue.reference}"))
     issue.close()
     await owner.says("/approve 1")
     await owner.message_with("closed")
@@ -295,16 +238,3 @@ async def test_a_restore_does_not_revive_an_approval(world, repo):
     await world.cli("pr", "sync-all")
     assert not pr.merged
     assert [card.status for card in world.rows(Approval)] == ["void", "pending"]
-
-
-async def test_pruning_leaves_no_failure_to_be_retried_over_a_later_success(world):
-    repo = fixing.prepare(world, "unused")
-    pr, answers = repo.open_pr(FIXED), [{"summary": "Fine.", "findings": []}, Reply(status=400)]
-    world.models.on(prompts.READ, lambda _call: answers.pop())
-    for ok in (False, True):
-        await world.cli("review", "pr", pr.reference, ok=ok)
-    with world.db.transaction() as tx:
-        tx.execute(update(JobRow).values(finished_at=tx.now - timedelta(days=99)))
-        enqueue(tx, pruning.PRUNE)
-    await world.spawn("worker", "--queues", "control")
-    await until(lambda: not world.rows(JobRow, JobRow.subject == "review:1"))

@@ -19,7 +19,7 @@ from gugabobo.spend import BudgetSpent, Charge, Spending
 from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import gates, improvements, issues, prompt
-from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus, PlanStatus
+from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus
 from gugabobo.tasks.posts import by_a_writer, those_by_writers
 from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
 
@@ -134,12 +134,12 @@ def _act(
     if not (issues.may_fix(settings, run.repo) and is_ours):
         return IssueStatus.WORTHWHILE
     run.frozen_hash = issues.digest(brief.material)
-    earlier = _earlier_fixes(tx, run)
+    earlier = _earlier_tasks(tx, run)
     if not _make_room(tx, settings, run, earlier):
         return IssueStatus.WORTHWHILE
     improvement = improvements.create(tx, brief, source="issue")
     run.improvement_id = improvement.id
-    # After one try, an edit or a comment must not be enough to spend on another.
+    # After one try, even a cancelled one, an edit or a comment must not start another.
     if by_writer and not earlier:
         improvements.go(tx, improvement)
         return IssueStatus.FIXING
@@ -147,27 +147,24 @@ def _act(
     return IssueStatus.AWAITING_OWNER
 
 
-def _earlier_fixes(tx: Tx, run: IssueRun) -> list[Improvement]:
+def _earlier_tasks(tx: Tx, run: IssueRun) -> list[int]:
     """Those from before a rename take the repository's new name, by which all else finds them."""
-    runs = select(IssueRun.improvement_id).filter_by(
-        repo_id=run.repo_id, issue_number=run.issue_number
-    )
-    tasks = select(Improvement.task_id).where(Improvement.id.in_(runs))
-    tx.execute(update(Task).where(Task.id.in_(tasks)).values(repo=run.repo))
-    about = select(Improvement).join(Task).filter_by(kind=TaskKind.CODE, number=run.issue_number)
-    return list(tx.scalars(about.where(Task.repo == run.repo)))
+    issue = {"repo_id": run.repo_id, "issue_number": run.issue_number}
+    fixes = Improvement.id.in_(select(IssueRun.improvement_id).filter_by(**issue))
+    renamed = update(Task).where(Task.id.in_(select(Improvement.task_id).where(fixes)))
+    tx.execute(renamed.values(repo=run.repo))
+    about = select(Task.id).filter_by(kind=TaskKind.CODE, repo=run.repo, number=run.issue_number)
+    return list(tx.scalars(about))
 
 
-def _make_room(tx: Tx, settings: Settings, run: IssueRun, earlier: list[Improvement]) -> bool:
+def _make_room(tx: Tx, settings: Settings, run: IssueRun, earlier: list[int]) -> bool:
     """One fix at a time, and one for each text. A card that shows an older text gives way."""
-    ids = [improvement.id for improvement in earlier]
+    fixes = select(Improvement.id).where(Improvement.task_id.in_(earlier))
     same_text = select(IssueRun.id).filter_by(frozen_hash=run.frozen_hash)
-    tried = tx.scalar(same_text.where(IssueRun.improvement_id.in_(ids)))
+    tried = tx.scalar(same_text.where(IssueRun.improvement_id.in_(fixes)))
     if tried or improvements.open_fix(tx, run.repo, run.issue_number):
         return False
-    for improvement in earlier:
-        if improvement.approval_status == PlanStatus.PENDING:
-            improvements.cancel(tx, settings, improvement.task_id)
+    improvements.drop_unapproved(tx, settings, run.repo, run.issue_number)
     return not improvements.busy_with(tx, run.repo, run.issue_number)
 
 

@@ -61,8 +61,7 @@ def ask_to_start(tx: Tx, settings: Settings, state: Improvement) -> None:
 
 def ask_to_push(tx: Tx, settings: Settings, state: Improvement, words: str, patch: str) -> None:
     state.inspected = True
-    if state.brief["by_hand"]:  # Whoever started it will have stopped waiting by then.
-        state.brief = state.brief | {"by_hand": False, "announce": True}
+    improvements.leave_unattended(state)
     improvements.move(tx, state, RunnerStatus.AWAITING_APPROVAL)
     _ask(tx, settings, PUSH_CARD, state, words, Document(name=f"{state.id}.diff", text=patch))
 

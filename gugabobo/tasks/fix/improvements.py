@@ -26,6 +26,7 @@ RUN = JobKind("improvement.run", "sandbox", max_attempts=5, on_failure=GIVE_UP)
 PROPOSE = JobKind("improvement.propose", "github")
 PLAN_CARD, PUSH_CARD = "issue", "push"
 """The kinds of approval: before a stranger's issue is worked on, and before a gated push."""
+UNAPPROVED = Task.id.in_(select(Improvement.task_id).filter_by(approval_status=PlanStatus.PENDING))
 FIX_GRANT = frozenset({Grant.COMMENT, Grant.PUSH, Grant.OPEN_PR})
 
 
@@ -133,7 +134,9 @@ def go(tx: Tx, improvement: Improvement) -> int:
 
 def follow_retry(tx: Tx, retried: JobRow) -> None:
     if retried.kind == RUN.name:
-        move(tx, tx.require(Improvement, retried.args["improvement_id"]), RunnerStatus.QUEUED)
+        improvement = tx.require(Improvement, retried.args["improvement_id"])
+        move(tx, improvement, RunnerStatus.QUEUED)
+        leave_unattended(improvement)
 
 
 def unfinished_job(tx: Tx, improvement: Improvement) -> JobRow | None:
@@ -150,9 +153,24 @@ def cancel(tx: Tx, settings: Settings, task_id: int) -> None:
         control.cancel(tx, job)
     elif tx.require(Task, task_id).status in OPEN:
         if improvement:
+            if improvement.runner_status == RunnerStatus.AWAITING_APPROVAL:
+                control.cancel_parked(tx, control.find(tx, "improvement", improvement.id))
             move(tx, improvement, RunnerStatus.CANCELLED)
             void_cards(tx, settings, improvement)
         records.finish(tx, task_id, TaskStatus.CANCELLED)
+
+
+def drop_unapproved(tx: Tx, settings: Settings, repo: str, number: int) -> None:
+    """A fix that only waits for its card gives way to newer work on the issue."""
+    waiting = select(Task.id).filter_by(repo=repo, number=number).where(UNAPPROVED)
+    for task_id in tx.scalars(waiting).all():
+        cancel(tx, settings, task_id)
+
+
+def leave_unattended(improvement: Improvement) -> None:
+    """Whoever started it at the terminal is no longer waiting there."""
+    if improvement.brief["by_hand"]:
+        improvement.brief = improvement.brief | {"by_hand": False, "announce": True}
 
 
 def waiting_cards(tx: Tx, improvement: Improvement) -> list[Approval]:

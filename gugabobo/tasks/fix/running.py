@@ -61,7 +61,8 @@ async def _require_wanted(work: Work) -> None:
     repo, number = work.brief.repo, work.brief.number
     if not number or work.brief.trigger.type != "issue":
         return
-    if not issues.may_fix(work.services.settings, repo):
+    names = (repo, work.repository.full_name)
+    if not any(issues.may_fix(work.services.settings, name) for name in names):
         raise Refusal("fixes.not_listed", repo=repo)
     if other := await work.services.db.read(improvements.open_fix, repo, number, but=work.state.id):
         raise Refusal("fixes.issue_has_pull", name=item_name(repo, number), url=other.url)

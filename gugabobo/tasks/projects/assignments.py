@@ -14,6 +14,7 @@ from gugabobo.errors import Refusal
 from gugabobo.jobs import enqueue
 from gugabobo.services import Services
 from gugabobo.tasks import records
+from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.projects import kinds, reviews
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.tables import HELD, Assignment, Stage
@@ -26,9 +27,12 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
     allowed = terms(policy, services.settings, plan.repo, plan.choices)
     if plan.review:
         reviews.orders(policy, services.settings, plan)  # only for its refusal
-    elif card := approvals.live(tx, kinds.CARD, plan.subject):
-        # Answering it afterwards would run the item a second time.
-        approvals.settle(tx, card, ApprovalStatus.VOID, services.text("approvals.replaced"))
+    else:
+        # Answering a card afterwards would run the item a second time.
+        if card := approvals.live(tx, kinds.CARD, plan.subject):
+            approvals.settle(tx, card, ApprovalStatus.VOID, services.text("approvals.replaced"))
+        if plan.number:
+            improvements.drop_unapproved(tx, services.settings, plan.repo, plan.number)
     task = records.create(
         tx,
         TaskKind.REVIEW if plan.review else TaskKind.CODE,
@@ -56,7 +60,9 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
 def reopen(tx: Tx, task_id: int, plan: Plan) -> None:
     """Puts an ended task back in line. Its old claim has ended, so it gets a new token."""
     assignment, task, _ = load(tx, task_id)
-    assignment.plan = plan.model_dump(mode="json") | {"retried": True, "asked_at": f"{tx.now}"}
+    unattended = {"by_hand": False, "announce": plan.announce or plan.by_hand}
+    again = {"retried": True, "asked_at": f"{tx.now}", **unattended}
+    assignment.plan = plan.model_dump(mode="json") | again
     assignment.stage, assignment.token = Stage.PENDING, _token()
     assignment.comment_id, assignment.shown = None, ""
     task.started_at = None
@@ -81,6 +87,7 @@ def open_task(tx: Tx, subject: str) -> int | None:
     if (task_id := tx.scalar(assigned.limit(1))) or not number:
         return task_id
     others = select(Task.id).where(Task.status.in_(OPEN), Task.kind == TaskKind.CODE)
+    others = others.where(~improvements.UNAPPROVED)
     return tx.scalar(others.where(func.lower(Task.repo) == repo, Task.number == int(number)))
 
 

@@ -56,6 +56,8 @@ def cancel(tx: Tx, task_id: int) -> None:
     if job and job.status in UNFINISHED:
         control.cancel(tx, job)
     elif run:
+        if job and run.status == RunStatus.POSTPONED:
+            control.cancel_parked(tx, job)
         runs.end(tx, run.id, RunStatus.CANCELLED)
     else:
         records.finish(tx, task_id, TaskStatus.CANCELLED)

@@ -128,9 +128,15 @@ def _tell_card(tx: Tx, settings: Settings, run: CodeReviewRun, verdict: str) -> 
     cards.note_review(tx, settings, run.repository_id, run.pr_number, run.head_sha, verdict)
 
 
+def _tell_card_of_none(tx: Tx, settings: Settings, run: CodeReviewRun) -> None:
+    """Unless the commit has the verdict of an earlier review."""
+    if not runs.of_commit(tx, run.repository_id, run.pr_number, run.head_sha):
+        _tell_card(tx, settings, run, Catalog(settings.language)("review.not_reviewed"))
+
+
 def _postpone(tx: Tx, settings: Settings, run: CodeReviewRun, cause: str) -> None:
     runs.postpone(tx, run.id, cause)
-    _tell_card(tx, settings, run, Catalog(settings.language)("review.not_reviewed"))
+    _tell_card_of_none(tx, settings, run)
 
 
 def _supersede(tx: Tx, run: CodeReviewRun, pull: Pull) -> None:
@@ -185,7 +191,6 @@ async def give_up(services: Services, job: Job) -> None:
             return
         if tx.require(CodeReviewRun, job.args["run_id"]).status not in REVIEWED:
             run = runs.end(tx, job.args["run_id"], status, failure["error"])
-            if not runs.of_commit(tx, run.repository_id, run.pr_number, run.head_sha):
-                _tell_card(tx, services.settings, run, services.text("review.not_reviewed"))
+            _tell_card_of_none(tx, services.settings, run)
 
     await job.commit(end)

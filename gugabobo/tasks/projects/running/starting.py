@@ -84,7 +84,8 @@ def _drop(tx: Tx, services: Services, task_id: int, outcome: str, cause: str) ->
     if task.status in OPEN:
         records.note(tx, task_id, "stopping", cause=cause)
         records.finish(tx, task_id, TaskStatus.CANCELLED, outcome=outcome, summary=cause)
-        if plan.retried or plan.announce:  # Nothing on GitHub shows it, and an owner is waiting.
+        # Nothing on GitHub shows it, and an owner has asked for it or approved it.
+        if plan.retried or plan.announce or not plan.trusted:
             words = services.text("projects.not_started", name=plan.name, cause=cause)
             outbox.notify_owners(tx, services.settings, words, topic=f"claim:{assignment.token}")
 
