@@ -75,7 +75,8 @@ class Conversing:
         if not reading.has_substance:
             return _by_code("\n".join(reading.problems))
         heard, pictures = together(reading.heard), services.shared(Pictures)
-        past = await context.gather(services, exchange.conversation, heard.words)
+        guest = not exchange.actor.may(Role.OWNER)
+        past = await context.gather(services, exchange.conversation, heard.words, guest=guest)
         if reading.images:
             pictures.drop(exchange.conversation)
         text, wire = await respond(
@@ -109,9 +110,11 @@ class Conversing:
         exchange.effects.clear()
         answer, cause = _by_code(text("chat.no_model")), str(error)
         if isinstance(error, llm.ModelRefusal):
-            # Replayed, a message that the provider rejects would spoil every turn after it.
-            excuse = text("chat.image_rejected" if self.reading.images else "chat.no_model")
-            answer, cause = _by_code(excuse, question=text("prompt.left_out")), error.render(text)
+            cause = error.render(text)
+            if error.may_lie_in_the_prompt:
+                # Replayed, a message that the provider rejects would spoil every turn after it.
+                excuse = text("chat.image_rejected" if self.reading.images else "chat.no_model")
+                answer = _by_code(excuse, question=text("prompt.left_out"))
         if exchange.may_hear_causes:
             return replace(answer, text=text("chat.with_cause", excuse=answer.text, cause=cause))
         return answer

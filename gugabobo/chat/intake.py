@@ -78,11 +78,11 @@ def store(tx: Tx, services: Services, received: Inbound) -> int | None:
     actor = meet(tx, settings, platform, message.user_id, message.user_name)
     if is_blocked(tx, actor, message):
         return None
-    found, subject = commands.find(tx, services, message), None
+    subject = None
     if actor.may(Role.OWNER):
-        subject = OBJECTION if found and found[0].holds_merges else None
+        subject = OBJECTION if commands.may_stop_a_merge(services, message) else None
     elif actor.person_id is not None:
-        for_model = found is None
+        for_model = commands.find(tx, services, message) is None
         if limit := guards.admit(tx, settings, actor.person_id, message, for_model=for_model):
             guards.explain(tx, settings, message, limit)
             return None

@@ -67,9 +67,11 @@ def restore(services: Services, actor: Actor, backup: Path) -> Path | None:
     migrate(services)
     with services.db.transaction() as tx:
         tx.execute(delete(WorkerRow))  # Those that ran when the backup was made.
-        # An owner may have taken one back since.
+        # An owner may have taken one back since. What is in GitHub's queue is past our recall.
+        void = services.text("releases.card_restored")
         for card in cards.approved(tx):
-            approvals.settle(tx, card, ApprovalStatus.VOID, services.text("releases.card_restored"))
+            if not card.payload.get("queued"):
+                approvals.settle(tx, card, ApprovalStatus.VOID, void)
         audit(tx, actor, "database.restored", str(backup))
     return aside if aside.exists() else None
 

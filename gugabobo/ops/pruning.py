@@ -35,7 +35,8 @@ def _expired(tx: Tx, settings: Settings) -> Iterator[tuple[Table, Select[int]]]:
     later = aliased(JobRow)
     alike = (later.subject == JobRow.subject, later.kind == JobRow.kind, later.id > JobRow.id)
     redone = exists().where(*alike, later.status == Status.DONE)
-    spent = (JobRow.status == Status.DONE) | JobRow.subject.is_(None) | redone
+    called_off = (JobRow.status == Status.CANCELLED) & JobRow.subject.startswith("reminder:")
+    spent = (JobRow.status == Status.DONE) | JobRow.subject.is_(None) | redone | called_off
     jobs = (JobRow.status.not_in(UNFINISHED), JobRow.finished_at < before, spent)
     # One with a topic says what the owners were told already, and which card a quote means.
     settled = Delivery.status.not_in((DeliveryStatus.QUEUED, DeliveryStatus.SENDING))

@@ -151,14 +151,14 @@ def test_secrets_are_shown_only_as_set_or_not(services):
         ("github_token", "new", "host_only"),
         ("openai_base_url", "https://elsewhere.test", "host_only"),
         ("disabled", True, "outranked"),
-        ("github_repo", "x\nGUGABOBO_ADMIN_TOKEN=mine", "not_one_line"),
-        ("github_repo", "hunter2-hunter2", "looks_secret"),
+        ("github_organization", "x\nGUGABOBO_ADMIN_TOKEN=mine", "not_one_line"),
+        ("github_organization", "hunter2-hunter2", "looks_secret"),
     ],
 )
 def test_one_bad_change_leaves_the_file_alone(services, name, value, key):
     before = services.source.path.read_bytes()
     with pytest.raises(Refusal) as refusal:
-        change(services, deploy_branch="next", **{name: value})
+        change(services, backups_kept=3, **{name: value})
     assert refusal.value.key == f"config.{key}"
     with pytest.raises(Forbidden):
         change(services, BOT, language="en")

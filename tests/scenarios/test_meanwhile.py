@@ -82,3 +82,37 @@ async def test_a_group_hears_a_cards_number_and_not_its_title(world, repo):
     for words in (f"/merge acme/web#1@{pr.head_sha}",) * 2 + ("don't merge",):
         told = await owner.asks(words, group=group, mention=True)
         assert "#1" in told and "Secret" not in told
+
+
+async def test_only_what_a_provider_rejects_is_left_out_and_an_export_keeps_the_mark(world):
+    await world.start()
+    ann, name = world.telegram.person(1), "telegram:user:1"
+    for words, status in (("UNPAID", 402), ("FORBIDDEN", 400)):
+        world.models.on(lambda call, words=words: call.prompt.endswith(words), Reply(status=status))
+        await ann.asks(words)
+    await world.cli("messages", "export", kept := world.root / "kept.jsonl")
+    await world.cli("messages", "clear", name, "--yes")
+    await world.cli("messages", "import", kept)
+    await ann.asks("hello")
+    assert "UNPAID" in world.models.calls[-1].text
+    assert "FORBIDDEN" not in world.models.calls[-1].text
+
+
+@pytest.mark.parametrize("words", ["取消合并", "/pause"])
+async def test_second_thoughts_stop_a_merge_whose_approval_is_still_in_the_queue(
+    world, repo, words
+):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    pr.check("test")
+    await world.start()
+    releases = [hold(world, "first"), hold(world, "second")]
+    for said in ("first", f"/merge acme/web#1@{pr.head_sha}", "second", words):
+        await owner.says(said)
+    await until(lambda: len(world.rows(JobRow, JobRow.kind == "chat.turn")) == 4)
+    releases[0].set()
+    await until(
+        lambda: world.rows(JobRow, (JobRow.kind == "pull.follow") & (JobRow.status == "done"))
+    )
+    releases[1].set()
+    await world.settle()
+    assert not pr.merged

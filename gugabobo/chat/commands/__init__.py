@@ -58,16 +58,26 @@ def find(tx: Tx, services: Services, message: Inbound) -> tuple[Command, dict[st
     """The command and its arguments. Words that are not the sender's own are never a command."""
     if not message.original:
         return None
-    text, own = message.text, list[Command]()
-    if channel := services.channels.get(message.address.platform):
-        text = after_wake_word(text, channel.wake_words) or text
-        if narrow(text).lstrip().startswith("/"):
-            own = [_fixed(name, answer) for name, answer in channel.own_commands.items()]
+    text, own = _words(services, message), list[Command]()
+    channel = services.channels.get(message.address.platform)
+    if channel and narrow(text).lstrip().startswith("/"):
+        own = [_fixed(name, answer) for name, answer in channel.own_commands.items()]
     for command in (*COMMANDS, *own):
         groups = command.phrase.match(text)
         if groups is not None and _applies(tx, services, command, message):
             return command, groups
     return None
+
+
+def may_stop_a_merge(services: Services, message: Inbound) -> bool:
+    """Whatever stands now, as the approval that it takes back may be in the queue before it."""
+    text, stopping = _words(services, message), (each for each in COMMANDS if each.holds_merges)
+    return message.original and any(each.phrase.match(text) is not None for each in stopping)
+
+
+def _words(services: Services, message: Inbound) -> str:
+    channel = services.channels.get(message.address.platform)
+    return (channel and after_wake_word(message.text, channel.wake_words)) or message.text
 
 
 def _applies(tx: Tx, services: Services, command: Command, message: Inbound) -> bool:

@@ -51,7 +51,11 @@ COMMANDS = [
         "projects.help_fix",
     ),
     Command(
-        Phrase("/pause|暂停维护"), partial(switch, paused=True), Role.OWNER, "projects.help_pause"
+        Phrase("/pause|暂停维护"),
+        partial(switch, paused=True),
+        Role.OWNER,
+        "projects.help_pause",
+        holds_merges=True,
     ),
     Command(Phrase("/resume|恢复维护"), partial(switch, paused=False), Role.OWNER),
 ]

@@ -26,14 +26,19 @@ async def revise(exchange: Exchange, instruction: str, pull: str | None = None) 
 
 COMMANDS = [
     Command(
-        Phrase(rf"/revise(?![a-z0-9@_])\s*(?:{NAMED})?:?{WHAT}"), revise, Role.OWNER, "fixes.help"
+        Phrase(rf"/revise(?![a-z0-9@_])\s*(?:{NAMED})?:?{WHAT}"),
+        revise,
+        Role.OWNER,
+        "fixes.help",
+        holds_merges=True,
     ),
-    Command(Phrase(rf"改一下\s*{NAMED}:{WHAT}"), revise, Role.OWNER),
+    Command(Phrase(rf"改一下\s*{NAMED}:{WHAT}"), revise, Role.OWNER, holds_merges=True),
     # With no card quoted, this is how anyone asks for another go at a poem.
     Command(
         Phrase(rf"改一下(?:\s*[:,]|\s|$){WHAT}"),
         revise,
         Role.OWNER,
         when=lambda tx, message: addressing.quoted_card(tx, message) is not None,
+        holds_merges=True,
     ),
 ]

@@ -13,9 +13,11 @@ from sqlalchemy import select
 from gugabobo.chat.conversations import person_in, resolve, resolve_or_create
 from gugabobo.chat.memory import history, merge, secrets, window
 from gugabobo.chat.memory.tables import Conversation, Message
+from gugabobo.chat.memory.transcript import is_left_out
 from gugabobo.config import Settings
 from gugabobo.db import Database, Tx
 from gugabobo.errors import Refusal
+from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 from gugabobo.people.tables import Account
 
@@ -47,6 +49,7 @@ class Line(BaseModel):
     name: Annotated[str | None, Field(max_length=LONGEST_NAME), BeforeValidator(_tidy)] = None
     content: str = Field(max_length=LONGEST_CONTENT)
     created_at: Annotated[datetime | None, BeforeValidator(_basic_form)] = None
+    left_out: bool = False
 
 
 def _portable(tx: Tx, conversation: str) -> str:
@@ -65,7 +68,9 @@ def export(db: Database, settings: Settings, conversation: str | None) -> Iterat
         if conversation:
             sizes = sizes.filter_by(id=tx.require(Conversation, resolve(tx, conversation)).id)
         pages = [(name, at) for name, size in tx.execute(sizes) for at in range(0, size, PAGE)]
-    fields = select(*(getattr(Message, name) for name in Line.model_fields))
+    fields = select(
+        *(getattr(Message, name) for name in Line.model_fields if name != "left_out"), Message.wire
+    )
     for name, start in pages:
         page = (Message.conversation_id == name, Message.position.between(start, start + PAGE - 1))
         with db.transaction(write=False) as tx:
@@ -74,6 +79,8 @@ def export(db: Database, settings: Settings, conversation: str | None) -> Iterat
         for row in rows:
             at = row["created_at"].astimezone(settings.timezone)
             line = {**row, **named, "created_at": at.isoformat()}
+            if is_left_out(line.pop("wire")):
+                line["left_out"] = True
             yield json.dumps(line, ensure_ascii=False)
 
 
@@ -116,9 +123,10 @@ def _unseen(tx: Tx, conversation: str, lines: list[Line]) -> Iterator[Line]:
             yield line
 
 
-def _said(conversation: str, line: Line) -> history.Said:
+def _said(settings: Settings, conversation: str, line: Line) -> history.Said:
     named = line.name and line.role == "user" and ":group:" in conversation
     text = f"{line.name}: {line.content}" if named else line.content
+    text = Catalog(settings.language)("prompt.left_out") if line.left_out else text
     # Providers refuse a message with nothing in it.
     wire = [{"role": line.role, "content": text if text.strip() else "…"}]
     return history.Said(line.role, "import", "", line.name or "", line.content, wire)
@@ -141,7 +149,7 @@ def store(tx: Tx, settings: Settings, actor: Actor, lines: list[Line]) -> int:
         for start in range(0, len(new), PAGE):
             batch = enumerate(new[start : start + PAGE], state.size + start)
             rows = [
-                _said(conversation, line).row(conversation, at, line.created_at or now)
+                _said(settings, conversation, line).row(conversation, at, line.created_at or now)
                 for at, line in batch
             ]
             tx.connection().execute(history.INSERT, rows)

@@ -105,8 +105,8 @@ def load(tx: Tx, settings: Settings, windows: Windows, conversation: str, text: 
     return Context(history, known, _earlier(tx, settings, state, start, text))
 
 
-async def gather(services: Services, conversation: str, text: str) -> Context:
+async def gather(services: Services, conversation: str, text: str, *, guest: bool) -> Context:
     windows = services.shared(_windows)
     context = await services.db.read(load, services.settings, windows, conversation, text)
-    ranked = await services.shared(Vexor).rank(context.memories, text)
+    ranked = await services.shared(Vexor).rank(context.memories, text, guest=guest)
     return replace(context, memories=ranked[: services.settings.llm_memory_items])

@@ -48,7 +48,7 @@ class Vexor:
     # Vexor cannot be interrupted, so a call that hangs must not hold a thread that others need.
     _threads: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(4, "vexor"))
 
-    async def rank(self, known: list[Known], text: str) -> list[Known]:
+    async def rank(self, known: list[Known], text: str, *, guest: bool) -> list[Known]:
         settings = self._services.settings
         configured = settings.vexor_api_key or settings.vexor_provider == "local"
         wanted = settings.vexor_memory_enabled and known and text.strip()
@@ -56,7 +56,7 @@ class Vexor:
             return known
         try:
             candidates = known[: settings.vexor_memory_candidates]
-            ranked = await self._metered(settings, candidates, text[-LONGEST_QUERY:])
+            ranked = await self._metered(settings, candidates, text[-LONGEST_QUERY:], guest)
         except BudgetSpent:
             return known
         except Exception as error:
@@ -65,8 +65,10 @@ class Vexor:
             return known
         return list(dict.fromkeys([*ranked, *known]))
 
-    async def _metered(self, settings: Settings, candidates: list[Known], text: str) -> list[Known]:
-        meter = Spending(self._services.db, settings, Charge("embedding", guest=True))
+    async def _metered(
+        self, settings: Settings, candidates: list[Known], text: str, guest: bool
+    ) -> list[Known]:
+        meter = Spending(self._services.db, settings, Charge("embedding", guest=guest))
         await meter.admit()
         await llm.load()
         from gugabobo.llm.prices import priced

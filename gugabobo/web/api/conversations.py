@@ -103,7 +103,7 @@ async def list_conversations(visit: Visit, paging: ActivityPaging) -> list[Conve
 @router.get("/conversations/{name}/context")
 async def get_context(visit: Visit, name: Name, q: Words = "") -> Context:
     """What the model would be sent along with the message `q`."""
-    past = await context.gather(visit.services, await visit.db.read(resolve, name), q)
+    past = await context.gather(visit.services, await visit.db.read(resolve, name), q, guest=False)
     instructions = guidance.instructions(visit.settings)
     return Context(instructions=instructions, history=past.history, recalled=past.recalled)
 
