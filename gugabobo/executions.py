@@ -152,7 +152,6 @@ def cancel(tx: Tx, services: Services, actor: Actor, kind: str, number: int) -> 
 
 
 def _stop_waiting(tx: Tx, services: Services, task_id: int) -> None:
-    from gugabobo.tasks.projects import reviews
     from gugabobo.tasks.projects.running import ending
 
     if asking := records.reclaiming(tx, task_id):
@@ -160,7 +159,7 @@ def _stop_waiting(tx: Tx, services: Services, task_id: int) -> None:
     elif tx.get(Assignment, task_id):
         ending.cancel(tx, services, task_id, services.text("projects.stop_by_owner"))
     elif tx.get_one(Task, task_id).kind == TaskKind.REVIEW:
-        reviews.cancel(tx, task_id)
+        runs.cancel(tx, task_id)
     else:
         improvements.cancel(tx, services.settings, task_id)
 

@@ -15,10 +15,14 @@ def find(tx: Tx, kind: str, number: int) -> JobRow:
     """`job 7` is a job's own number; `improvement 12` is the latest job about that subject."""
     if kind == "job":
         return tx.require(JobRow, number)
-    about = select(JobRow).where(JobRow.subject == f"{kind}:{number}")
-    if (row := tx.scalar(about.order_by(JobRow.id.desc()).limit(1))) is None:
+    if (row := _latest_about(tx, f"{kind}:{number}")) is None:
         raise NotFound("jobs.not_found", kind=kind, number=number)
     return row
+
+
+def _latest_about(tx: Tx, subject: str) -> JobRow | None:
+    about = select(JobRow).where(JobRow.subject == subject)
+    return tx.scalar(about.order_by(JobRow.id.desc()).limit(1))
 
 
 def state(tx: Tx, row: JobRow) -> str:
@@ -37,9 +41,9 @@ def cancel(tx: Tx, row: JobRow) -> None:
         tx.refresh(row)
 
 
-def cancel_parked(tx: Tx, row: JobRow) -> None:
-    """For one that ended to let its task wait. Stopping the task leaves its work unfinished."""
-    if row.status == Status.DONE:
+def cancel_parked(tx: Tx, subject: str) -> None:
+    """For a job that ended to let its task wait. Stopping the task leaves its work unfinished."""
+    if (row := _latest_about(tx, subject)) and row.status == Status.DONE:
         row.status, row.finished_at = Status.CANCELLED, tx.now
 
 

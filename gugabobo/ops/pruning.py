@@ -9,7 +9,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import Select, delete, exists, select
+from sqlalchemy import Select, String, cast, delete, exists, select
 from sqlalchemy.orm import aliased
 
 from gugabobo.config import Settings
@@ -19,6 +19,7 @@ from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.ops import logs
 from gugabobo.services import Services
+from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 
 log = logging.getLogger(__name__)
 PRUNE = JobKind("housekeeping.prune")
@@ -38,10 +39,14 @@ def _expired(tx: Tx, settings: Settings) -> Iterator[tuple[Table, Select[int]]]:
     called_off = (JobRow.status == Status.CANCELLED) & JobRow.subject.startswith("reminder:")
     spent = (JobRow.status == Status.DONE) | JobRow.subject.is_(None) | redone | called_off
     jobs = (JobRow.status.not_in(UNFINISHED), JobRow.finished_at < before, spent)
+    # A fix that waits at its push card is cancelled by its job.
+    waiting = select("improvement:" + cast(Improvement.id, String))
+    waiting = waiting.where(Improvement.runner_status == RunnerStatus.AWAITING_APPROVAL)
+    needed = JobRow.subject.is_not(None) & JobRow.subject.in_(waiting)
     # One with a topic says what the owners were told already, and which card a quote means.
     settled = Delivery.status.not_in((DeliveryStatus.QUEUED, DeliveryStatus.SENDING))
     replies = (Delivery.topic.is_(None), Delivery.created_at < before, settled)
-    yield JobRow, select(JobRow.id).where(*jobs).order_by(JobRow.id).limit(BATCH)
+    yield JobRow, select(JobRow.id).where(*jobs, ~needed).order_by(JobRow.id).limit(BATCH)
     yield Delivery, select(Delivery.id).where(*replies).order_by(Delivery.id).limit(BATCH)
 
 

@@ -13,6 +13,7 @@ from gugabobo.tasks.review import prompts
 from tests.scenarios import fixing
 from tests.scenarios.reviewing import Script
 from tests.waiting import until
+from tests.world.ageing import prune_old_jobs
 
 pytestmark = pytest.mark.slow
 
@@ -38,6 +39,7 @@ async def test_a_retry_follows_todays_policy_and_can_be_cancelled_at_its_card(sh
     await world.start()
     await until(lambda: push_cards(world), seconds=120)
     assert "Mind the tax." in shop.runs[-1].text
+    await prune_old_jobs(world)
 
     await world.cli("execution", "cancel", "improvement", 1)
     await until(lambda: "gugabobo:cancel" in issue.labels)

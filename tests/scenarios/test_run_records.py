@@ -1,13 +1,8 @@
 """What scans, retries and pruning leave on record agrees with what happened."""
 
-from datetime import timedelta
-
 import pytest
-from sqlalchemy import update
 
-from gugabobo.jobs import enqueue
 from gugabobo.jobs.tables import JobRow
-from gugabobo.ops import pruning
 from gugabobo.people.roles import OPERATOR
 from gugabobo.releases.tables import ReviewVerdict
 from gugabobo.tasks.fix import issues
@@ -18,6 +13,7 @@ from gugabobo.tasks.tables import Task
 from tests.fakes.models import Reply
 from tests.scenarios import fixing
 from tests.waiting import until
+from tests.world.ageing import prune_old_jobs
 
 pytestmark = pytest.mark.slow
 
@@ -88,8 +84,6 @@ async def test_pruning_leaves_no_failure_to_be_retried_over_a_later_success(worl
     world.models.on(prompts.READ, lambda _call: answers.pop())
     for ok in (False, True):
         await world.cli("review", "pr", pr.reference, ok=ok)
-    with world.db.transaction() as tx:
-        tx.execute(update(JobRow).values(finished_at=tx.now - timedelta(days=99)))
-        enqueue(tx, pruning.PRUNE)
     await world.spawn("worker", "--queues", "control")
-    await until(lambda: not world.rows(JobRow, JobRow.subject == "review:1"))
+    await prune_old_jobs(world)
+    assert not world.rows(JobRow, JobRow.subject == "review:1")

@@ -154,7 +154,7 @@ def cancel(tx: Tx, settings: Settings, task_id: int) -> None:
     elif tx.require(Task, task_id).status in OPEN:
         if improvement:
             if improvement.runner_status == RunnerStatus.AWAITING_APPROVAL:
-                control.cancel_parked(tx, control.find(tx, "improvement", improvement.id))
+                control.cancel_parked(tx, improvement.subject)
             move(tx, improvement, RunnerStatus.CANCELLED)
             void_cards(tx, settings, improvement)
         records.finish(tx, task_id, TaskStatus.CANCELLED)

@@ -6,15 +6,12 @@ from gugabobo.config import Settings
 from gugabobo.config.policy import Grant, Policy
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
-from gugabobo.jobs import control
-from gugabobo.jobs.tables import UNFINISHED, JobRow
-from gugabobo.tasks import records
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.tables import Assignment
 from gugabobo.tasks.projects.terms import terms
 from gugabobo.tasks.review import runs
-from gugabobo.tasks.review.tables import CodeReviewRun, RunStatus
-from gugabobo.tasks.tables import OPEN, Task, TaskStatus
+from gugabobo.tasks.review.tables import CodeReviewRun
+from gugabobo.tasks.tables import OPEN, Task
 
 
 def orders(policy: Policy, settings: Settings, plan: Plan) -> tuple[str, str]:
@@ -31,7 +28,7 @@ def orders(policy: Policy, settings: Settings, plan: Plan) -> tuple[str, str]:
 
 def start(tx: Tx, policy: Policy, settings: Settings, plan: Plan, task_id: int) -> None:
     instructions, model = orders(policy, settings, plan)
-    if run := _run_of(tx, task_id):  # It is being retried.
+    if run := runs.of_task(tx, task_id):  # It is being retried.
         run.instructions, run.requested_model = instructions, model
         runs.queue(tx, run)
         return
@@ -46,26 +43,9 @@ def start(tx: Tx, policy: Policy, settings: Settings, plan: Plan, task_id: int) 
     )
 
 
-def _run_of(tx: Tx, task_id: int) -> CodeReviewRun | None:
-    return tx.scalar(select(CodeReviewRun).filter_by(task_id=task_id))
-
-
-def cancel(tx: Tx, task_id: int) -> None:
-    run = _run_of(tx, task_id)
-    job = tx.get(JobRow, run.job_id) if run else None
-    if job and job.status in UNFINISHED:
-        control.cancel(tx, job)
-    elif run:
-        if job and run.status == RunStatus.POSTPONED:
-            control.cancel_parked(tx, job)
-        runs.end(tx, run.id, RunStatus.CANCELLED)
-    else:
-        records.finish(tx, task_id, TaskStatus.CANCELLED)
-
-
 def hand_on(tx: Tx, task_id: int) -> None:
     """When the head moves, a new task takes the review over, and with it the claim."""
-    if tx.get(Assignment, task_id) or not (run := _run_of(tx, task_id)):
+    if tx.get(Assignment, task_id) or not (run := runs.of_task(tx, task_id)):
         return
     earlier = select(CodeReviewRun.task_id).filter_by(
         repository_id=run.repository_id, pr_number=run.pr_number, request=run.request

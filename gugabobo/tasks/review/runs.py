@@ -4,9 +4,9 @@ from sqlalchemy import func, select
 
 from gugabobo.db import Json, Tx
 from gugabobo.github.models import Pull
-from gugabobo.jobs import JobKind, enqueue, schedule_lane
+from gugabobo.jobs import JobKind, control, enqueue, schedule_lane
 from gugabobo.jobs.queue import ensure
-from gugabobo.jobs.tables import JobRow
+from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.people import Actor, Role, audit
 from gugabobo.tasks import records
 from gugabobo.tasks.review.tables import (
@@ -147,6 +147,23 @@ def end(tx: Tx, run_id: int, status: RunStatus, error: str | None = None) -> Cod
     )
     run.status, run.last_error, run.finished_at, run.cost_usd = status, error, tx.now, task.cost_usd
     return run
+
+
+def of_task(tx: Tx, task_id: int) -> CodeReviewRun | None:
+    return tx.scalar(select(CodeReviewRun).filter_by(task_id=task_id))
+
+
+def cancel(tx: Tx, task_id: int) -> None:
+    run = of_task(tx, task_id)
+    job = tx.get(JobRow, run.job_id) if run else None
+    if job and job.status in UNFINISHED:
+        control.cancel(tx, job)
+    elif run:
+        if run.status == RunStatus.POSTPONED:
+            control.cancel_parked(tx, f"review:{run.id}")
+        end(tx, run.id, RunStatus.CANCELLED)
+    else:
+        records.finish(tx, task_id, TaskStatus.CANCELLED)
 
 
 def times_ended(tx: Tx, run: CodeReviewRun) -> int:

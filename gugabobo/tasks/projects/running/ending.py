@@ -12,6 +12,7 @@ from gugabobo.tasks.projects.running import snapshot, wording
 from gugabobo.tasks.projects.scope import Scope, scope_of
 from gugabobo.tasks.projects.sources import source
 from gugabobo.tasks.projects.tables import Assignment, Stage
+from gugabobo.tasks.review import runs
 from gugabobo.tasks.tables import Outcome, TaskStatus
 
 
@@ -22,7 +23,7 @@ def cancel(tx: Tx, services: Services, task_id: int, cause: str) -> None:
     records.note(tx, task_id, "stopping", cause=cause)
     run.task.summary = cause
     if run.plan.review:
-        reviews.cancel(tx, task_id)
+        runs.cancel(tx, task_id)
     else:
         improvements.cancel(tx, services.settings, task_id)
 
