@@ -6,8 +6,6 @@ from functools import cached_property
 from sqlalchemy import ColumnElement, select, union_all
 
 from gugabobo.app import WIRINGS
-from gugabobo.chat import holding
-from gugabobo.chat.drafts import performing
 from gugabobo.chat.reminders import store as reminders
 from gugabobo.config.policy import Grant
 from gugabobo.config.policy.grants import WRITES_CODE
@@ -19,7 +17,7 @@ from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
 from gugabobo.tasks import records
-from gugabobo.tasks.fix import improvements, issues, steering
+from gugabobo.tasks.fix import improvements, steering
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
 from gugabobo.tasks.projects.kinds import CLAIM
 from gugabobo.tasks.projects.tables import Assignment
@@ -175,8 +173,8 @@ def retry(tx: Tx, actor: Actor, kind: str, number: int) -> JobRow:
     if (task_id := execution.ended_task) and (job_id := records.reclaim(tx, task_id)):
         return tx.require(JobRow, job_id)
     control.retry(tx, row)
-    for keeper in (holding, performing, improvements, issues, runs):
-        keeper.follow_retry(tx, row)
+    for follow in (follow for each in WIRINGS for follow in each.on_retry):
+        follow(tx, row)
     return row
 
 

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from gugabobo.config import Settings
 from gugabobo.config.environment import SettingsSource
 from gugabobo.config.redaction import Redactor
-from gugabobo.db.engine import Database, database_url
+from gugabobo.db.engine import Database, Tx, database_url
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Job, JobKind, Schedule
+from gugabobo.jobs.tables import JobRow
 from gugabobo.locales import Catalog
 from gugabobo.messaging.channel import Channel, load_channels
 
@@ -104,3 +105,5 @@ class Wiring:
     schedules: Callable[[Services], Iterable[Schedule]] = lambda _services: ()
     background: Iterable[Callable[[Services], Awaitable[None]]] = ()
     """Each runs beside the worker of a long-lived process, until it returns or is cancelled."""
+    on_retry: Iterable[Callable[[Tx, JobRow], None]] = ()
+    """Each is shown any job that an owner retries, to bring its own records of that work along."""

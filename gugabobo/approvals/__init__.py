@@ -5,12 +5,12 @@ from gugabobo.approvals.decisions import (
     decided_job,
     excerpt,
     in_force,
+    keep_or_void,
     live,
     open_cards,
     question,
     request,
     settle,
-    still_stands,
 )
 from gugabobo.approvals.tables import Approval, ApprovalStatus
 
@@ -21,10 +21,10 @@ __all__ = [
     "decided_job",
     "excerpt",
     "in_force",
+    "keep_or_void",
     "live",
     "open_cards",
     "question",
     "request",
     "settle",
-    "still_stands",
 ]

@@ -118,8 +118,8 @@ def in_force(tx: Tx, settings: Settings, approval: Approval) -> bool:
     return approval.status == ApprovalStatus.APPROVED and is_owner(tx, settings, *giver)
 
 
-def still_stands(tx: Tx, settings: Settings, approval: Approval) -> bool:
-    """`in_force`, for whoever is about to act on it: one that has lost its owner becomes void."""
+def keep_or_void(tx: Tx, settings: Settings, approval: Approval) -> bool:
+    """Whether it is `in_force`, for whoever is about to act. One that lost its owner is voided."""
     if approval.status == ApprovalStatus.APPROVED and not in_force(tx, settings, approval):
         detail = Catalog(settings.language)("approvals.approver_gone")
         settle(tx, approval, ApprovalStatus.VOID, detail)

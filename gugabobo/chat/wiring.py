@@ -1,4 +1,4 @@
-from gugabobo.chat import intake, moves, turn
+from gugabobo.chat import holding, intake, moves, turn
 from gugabobo.chat.commands import dashboard
 from gugabobo.chat.linking import sending
 from gugabobo.jobs import JobKind
@@ -13,5 +13,6 @@ WIRING = Wiring(
         moves.SWEEP: moves.sweep,
         sending.SEND_CODE: sending.send_code,
         dashboard.SEND_LINK: dashboard.send_link,
-    }
+    },
+    on_retry=[holding.follow_retry],
 )

@@ -107,7 +107,7 @@ def _take_stock(
         sha = seen.pull.merge_commit_sha if seen.pull.merged else None
         outcomes.conclude(tx, settings, pull, status, sha)
         return None
-    if (card := cards.live(tx, pull)) and approvals.still_stands(tx, settings, card):
+    if (card := cards.live(tx, pull)) and approvals.keep_or_void(tx, settings, card):
         hold = holds.lasting(tx, settings)
         # `Done` was seen to above. On `Revoke`, `cards.keep_current` below replaces the card.
         match decide(seen.pull, seen.standing, cards.shown_on(card)):

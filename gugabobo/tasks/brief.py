@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from gugabobo.config.policy.grants import DEFAULT, Grants
+from gugabobo.db import Json
 
 
 class Frozen(BaseModel):
@@ -62,3 +63,8 @@ class Brief(Frozen):
     """Someone is waiting for it, so a pause or a spent budget fails it rather than delays it."""
     announce: bool = False
     """Owners hear in chat if it ends with nothing pushed."""
+
+
+def unattended(stored: Json) -> Json:
+    """A brief or a plan, once whoever started it at the terminal is no longer waiting there."""
+    return stored | {"by_hand": False, "announce": True} if stored["by_hand"] else stored

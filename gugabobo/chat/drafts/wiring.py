@@ -8,5 +8,6 @@ WIRING = Wiring(
         performing.EXPIRED: performing.report_delivery,
         performing.TRANSFER: performing.transfer,
         performing.ABANDONED: performing.abandon,
-    }
+    },
+    on_retry=[performing.follow_retry],
 )

@@ -134,6 +134,7 @@ def _act(
     if not (issues.may_fix(settings, run.repo) and is_ours):
         return IssueStatus.WORTHWHILE
     run.frozen_hash = issues.digest(brief.material)
+    _follow_rename(tx, run)
     earlier = _earlier_tasks(tx, run)
     if not _make_room(tx, settings, run, earlier):
         return IssueStatus.WORTHWHILE
@@ -147,12 +148,15 @@ def _act(
     return IssueStatus.AWAITING_OWNER
 
 
-def _earlier_tasks(tx: Tx, run: IssueRun) -> list[int]:
-    """Those from before a rename take the repository's new name, by which all else finds them."""
+def _follow_rename(tx: Tx, run: IssueRun) -> None:
+    """The issue's earlier fixes take the repository's new name, by which they are found."""
     issue = {"repo_id": run.repo_id, "issue_number": run.issue_number}
     fixes = Improvement.id.in_(select(IssueRun.improvement_id).filter_by(**issue))
     renamed = update(Task).where(Task.id.in_(select(Improvement.task_id).where(fixes)))
     tx.execute(renamed.values(repo=run.repo))
+
+
+def _earlier_tasks(tx: Tx, run: IssueRun) -> list[int]:
     about = select(Task.id).filter_by(kind=TaskKind.CODE, repo=run.repo, number=run.issue_number)
     return list(tx.scalars(about))
 

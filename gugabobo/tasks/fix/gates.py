@@ -10,6 +10,7 @@ from gugabobo.messaging import Document, Outbound, outbox
 from gugabobo.plumbing import one_line, sha256_of
 from gugabobo.services import Services
 from gugabobo.tasks import records
+from gugabobo.tasks.brief import unattended
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.improvements import PLAN_CARD, PUSH_CARD
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
@@ -61,7 +62,7 @@ def ask_to_start(tx: Tx, settings: Settings, state: Improvement) -> None:
 
 def ask_to_push(tx: Tx, settings: Settings, state: Improvement, words: str, patch: str) -> None:
     state.inspected = True
-    improvements.leave_unattended(state)
+    state.brief = unattended(state.brief)
     improvements.move(tx, state, RunnerStatus.AWAITING_APPROVAL)
     _ask(tx, settings, PUSH_CARD, state, words, Document(name=f"{state.id}.diff", text=patch))
 
@@ -86,7 +87,7 @@ async def decided(services: Services, job: Job) -> None:
         state = tx.require(Improvement, card.payload["improvement_id"])
         if tx.require(Task, state.task_id).status != TaskStatus.WAITING:
             return
-        if approvals.still_stands(tx, settings, card) and _holds(tx, settings, card, state):
+        if approvals.keep_or_void(tx, settings, card) and _holds(tx, settings, card, state):
             improvements.go(tx, state)
         else:
             state.approval_status = PlanStatus.REJECTED

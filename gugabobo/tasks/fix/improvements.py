@@ -16,7 +16,7 @@ from gugabobo.locales import Catalog
 from gugabobo.releases import pulls
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.tasks import records
-from gugabobo.tasks.brief import Brief
+from gugabobo.tasks.brief import Brief, unattended
 from gugabobo.tasks.fix import issues
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.tables import OPEN, Feedback, FeedbackStatus, Task, TaskKind, TaskStatus
@@ -136,7 +136,7 @@ def follow_retry(tx: Tx, retried: JobRow) -> None:
     if retried.kind == RUN.name:
         improvement = tx.require(Improvement, retried.args["improvement_id"])
         move(tx, improvement, RunnerStatus.QUEUED)
-        leave_unattended(improvement)
+        improvement.brief = unattended(improvement.brief)
 
 
 def unfinished_job(tx: Tx, improvement: Improvement) -> JobRow | None:
@@ -165,12 +165,6 @@ def drop_unapproved(tx: Tx, settings: Settings, repo: str, number: int) -> None:
     waiting = select(Task.id).filter_by(repo=repo, number=number).where(UNAPPROVED)
     for task_id in tx.scalars(waiting).all():
         cancel(tx, settings, task_id)
-
-
-def leave_unattended(improvement: Improvement) -> None:
-    """Whoever started it at the terminal is no longer waiting there."""
-    if improvement.brief["by_hand"]:
-        improvement.brief = improvement.brief | {"by_hand": False, "announce": True}
 
 
 def waiting_cards(tx: Tx, improvement: Improvement) -> list[Approval]:

@@ -51,4 +51,5 @@ WIRING = Wiring(
         outcomes.ENDED: pull_endings.pull_ended,
     },
     schedules,
+    on_retry=[improvements.follow_retry, issues.follow_retry],
 )

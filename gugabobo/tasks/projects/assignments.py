@@ -14,6 +14,7 @@ from gugabobo.errors import Refusal
 from gugabobo.jobs import enqueue
 from gugabobo.services import Services
 from gugabobo.tasks import records
+from gugabobo.tasks.brief import unattended
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.projects import kinds, reviews
 from gugabobo.tasks.projects.plan import Plan
@@ -60,9 +61,8 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
 def reopen(tx: Tx, task_id: int, plan: Plan) -> None:
     """Puts an ended task back in line. Its old claim has ended, so it gets a new token."""
     assignment, task, _ = load(tx, task_id)
-    unattended = {"by_hand": False, "announce": plan.announce or plan.by_hand}
-    again = {"retried": True, "asked_at": f"{tx.now}", **unattended}
-    assignment.plan = plan.model_dump(mode="json") | again
+    again = {"retried": True, "asked_at": f"{tx.now}"}
+    assignment.plan = unattended(plan.model_dump(mode="json")) | again
     assignment.stage, assignment.token = Stage.PENDING, _token()
     assignment.comment_id, assignment.shown = None, ""
     task.started_at = None

@@ -29,4 +29,5 @@ WIRING = Wiring(
         runs.GIVE_UP: pull.give_up,
     },
     schedules,
+    on_retry=[runs.follow_retry],
 )

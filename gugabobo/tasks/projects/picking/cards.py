@@ -72,7 +72,7 @@ async def decided(services: Services, job: Job) -> None:
 
     def start(tx: Tx) -> None:
         approval = tx.require(Approval, job.args["approval_id"])
-        if not approvals.still_stands(tx, services.settings, approval):
+        if not approvals.keep_or_void(tx, services.settings, approval):
             return
         approval.status = ApprovalStatus.USED
         try:
