@@ -365,7 +365,9 @@ async def test_unclear_words_for_stopping_are_told_that_the_approval_stands(worl
     await owner.asks(f"同意合并 acme/web#1@{first.head_sha[:7]}")
     for words in ("拒绝合并 web 1", "测试好像有问题所以别合并了", "不要取消合并", "/unapprove it"):
         assert "still stands" in await owner.asks(words), words
-    for words in ("git 怎么取消合并", "别忘了合并", "这样不合适"):
+    for words in ("等一下", "先别", "算了吧", "wait, stop!", "/cancel"):
+        assert "still stands" in await owner.asks(words), words
+    for words in ("git 怎么取消合并", "别忘了合并", "这样不合适", "等一下我去吃饭"):
         assert "echo" in await owner.asks(words), words
     assert "echo" in await world.qq.person(7).asks("先别合并")
 

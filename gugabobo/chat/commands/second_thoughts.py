@@ -28,12 +28,22 @@ _BEFORE = (
     r"|wait|hold\son|no|sorry|actually|please|i)[\s,.!。…]{0,6}+){0,5}"
 )
 _AFTER = r"(?:[\s,]?(?:[了啦吧啊哈它先]|这个|一下|it|this|that|yet|(?:for\s)?now|please)){0,4}"
+_BARE = (
+    "等等|等一?下|稍等|慢着|算了|取消|撤[回销]|停(?:下|止)?|暂停|先?(?:别|不要)"
+    r"|/?(?:stop|cancel|undo|abort)|wait|hold\s(?:on|it)|never\s?mind"
+)
 _NO_QUESTION = r"(?!.{0,200}(?:[?吗]|怎么|如何|什么|要不要|能不能|\bhow\b))"
 
 
 def _may_mean_an_approval(tx: Tx, message: Inbound) -> bool:
     quoted = addressing.quoted_card(tx, message)
     return quoted.status == ApprovalStatus.APPROVED if quoted else bool(cards.approved(tx))
+
+
+def _may_mean_to_stop_it(tx: Tx, message: Inbound) -> bool:
+    """Unless it quotes a card of another kind, which it would be an answer to."""
+    quoted = addressing.quoted_request(tx, message)
+    return (quoted is None or quoted.kind == cards.KIND) and _may_mean_an_approval(tx, message)
 
 
 async def say_it_stands(exchange: Exchange) -> None:
@@ -57,6 +67,13 @@ COMMANDS = [
         say_it_stands,
         Role.OWNER,
         when=lambda tx, _message: bool(cards.approved(tx)),
+        chat_for_others=True,
+    ),
+    Command(
+        Phrase(rf"{_BEFORE}(?:{_BARE}){_AFTER}"),
+        say_it_stands,
+        Role.OWNER,
+        when=_may_mean_to_stop_it,
         chat_for_others=True,
     ),
 ]
