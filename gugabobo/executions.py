@@ -15,6 +15,7 @@ from gugabobo.jobs import control
 from gugabobo.jobs.tables import HAS_SUBJECT, UNFINISHED, JobRow, Status
 from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
+from gugabobo.releases.holds import OBJECTION
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.fix import improvements, steering
@@ -106,9 +107,10 @@ def notable(tx: Tx) -> ColumnElement[bool]:
     """Work, and whatever has failed or is stuck. A union, so that each part uses its index."""
     ids = select(JobRow.id).correlate(None)
     late = JobRow.error.is_not(None) | (JobRow.run_at < tx.now - OVERDUE)
+    answered = (JobRow.subject == OBJECTION) & (JobRow.status == Status.DONE)
     return JobRow.id.in_(
         union_all(
-            ids.where(HAS_SUBJECT),
+            ids.where(HAS_SUBJECT, ~answered),
             ids.where(JobRow.status == Status.FAILED),
             ids.where(JobRow.status == Status.QUEUED, late),
             ids.where(JobRow.status == Status.RUNNING, JobRow.lease_until < tx.now),

@@ -9,7 +9,7 @@ from gugabobo.jobs import switches
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 
 OBJECTION = "objection"
-"""The subject of a job that has yet to act on an owner's withdrawal or rejection."""
+"""The subject of a job that has yet to act on an owner's words that may stop a merge."""
 HELD_LANE = "held:"
 """Starts the name of the lane in which a stopped channel's messages wait."""
 _OBJECTIONS = select(JobRow.lane).where(JobRow.subject == OBJECTION, JobRow.status.in_(UNFINISHED))

@@ -128,10 +128,10 @@ def _failures(tx: Tx, services: Services, window: Window) -> Iterator[str]:
     for task in tx.scalars(select(Task).where(window.failed_runs).order_by(Task.id.desc())):
         about = {"id": task.id, "subject": item_name(task.repo, task.number)}
         yield services.text("reports.failed_run", **about, cause=task.summary or task.outcome)
-    jobs = select(JobRow.kind, func.count(), func.max(JobRow.error)).where(window.failed_jobs)
+    jobs = select(JobRow.kind, func.count(), func.max(JobRow.id)).where(window.failed_jobs)
     jobs = jobs.where(JobRow.kind.not_in(END_A_RUN))
-    for kind, count, cause in tx.execute(jobs.group_by(JobRow.kind).order_by(JobRow.kind)):
-        word = terms.value(services.text, "kind", kind)
+    for kind, count, last in tx.execute(jobs.group_by(JobRow.kind).order_by(JobRow.kind)):
+        word, cause = terms.value(services.text, "kind", kind), tx.get_one(JobRow, last).error
         yield services.text("reports.failed_jobs", n=count, kind=word, cause=cause or "")
 
 

@@ -116,3 +116,4 @@ async def test_second_thoughts_stop_a_merge_whose_approval_is_still_in_the_queue
     releases[1].set()
     await world.settle()
     assert not pr.merged
+    assert "chat.turn" not in (await world.http.get("/executions?work_only=true")).text

@@ -87,3 +87,11 @@ async def test_pruning_leaves_no_failure_to_be_retried_over_a_later_success(worl
     await world.spawn("worker", "--queues", "control")
     await prune_old_jobs(world)
     assert not world.rows(JobRow, JobRow.subject == "review:1")
+
+
+async def test_the_digest_gives_the_latest_cause_of_jobs_that_failed(world):
+    world.configure(language="en", github_organization=None)
+    await world.cli("review", "scan", ok=False)
+    await world.cli("pause")
+    await world.cli("review", "scan", ok=False)
+    assert "last: Maintenance is paused" in (await world.cli("digest")).stdout
