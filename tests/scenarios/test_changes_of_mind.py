@@ -169,6 +169,20 @@ async def test_a_label_takes_an_issue_from_its_card_and_no_second_agent_joins(sh
     assert "already under way" in (await world.cli("improve", "ship", 1, ok=False)).stderr
 
 
+async def test_a_question_to_an_agent_leaves_a_fix_to_the_owners(shop):
+    world, issue = shop.world, shop.repo.open_issue("Wrong price", by="stranger")
+    also_fixes_by_itself(world)
+    shop.agent("engineer", allowed_operations=["comment"])
+    world.models.codes(files=FIXED, says=fixing.REPORT)
+    await world.cli("issue", "scan")
+    shop.does(hold=True)
+    issue.comment("/gugabobo run\nWhat could cause this?")
+    await world.start(github_issue_enabled=False, github_review_enabled=False)
+    await until(lambda: shop.runs, seconds=120)
+    await world.owner().says("/approve 1")
+    await until(lambda: shop.repo.pulls, seconds=120)
+
+
 async def test_a_cancelled_hand_over_does_not_become_a_fix_that_nobody_asked_for(desk):
     world, issue = desk.world, desk.repo.open_issue("Wrong price", labels=["gugabobo:queued"])
     also_fixes_by_itself(world)

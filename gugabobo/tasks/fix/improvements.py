@@ -3,12 +3,13 @@
 import re
 import secrets
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import ColumnElement, and_, func, select
 
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.config import Settings
 from gugabobo.config.policy import Grant
+from gugabobo.config.policy.grants import WRITES_CODE
 from gugabobo.db import Json, Tx
 from gugabobo.jobs import JobKind, control, enqueue
 from gugabobo.jobs.tables import UNFINISHED, JobRow
@@ -40,19 +41,20 @@ def of_task(tx: Tx, task_id: int) -> Improvement | None:
 
 def busy_with(tx: Tx, repo: str, number: int) -> bool:
     """Whether a coding task on this issue or pull request has yet to end."""
-    return tx.scalar(_open_on(repo, number)) is not None
+    return tx.scalar(select(Task.id).where(_open_on(repo, number)).limit(1)) is not None
 
 
 def rival_of(tx: Tx, improvement: Improvement) -> int | None:
-    """Another coding task that is at work on the same issue."""
+    """Another task that is at work on the same issue, and may publish code."""
     own = tx.require(Task, improvement.task_id)
-    others = _open_on(own.repo, own.number).where(Task.id != own.id)
-    return tx.scalar(others.where(Task.started_at.is_not(None)))
+    others = select(Improvement).join(Task).where(_open_on(own.repo, own.number))
+    started = tx.scalars(others.where(Task.id != own.id, Task.started_at.is_not(None))).all()
+    return next((each.task_id for each in started if brief_of(each).grant & WRITES_CODE), None)
 
 
-def _open_on(repo: str, number: int | None) -> Select[int]:
-    about = select(Task.id).filter_by(kind=TaskKind.CODE, repo=repo, number=number)
-    return about.where(Task.status.in_(OPEN)).limit(1)
+def _open_on(repo: str, number: int | None) -> ColumnElement[bool]:
+    about = (Task.kind == TaskKind.CODE, Task.repo == repo, Task.number == number)
+    return and_(*about, Task.status.in_(OPEN))
 
 
 def open_fix(tx: Tx, repo: str, number: int, *, but: int = 0) -> PullRequest | None:
@@ -162,7 +164,7 @@ def cancel(tx: Tx, settings: Settings, task_id: int) -> None:
 
 def drop_unapproved(tx: Tx, settings: Settings, repo: str, number: int) -> None:
     """A fix that only waits for its card gives way to newer work on the issue."""
-    waiting = select(Task.id).filter_by(repo=repo, number=number).where(UNAPPROVED)
+    waiting = select(Task.id).where(_open_on(repo, number), UNAPPROVED)
     for task_id in tx.scalars(waiting).all():
         cancel(tx, settings, task_id)
 

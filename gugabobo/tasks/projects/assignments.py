@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from gugabobo import approvals, maintenance
 from gugabobo.approvals import ApprovalStatus
 from gugabobo.config.policy import Policy
+from gugabobo.config.policy.grants import WRITES_CODE
 from gugabobo.db import Json, Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import enqueue
@@ -32,7 +33,7 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
         # Answering a card afterwards would run the item a second time.
         if card := approvals.live(tx, kinds.CARD, plan.subject):
             approvals.settle(tx, card, ApprovalStatus.VOID, services.text("approvals.replaced"))
-        if plan.number:
+        if plan.number and allowed.grant & WRITES_CODE:
             improvements.drop_unapproved(tx, services.settings, plan.repo, plan.number)
     task = records.create(
         tx,
