@@ -4,7 +4,10 @@ import asyncio
 import os
 import sys
 import tempfile
+import threading
 import tomllib
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from gugabobo.sandbox import Sandbox
@@ -43,6 +46,19 @@ async def hear(world, owner):
         print("\n咕嘎BoBo:", *(f"  │ {line}" for line in text.splitlines()), sep="\n", flush=True)
 
 
+def keyboard():
+    """Lines, and then an empty one. A daemon thread reads them, so that Ctrl-C waits for none."""
+    lines, loop = asyncio.Queue(), asyncio.get_running_loop()
+
+    def read():
+        # Unbuffered, as a buffer's lock would still be held at the exit.
+        for line in chain(sys.stdin.buffer.raw, [b""]):
+            loop.call_soon_threadsafe(lines.put_nowait, line.decode(errors="replace"))
+
+    threading.Thread(target=read, daemon=True).start()
+    return lines
+
+
 async def play(world):
     narrate("introduction")
     image = await usable_image(world)
@@ -65,10 +81,10 @@ async def play(world):
     await hear(world, owner)
     narrate("dashboard", url=world.url, token=ADMIN_TOKEN)
     narrate("your_turn")
-    pull = repo.pulls[0]
+    pull, typed = repo.pulls[0], keyboard()
     while pull.is_open:
         print(WORDS["prompt"], end="", flush=True)
-        if not (line := await asyncio.to_thread(sys.stdin.readline)):
+        if not (line := await typed.get()):
             break
         if line.strip():
             await owner.says(line.strip())
@@ -83,4 +99,5 @@ async def main():
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    with suppress(KeyboardInterrupt):
+        asyncio.run(main())

@@ -8,6 +8,7 @@ from gugabobo.cli.support import without_database
 from gugabobo.cli.terminal import say
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
+from gugabobo.jobs import presence
 from gugabobo.ops import claim
 from gugabobo.ops.first_run import FirstRun
 from gugabobo.services import Services
@@ -33,7 +34,8 @@ async def init(
     say(services.text("setup.written", path=services.source.path))
     if run.lacks_code_model():
         say(services.text("setup.no_code_model"))
-    say(services.text("setup.start"))
+    is_running = any(presence.on_this_machine(services.settings.data_dir).values())
+    say(services.text("setup.restart" if is_running else "setup.start"))
     if await run.needs_owner():
         say(services.text("setup.code", hours=claim.HOURS, code=claim.issue(services.settings)))
 

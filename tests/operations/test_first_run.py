@@ -252,3 +252,10 @@ async def test_skipping_a_part_erases_nothing_that_was_saved(world):
 
     assert {*lines, "GUGABOBO_LLM_PROVIDER=deepseek"} <= set(saved.read_text().splitlines())
     assert said.count("Skipped, though it still fails") == 2
+
+
+@pytest.mark.slow
+async def test_init_beside_a_running_bot_says_to_restart_it(world):
+    await world.start(language="en", github_token=None, github_organization=None)
+    assert "restart it" in (await world.cli("init", "--no-input")).stdout
+    assert "running already" in (await world.cli("serve", ok=False)).stderr
