@@ -12,6 +12,7 @@ import aiohttp
 from benchmarks.speed import fakes, load, peers, talk
 from benchmarks.speed.bots import Gugabobo
 from benchmarks.speed.table import goal, row
+from gugabobo.config.environment import parse
 from gugabobo.db import Database
 from gugabobo.people.roles import OPERATOR
 from gugabobo.tasks.fix import issues
@@ -106,7 +107,7 @@ async def maintenance(scratch, root):
             await bot.ask(bot.OWNER, "/resume")
             with closing(Database(f"sqlite:///{bot.home}/.gugabobo/gugabobo.db")) as db:
                 for kind in (runs, issues):
-                    await db.write(kind.request_scan, OPERATOR)
+                    await db.write(kind.request_scan, parse(bot.env), OPERATOR)
             work = asyncio.create_task(asyncio.wait_for(github.stdout.readuntil(), 300))
             waits, stall = await asyncio.gather(
                 load.bystanders(bot, work), _longest_stall(bot, work)

@@ -39,7 +39,7 @@ async def restore(
     file: Path,
     yes: Annotated[bool, typer.Option("--yes")] = False,
 ) -> None:
-    if not yes:
+    if not yes and file.exists():
         confirm(services.text, services.text("db.confirm_restore", path=file))
     aside = backups.restore(services, OPERATOR, file)
     say(services.text("db.restored", path=file))

@@ -27,7 +27,7 @@ COLUMNS = (
 @app.command()
 @command
 async def scan(services: Services, as_json: AsJson = False) -> None:
-    job_id = await services.db.write(issues.request_scan, OPERATOR)
+    job_id = await services.db.write(issues.request_scan, services.settings, OPERATOR)
     try:
         job = await bot.run_here(services, job_id)
     except bot.PutOff as wait:

@@ -96,7 +96,7 @@ async def _print_review(
 async def scan(services: Services, as_json: AsJson = False) -> None:
     from gugabobo.app import run_here
 
-    job_id = await services.db.write(runs.request_scan, OPERATOR)
+    job_id = await services.db.write(runs.request_scan, services.settings, OPERATOR)
     with _progress_bar(services.text("review.scanning")) as progress:
         totals = (await run_here(services, job_id, QUEUES, progress)).result or {}
     rows = await services.db.read(_runs_from, job_id)

@@ -18,7 +18,7 @@ SIDE_BY_SIDE = 4
 """Hundreds of requests begun at once would hold up the event loop, and every other GitHub job."""
 
 
-def _require_ready(tx: Tx, settings: Settings) -> None:
+def require_ready(tx: Tx, settings: Settings) -> None:
     maintenance.require_running(tx, settings)
     if not settings.github_organization:
         raise Refusal("tasks.no_organization")
@@ -28,7 +28,7 @@ def _require_ready(tx: Tx, settings: Settings) -> None:
 async def may_scan(services: Services, job: Job) -> bool:
     """Whoever asked by hand is told why not. A scheduled scan leaves no failed job each time."""
     try:
-        await services.db.read(_require_ready, services.settings)
+        await services.db.read(require_ready, services.settings)
     except Refusal as cause:
         if job.args.get("by_hand"):
             raise

@@ -59,7 +59,7 @@ async def test_a_retry_shows_at_once_and_a_late_record_of_the_failure_leaves_it_
     repo.open_issue(fixing.TITLE)
     answers = [{"worthwhile": True, "confidence": 1, "rationale": "Small."}, Reply(status=400)]
     world.models.on(fixing.JUDGE, lambda _call: answers.pop())
-    await world.db.write(issues.request_scan, OPERATOR)
+    await world.db.write(issues.request_scan, world.settings, OPERATOR)
     await world.spawn("worker", "--queues", "github")
     await until(lambda: world.rows(JobRow, JobRow.kind == issues.GIVE_UP.name))
     await world.cli("execution", "retry", "issue", 1)
@@ -90,8 +90,11 @@ async def test_pruning_leaves_no_failure_to_be_retried_over_a_later_success(worl
 
 
 async def test_the_digest_gives_the_latest_cause_of_jobs_that_failed(world):
-    world.configure(language="en", github_organization=None)
-    await world.cli("review", "scan", ok=False)
+    world.configure(language="en")
+    for cause in ("Zero access", "Another cause"):
+        world.github.fail("GET .*/repos$", status=403, json={"message": cause})
+        await world.cli("review", "scan", ok=False)
     await world.cli("pause")
-    await world.cli("review", "scan", ok=False)
-    assert "last: Maintenance is paused" in (await world.cli("digest")).stdout
+    assert "paused" in (await world.cli("review", "scan", ok=False)).stderr
+    (line,) = (line for line in (await world.cli("digest")).stdout.splitlines() if "× job" in line)
+    assert "2×" in line and "Another cause" in line

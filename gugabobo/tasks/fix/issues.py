@@ -44,9 +44,10 @@ BY_FIX = {
 }
 
 
-def request_scan(tx: Tx, actor: Actor) -> int:
+def request_scan(tx: Tx, settings: Settings, actor: Actor) -> int:
     """Gives the job's id."""
     actor.require(Role.OWNER)
+    organisation.require_ready(tx, settings)
     audit(tx, actor, "issue.scan", "organization")
     return ensure(tx, SCAN, {"by_hand": True}, lane=schedule_lane(SCHEDULE))
 

@@ -2,13 +2,14 @@
 
 from sqlalchemy import func, select
 
+from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
 from gugabobo.github.models import Pull
 from gugabobo.jobs import JobKind, control, enqueue, schedule_lane
 from gugabobo.jobs.queue import ensure
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.people import Actor, Role, audit
-from gugabobo.tasks import records
+from gugabobo.tasks import organisation, records
 from gugabobo.tasks.review.tables import (
     REVIEWED,
     UNDER_WAY,
@@ -31,9 +32,10 @@ _TASK_STATUS = {
 }
 
 
-def request_scan(tx: Tx, actor: Actor) -> int:
+def request_scan(tx: Tx, settings: Settings, actor: Actor) -> int:
     """Gives the job's id. Unlike a scheduled scan, it also tries every failed review again."""
     actor.require(Role.OWNER)
+    organisation.require_ready(tx, settings)
     audit(tx, actor, "review.scan", "organization")
     return ensure(tx, SCAN, {"by_hand": True}, lane=schedule_lane(SCHEDULE))
 

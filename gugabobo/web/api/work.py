@@ -62,7 +62,7 @@ async def list_reviews(visit: Visit, paging: Paging) -> list[CodeReviewRun]:
 
 @router.post("/code-reviews/scan", status_code=202)
 async def scan_pulls(visit: Visit) -> Accepted:
-    return Accepted(job_id=await visit.db.write(runs.request_scan, visit.actor))
+    return Accepted(job_id=await visit.db.write(runs.request_scan, visit.settings, visit.actor))
 
 
 @router.get("/code-reviews/{id}", response_model=ReviewDetail)
@@ -79,7 +79,7 @@ async def list_issues(visit: Visit, paging: Paging) -> list[Json]:
 
 @router.post("/github-issues/scan", status_code=202)
 async def scan_issues(visit: Visit) -> Accepted:
-    return Accepted(job_id=await visit.db.write(issues.request_scan, visit.actor))
+    return Accepted(job_id=await visit.db.write(issues.request_scan, visit.settings, visit.actor))
 
 
 @router.get("/projects")
