@@ -3,6 +3,8 @@ import re
 import signal
 import socket
 
+import pytest
+
 from tests.fakes.grafana import FakeGrafana
 from tests.waiting import until
 

@@ -163,3 +163,4 @@ async def test_nothing_is_pushed_once_the_lease_has_run_out(workspace, repositor
     fence.held_until.set(lambda: 0)
     with pytest.raises(Later):
         await workspace.push("late")
+    assert not repository.on_remote("branch", "--list", "late")

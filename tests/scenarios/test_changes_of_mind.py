@@ -139,7 +139,7 @@ async def test_a_review_that_followed_the_head_can_still_be_stopped(desk):
     assert not pull.reviews
 
 
-async def test_a_push_that_is_approved_in_a_pause_waits_for_its_end(shop):
+async def test_a_push_that_is_approved_in_a_pause_waits_and_does_not_fail(shop):
     world = shop.world
     shop.agent("engineer", **GATED)
     shop.does(files=FIXED)
@@ -244,13 +244,16 @@ async def test_a_proposal_that_is_rejected_while_it_is_opened_is_closed(world):
 
 
 async def test_a_restore_does_not_revive_an_approval(world, repo):
-    pr = repo.open_pr({"a": "1"})
-    await world.cli("pr", "approve-merge", pr.reference, "--sha", pr.head_sha)
+    pr, queued = repo.open_pr({"a": "1"}), repo.open_pr({"b": "1"})
+    repo.merge_queue = True
+    queued.check("test")
+    for each in (queued, pr):
+        await world.cli("pr", "approve-merge", each.reference, "--sha", each.head_sha)
     backup = (await world.cli("db", "backup")).stdout.strip()
     await world.cli("pr", "reject-merge", pr.reference)
     pr.check("test")
     world.db.close()
     await world.cli("db", "restore", backup, "--yes")
     await world.cli("pr", "sync-all")
-    assert not pr.merged
-    assert [card.status for card in world.rows(Approval)] == ["void", "pending"]
+    assert queued.queued and not pr.queued
+    assert [card.status for card in world.rows(Approval)] == ["approved", "void", "pending"]

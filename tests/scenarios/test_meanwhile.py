@@ -6,9 +6,11 @@ import pytest
 
 from gugabobo.chat.memory.tables import Conversation
 from gugabobo.jobs.tables import JobRow
+from gugabobo.releases import holds
 from tests.fakes.models import Reply
 from tests.waiting import until
 from tests.world.people import code_of, hold
+from tests.world.tools import uses
 
 pytestmark = pytest.mark.slow
 
@@ -21,6 +23,7 @@ async def test_a_refused_message_spoils_neither_recall_nor_the_summary(world):
         await ann.asks(words)
     assert "penguins" in await ann.asks("do you like penguins")
     await until(lambda: world.rows(Conversation)[0].summarised)
+    assert "do you like" in await uses(world, ann, "search_memory", query="penguin")
     assert sum("FORBIDDEN" in call.text for call in world.models.calls) == 1
 
 
@@ -117,3 +120,15 @@ async def test_second_thoughts_stop_a_merge_whose_approval_is_still_in_the_queue
     await world.settle()
     assert not pr.merged
     assert "chat.turn" not in (await world.http.get("/executions?work_only=true")).text
+
+
+@pytest.mark.parametrize(
+    "words", ["/revise add a test", "改一下 acme/web#1：加个测试", "改一下：加个测试"]
+)
+async def test_a_revision_that_has_yet_to_be_read_holds_merges(world, words):
+    await world.start()
+    hold(world, "first")
+    for said in ("first", words):
+        await world.owner().says(said)
+    await until(lambda: len(world.rows(JobRow, JobRow.kind == "chat.turn")) == 2)
+    assert await world.db.read(holds.objected)

@@ -38,3 +38,18 @@ async def test_after_a_rename_a_comment_still_buys_no_second_fix(world):
     issue.comment("Also for floats.")
     await world.cli("issue", "scan")
     assert [run.status for run in world.rows(IssueRun)] == ["failed", "awaiting_owner"]
+
+
+async def test_a_fix_in_a_renamed_repository_keeps_off_its_protected_paths(shop):
+    world = shop.world
+    shop.write(
+        "policies/repos.yaml",
+        repos={"acme/web": {"agents": ["engineer"], "protected_paths": ["app.py"]}},
+    )
+    world.configure(github_organization="acme", github_issue_auto_fix_repositories="acme/site")
+    world.models.on(fixing.JUDGE, {"worthwhile": True, "confidence": 1, "rationale": "Small."})
+    world.models.codes(files=FIXED, says=fixing.REPORT)
+    shop.repo.rename("site")
+    shop.repo.open_issue("Wrong price")
+    await world.cli("issue", "scan")
+    assert (shop.tasks[-1].outcome, shop.repo.pulls) == ("blocked", [])

@@ -15,6 +15,8 @@ from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.jobs.worker import Worker
 from gugabobo.messaging import Address, Channel, Outbound, Undeliverable, delivery, outbox
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
+from gugabobo.reports import slack
+from tests.ports import free_port
 from tests.unit.test_jobs import rows
 from tests.waiting import until
 
@@ -84,3 +86,10 @@ async def test_a_worker_whose_lease_has_run_out_sends_nothing(db):
     fence.held_until.set(lambda: 0)
     with pytest.raises(Later, match="lease"):
         await delivery.deliver(db, {channel.name: channel}, job)
+
+
+async def test_nor_does_it_post_to_slack():
+    settings = Settings(slack_webhook_url=f"http://127.0.0.1:{free_port()}/hook")
+    fence.held_until.set(lambda: 0)
+    with pytest.raises(Later, match="lease"):
+        await slack.post(settings, None)
