@@ -15,6 +15,7 @@ HEAD = """\
 Each follows `gugabobo`, and its `--help` explains its arguments and options. Help, tables and
 states are in the language of `GUGABOBO_LANGUAGE`. `--json` gives every field as it is stored, the
 same in both languages, so use it in scripts. A refusal exits with 1, and a mistyped command with 2.
+A command does not wait for a job that is put off for over ten minutes: it gives the cause and ends.
 `gugabobo --version` prints the version. `make reference` writes this page.
 
 ## Which one?
