@@ -183,6 +183,17 @@ async def test_a_question_to_an_agent_leaves_a_fix_to_the_owners(shop):
     await until(lambda: shop.repo.pulls, seconds=120)
 
 
+async def test_new_text_leaves_a_card_be_while_a_question_waits_its_turn(desk):
+    world, issue = desk.world, desk.repo.open_issue("Wrong price", by="stranger")
+    also_fixes_by_itself(world)
+    desk.agent("engineer", allowed_operations=["comment"])
+    await world.cli("issue", "scan")
+    await world.cli("issue", "claim", issue.reference, "--no-wait")
+    issue.comment("What could cause this?")
+    assert len((await world.cli("issue", "scan", "--json")).json) == 1
+    assert [card.status for card in world.rows(Approval)] == ["pending"]
+
+
 async def test_a_cancelled_hand_over_does_not_become_a_fix_that_nobody_asked_for(desk):
     world, issue = desk.world, desk.repo.open_issue("Wrong price", labels=["gugabobo:queued"])
     also_fixes_by_itself(world)

@@ -166,10 +166,11 @@ def _make_room(tx: Tx, settings: Settings, run: IssueRun, earlier: list[int]) ->
     fixes = select(Improvement.id).where(Improvement.task_id.in_(earlier))
     same_text = select(IssueRun.id).filter_by(frozen_hash=run.frozen_hash)
     tried = tx.scalar(same_text.where(IssueRun.improvement_id.in_(fixes)))
-    if tried or improvements.open_fix(tx, run.repo, run.issue_number):
+    issue = (run.repo, run.issue_number)
+    if tried or improvements.open_fix(tx, *issue) or improvements.under_way(tx, *issue):
         return False
-    improvements.drop_unapproved(tx, settings, run.repo, run.issue_number)
-    return not improvements.busy_with(tx, run.repo, run.issue_number)
+    improvements.drop_unapproved(tx, settings, *issue)
+    return True
 
 
 async def give_up(_services: Services, job: Job) -> None:

@@ -27,7 +27,7 @@ RUN = JobKind("improvement.run", "sandbox", max_attempts=5, on_failure=GIVE_UP)
 PROPOSE = JobKind("improvement.propose", "github")
 PLAN_CARD, PUSH_CARD = "issue", "push"
 """The kinds of approval: before a stranger's issue is worked on, and before a gated push."""
-UNAPPROVED = Task.id.in_(select(Improvement.task_id).filter_by(approval_status=PlanStatus.PENDING))
+_UNAPPROVED = Task.id.in_(select(Improvement.task_id).filter_by(approval_status=PlanStatus.PENDING))
 FIX_GRANT = frozenset({Grant.COMMENT, Grant.PUSH, Grant.OPEN_PR})
 
 
@@ -39,9 +39,9 @@ def of_task(tx: Tx, task_id: int) -> Improvement | None:
     return tx.scalar(select(Improvement).filter_by(task_id=task_id))
 
 
-def busy_with(tx: Tx, repo: str, number: int) -> bool:
-    """Whether a coding task on this issue or pull request has yet to end."""
-    return tx.scalar(select(Task.id).where(_open_on(repo, number)).limit(1)) is not None
+def under_way(tx: Tx, repo: str, number: int) -> int | None:
+    """An open coding task on this issue or pull request, other than one that awaits approval."""
+    return tx.scalar(select(Task.id).where(_open_on(repo, number), ~_UNAPPROVED).limit(1))
 
 
 def rival_of(tx: Tx, improvement: Improvement) -> int | None:
@@ -53,7 +53,11 @@ def rival_of(tx: Tx, improvement: Improvement) -> int | None:
 
 
 def _open_on(repo: str, number: int | None) -> ColumnElement[bool]:
-    about = (Task.kind == TaskKind.CODE, Task.repo == repo, Task.number == number)
+    about = (
+        Task.kind == TaskKind.CODE,
+        func.lower(Task.repo) == repo.lower(),
+        Task.number == number,
+    )
     return and_(*about, Task.status.in_(OPEN))
 
 
@@ -164,7 +168,7 @@ def cancel(tx: Tx, settings: Settings, task_id: int) -> None:
 
 def drop_unapproved(tx: Tx, settings: Settings, repo: str, number: int) -> None:
     """A fix that only waits for its card gives way to newer work on the issue."""
-    waiting = select(Task.id).where(_open_on(repo, number), UNAPPROVED)
+    waiting = select(Task.id).where(_open_on(repo, number), _UNAPPROVED)
     for task_id in tx.scalars(waiting).all():
         cancel(tx, settings, task_id)
 

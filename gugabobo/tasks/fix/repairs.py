@@ -61,7 +61,7 @@ async def look(services: Services, job: Job) -> None:
 
 def _handled(tx: Tx, pull: PullRequest) -> set[str] | None:
     """None while an agent is at work on it."""
-    if improvements.busy_with(tx, pull.repo, pull.number):
+    if improvements.under_way(tx, pull.repo, pull.number):
         return None
     return set(tx.scalars(select(Repair.cause).filter_by(pull_request_id=pull.id)))
 
@@ -112,7 +112,7 @@ async def _asked_in_reviews(
 
 def _repair(tx: Tx, settings: Settings, pull_id: int, troubles: list[Trouble]) -> None:
     pull, kind = tx.require(PullRequest, pull_id), troubles[0].kind
-    if pull.status != PullStatus.OPEN or improvements.busy_with(tx, pull.repo, pull.number):
+    if pull.status != PullStatus.OPEN or improvements.under_way(tx, pull.repo, pull.number):
         return
     material = [trouble.material for trouble in troubles if trouble.material]
     attempts = select(func.count(Repair.improvement_id.distinct()))

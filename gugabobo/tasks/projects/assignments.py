@@ -4,7 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from gugabobo import approvals, maintenance
 from gugabobo.approvals import ApprovalStatus
@@ -21,7 +21,7 @@ from gugabobo.tasks.projects import kinds, reviews
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.tables import HELD, Assignment, Stage
 from gugabobo.tasks.projects.terms import terms
-from gugabobo.tasks.tables import OPEN, Task, TaskKind, TaskStatus
+from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
 
 
 def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
@@ -87,9 +87,7 @@ def open_task(tx: Tx, subject: str) -> int | None:
     repo, _, number = subject.partition("#")
     if (task_id := tx.scalar(assigned.limit(1))) or not number:
         return task_id
-    others = select(Task.id).where(Task.status.in_(OPEN), Task.kind == TaskKind.CODE)
-    others = others.where(~improvements.UNAPPROVED)
-    return tx.scalar(others.where(func.lower(Task.repo) == repo, Task.number == int(number)))
+    return improvements.under_way(tx, repo, int(number))
 
 
 def require_free(tx: Tx, plan: Plan) -> None:
