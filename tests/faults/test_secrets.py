@@ -88,6 +88,7 @@ async def test_chat_and_its_failures(world, planted):
     world.models.on("blurt", Reply(secrets, thinking=secrets, pause=0.4))
     await owner.says("blurt")
     await owner.message_with("[redacted]")
+    assert any("[redacted]" in str(draft) for draft in world.telegram.drafts[owner])
     await world.settle()
     for status in (400, 401, 500):
         world.models.on(f"fail {status}", Reply(secrets, status=status))

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -12,6 +13,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
+from gugabobo import fence
 from gugabobo.config import Settings
 from gugabobo.db import Database, Tx
 from gugabobo.errors import Later, Refusal
@@ -239,6 +241,22 @@ async def test_an_earlier_attempt_cannot_write_under_a_later_ones_lease(db, writ
     assert not await db.write(leases.renew, [(first.id, first.token)], 60)
     await write(second, leave_mark, "second")
     assert marks(db) == ["second"]
+
+
+async def test_heartbeats_let_a_job_write_outside_after_its_first_lease(db, tmp_path):
+    await db.write(enqueue, WORK)
+    tries = []
+
+    async def slow(job):
+        tries.append(first := job.held_until)
+        await until(lambda: time.monotonic() > first)
+        if len(tries) == 1:
+            fence.check()
+
+    quick = {"execution_lease_seconds": 2, "execution_heartbeat_seconds": 0.1}
+    async with worker(db, tmp_path, slow, **quick):
+        await all_are(db, Status.DONE)
+    assert len(tries) == 1
 
 
 async def test_a_rollback_leaves_no_job_and_a_key_drops_repeats(db):
