@@ -8,7 +8,7 @@ from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.fix import improvements, steering
-from gugabobo.tasks.fix.tables import Improvement
+from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 
 app = typer.Typer()
 
@@ -57,6 +57,8 @@ async def _report(services: Services, improvement_id: int, *, diff: bool) -> Non
     patch = services.redact(row.patch or "") if diff else ""
     for part in filter(None, (fields["summary"], pull.url if pull else "", patch)):
         say(part)
+    if row.runner_status == RunnerStatus.FAILED:
+        say(services.text("fixes.try_again", id=row.id))
 
 
 async def _run(services: Services, improvement_id: int, *, ship: bool) -> None:

@@ -9,7 +9,7 @@ from gugabobo.config.environment import variable
 from gugabobo.config.platforms import platforms
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal, cause_of
-from gugabobo.llm import chat_endpoint
+from gugabobo.llm import chat_endpoint, code_chain
 from gugabobo.locales import Catalog
 from gugabobo.people.accounts import owner_accounts
 from gugabobo.services import Services
@@ -34,10 +34,13 @@ def _ways_in(tx: Tx, services: Services) -> Iterator[str]:
 
 def next_steps(tx: Tx, services: Services, text: Catalog | None = None) -> Iterator[str]:
     settings, text = services.settings, text or services.text
-    try:
-        chat_endpoint(settings)
-    except Refusal as refusal:
-        yield refusal.render(text)
+    scans = settings.github_review_enabled or settings.github_issue_enabled
+    has_code_work = settings.github_configured and settings.github_organization and scans
+    for model in (chat_endpoint, code_chain) if has_code_work else (chat_endpoint,):
+        try:
+            model(settings)
+        except Refusal as refusal:
+            yield refusal.render(text)
     if not services.channels:
         yield text("cli.set_channel")
     if not owner_accounts(tx, settings):

@@ -123,6 +123,7 @@ def nobody_types():
 
 
 async def test_ctrl_c_leaves_a_prompt_at_once(world):
+    (world.home / "any.db").touch()
     for command in (["init"], ["db", "restore", "any.db"]):
         asking = await world.spawn(*command, prelude=nobody_types)
         await until(lambda asking=asking: "]:" in asking.stdout)
@@ -261,3 +262,8 @@ async def test_init_beside_a_running_bot_says_to_restart_it(world):
     await world.start(language="en", github_token=None, github_organization=None)
     assert "restart it" in (await world.cli("init", "--no-input")).stdout
     assert "running already" in (await world.cli("serve", ok=False)).stderr
+
+
+async def test_the_home_page_says_that_scans_have_no_code_model(world):
+    await world.start(claude_auth_token=None, openai_api_key=None, deepseek_api_key=None)
+    assert "CLAUDE_AUTH_TOKEN" in (await world.http.get("/dashboard")).text

@@ -188,10 +188,13 @@ async def test_new_text_leaves_a_card_be_while_a_question_waits_its_turn(desk):
     also_fixes_by_itself(world)
     desk.agent("engineer", allowed_operations=["comment"])
     await world.cli("issue", "scan")
-    await world.cli("issue", "claim", issue.reference, "--no-wait")
+    await world.start("api", "--queues", "control,chat")
+    for words in (f"fix {issue.reference}", "/approve 2"):
+        await world.owner().says(words)
+    await until(lambda: len(desk.tasks) == 3)
     issue.comment("What could cause this?")
     assert len((await world.cli("issue", "scan", "--json")).json) == 1
-    assert [card.status for card in world.rows(Approval)] == ["pending"]
+    assert [card.status for card in world.rows(Approval)] == ["pending", "used"]
 
 
 async def test_a_cancelled_hand_over_does_not_become_a_fix_that_nobody_asked_for(desk):

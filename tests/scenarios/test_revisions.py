@@ -197,7 +197,8 @@ async def test_a_strangers_issue_is_neither_proposed_nor_left_waiting_on_a_decis
 async def test_a_retried_fix_is_under_way_again_in_every_record(world):
     fixing.prepare(world, "no-such-image").open_issue(fixing.TITLE, fixing.BODY)
     await world.start(language="en")
-    await world.owner().message_with("improve show 1")
+    await world.owner().message_with("execution retry improvement 1")
+    assert "execution retry improvement 1" in (await world.cli("improve", "show", 1)).stdout
     await world.bot.kill()
 
     await world.cli("execution", "retry", "improvement", 1)

@@ -179,6 +179,8 @@ def _announce(tx: Tx, settings: Settings, state: Improvement, task: Task) -> Non
             summary=one_line(task.summary, 800),
             id=state.id,
         )
+        if state.runner_status == RunnerStatus.FAILED:
+            message += "\n" + text("fixes.try_again", id=state.id)
         outbox.notify_owners(tx, settings, message, topic=f"task:{task.id}")
 
 
