@@ -48,7 +48,8 @@ class Conversing:
         self.fragments = fragments.following(tx, exchange)
         self.messages: list[Inbound] = [exchange.message, *self.fragments.values()]
         self.zone = zone_of(tx, self.settings, actor.person_id)
-        charge = Charge("chat", guest=not actor.may(Role.OWNER), person_id=actor.person_id)
+        self.guest = not actor.may(Role.OWNER)
+        charge = Charge("chat", guest=self.guest, person_id=actor.person_id)
         self.tab = Tab(tx, services.db, self.settings, charge)
         self.reading = Reading(exchange, self.tab)
 
@@ -75,8 +76,7 @@ class Conversing:
         if not reading.has_substance:
             return _by_code("\n".join(reading.problems))
         heard, pictures = together(reading.heard), services.shared(Pictures)
-        guest = not exchange.actor.may(Role.OWNER)
-        past = await context.gather(services, exchange.conversation, heard.words, guest=guest)
+        past = await context.gather(services, exchange.conversation, heard.words, guest=self.guest)
         if reading.images:
             pictures.drop(exchange.conversation)
         text, wire = await respond(

@@ -57,7 +57,8 @@ async def _report(services: Services, improvement_id: int, *, diff: bool) -> Non
     patch = services.redact(row.patch or "") if diff else ""
     for part in filter(None, (fields["summary"], pull.url if pull else "", patch)):
         say(part)
-    if row.runner_status == RunnerStatus.FAILED:
+    has_failed = row.runner_status == RunnerStatus.FAILED
+    if has_failed and not await services.db.read(steering.why_not_run, row):
         say(services.text("fixes.try_again", id=row.id))
 
 

@@ -168,6 +168,7 @@ async def test_a_pushed_revision_leads_to_its_pull_request_and_opens_no_other(wo
     await owner.message_with("🎉")
     too_late = await world.cli("execution", "retry", "improvement", 3, ok=False)
     assert "merged or closed" in too_late.stderr
+    assert "retry" not in (await world.cli("improve", "show", 3)).stdout
     assert "Merged" in (await world.cli("improve", "list")).stdout.splitlines()[-1]
     assert (await world.cli("improve", "show", 2, "--json")).json["state"] == "merged"
     assert "Merged" in (await world.cli("improve", "show", 1)).stdout
