@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Self
@@ -94,10 +95,15 @@ class Scheduler:
         wait: timedelta = self._clock.get_job(schedule.name).next_run_time - datetime.now(UTC)
         return wait.total_seconds() > schedule.every + REFRESH_SECONDS
 
+    async def _tick(self, schedule: Schedule) -> None:
+        # Stopping cancels one that waits for the writer, which APScheduler would log as a crash.
+        with suppress(asyncio.CancelledError):
+            await self._db.write(tick, schedule)
+
     def _add(self, schedule: Schedule) -> None:
         from gugabobo.jobs.cron import cron_trigger
 
-        work = {"func": self._db.write, "args": (tick, schedule), "id": schedule.name}
+        work = {"func": self._tick, "args": (schedule,), "id": schedule.name}
         if schedule.cron:
             self._clock.add_job(**work, trigger=cron_trigger(schedule.cron, schedule.zone or UTC))
         else:

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -289,3 +290,18 @@ async def test_nothing_timed_starts_while_the_scheduler_is_stopped(db):
         await db.write(switches.turn, switches.SCHEDULER, on=on)
         await db.write(tick, Schedule("scan", WORK, every=60))
         assert len(rows(db)) == on
+
+
+async def test_a_tick_that_is_cut_short_by_a_stop_is_no_error(db, caplog):
+    caplog.set_level("INFO", "apscheduler")
+    began, may_end = threading.Event(), threading.Event()
+
+    def slowly(_tx):
+        began.set()
+        return may_end.wait(10)
+
+    async with Scheduler(db, lambda: [Schedule("scan", WORK, every=60, when=slowly)]):
+        await until(began.is_set)
+    await until(lambda: "executed successfully" in caplog.text or "raised" in caplog.text)
+    may_end.set()
+    assert "raised" not in caplog.text
