@@ -10,6 +10,7 @@ from gugabobo.approvals.decisions import (
     open_cards,
     question,
     request,
+    send_withheld,
     settle,
 )
 from gugabobo.approvals.tables import Approval, ApprovalStatus
@@ -26,5 +27,6 @@ __all__ = [
     "open_cards",
     "question",
     "request",
+    "send_withheld",
     "settle",
 ]

@@ -1,5 +1,6 @@
 """Asking for a decision and taking one. Only code calls `decide`; no model or tool reaches it."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -143,3 +144,9 @@ def open_cards(
     if kind:
         waiting = waiting.where(Approval.kind == kind)
     return list(tx.scalars(waiting.order_by(Approval.id)))
+
+
+def send_withheld(tx: Tx, platforms: Collection[str]) -> None:
+    """For platforms whose replies are on again: an owner must see a card that still waits."""
+    topics = [topic for card in open_cards(tx) for topic in (card.topic, card.attachment_topic)]
+    outbox.send_withheld(tx, platforms, topics)

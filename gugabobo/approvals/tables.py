@@ -47,6 +47,11 @@ class Approval(Stamped):
         return f"approval:{self.id}"
 
     @property
+    def attachment_topic(self) -> str:
+        """Of a file that is sent ahead of its card."""
+        return f"attachment:{self.id}"
+
+    @property
     def name(self) -> str:
         """What people call its subject."""
         return str(self.payload.get("name", self.subject))

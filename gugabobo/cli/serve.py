@@ -8,7 +8,7 @@ from collections.abc import Collection
 from contextlib import AsyncExitStack
 from functools import partial
 
-from gugabobo import app, llm
+from gugabobo import app, approvals, llm
 from gugabobo.chat import outages
 from gugabobo.cli.support import long_lived
 from gugabobo.cli.terminal import say
@@ -89,6 +89,8 @@ async def run(
         services.shared(Health).watch(channels, tuple(tasks))
         for line in await services.db.read(banner.lines, services, queues, http=http):
             say(line)
+        if replying := [channel.name for channel in channels if channel.replies]:
+            await services.db.write(approvals.send_withheld, replying)
         if services.settings.github_configured:
             tasks.append(asyncio.create_task(_introduce(services)))
         if channels:

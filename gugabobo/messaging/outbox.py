@@ -1,5 +1,6 @@
 """A message is queued in the transaction of its cause, and sent in order for each recipient."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from sqlalchemy import bindparam, insert, select
@@ -43,6 +44,15 @@ def send(
     delivery_id: int = tx.connection().execute(_NEW, values).scalar_one()
     in_turn(tx, to, DELIVER, {"delivery_id": delivery_id})
     return delivery_id
+
+
+def send_withheld(tx: Tx, platforms: Collection[str], topics: Collection[str]) -> None:
+    """Queue again the messages on these topics that were kept back while replies were off."""
+    withheld = select(Delivery).filter_by(status=DeliveryStatus.WITHHELD).order_by(Delivery.id)
+    wanted = (Delivery.platform.in_(platforms), Delivery.topic.in_(topics))
+    for delivery in tx.scalars(withheld.where(*wanted)).all():
+        delivery.status = DeliveryStatus.QUEUED
+        in_turn(tx, delivery.address, DELIVER, {"delivery_id": delivery.id})
 
 
 def has_told(tx: Tx, topic: str) -> bool:

@@ -6,6 +6,7 @@ import pytest
 
 from gugabobo.chat.memory.tables import Conversation
 from gugabobo.jobs.tables import JobRow
+from gugabobo.messaging.tables import Delivery
 from gugabobo.releases import holds
 from tests.fakes.models import Reply
 from tests.waiting import until
@@ -132,3 +133,15 @@ async def test_a_revision_that_has_yet_to_be_read_holds_merges(world, words):
         await world.owner().says(said)
     await until(lambda: len(world.rows(JobRow, JobRow.kind == "chat.turn")) == 2)
     assert await world.db.read(holds.objected)
+
+
+async def test_a_card_that_was_kept_back_is_sent_once_replies_are_on(world, repo):
+    pr, owner = repo.open_pr({"a": "1"}), world.owner()
+    await world.start(telegram_reply_enabled=False, owner_qq_ids=None)
+    await owner.says(f"/merge {pr.reference}")
+    await until(lambda: [row.status for row in world.rows(Delivery)] == ["withheld"] * 2)
+    await world.bot.stop()
+    await world.start(telegram_reply_enabled=True)
+    await owner.message_with(pr.head_sha[:7])
+    await world.settle()
+    assert len(owner.messages) == 1

@@ -38,7 +38,7 @@ def _ask(
     )
     if attached:
         file = Outbound(text=summary, document=attached)
-        outbox.notify_owners(tx, settings, file, topic=f"attachment:{card.id}")
+        outbox.notify_owners(tx, settings, file, topic=card.attachment_topic)
     message = approvals.question(text, card, f"❓ {summary}\n{words}")
     outbox.notify_owners(tx, settings, message, topic=card.topic)
     task.status = TaskStatus.WAITING
