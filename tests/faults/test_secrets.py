@@ -85,10 +85,13 @@ async def test_chat_and_its_failures(world, planted):
     await uses(world, owner, "send_qq_message", recipient=20002, content=secrets)
     await owner.message_with("Draft #1")
 
-    world.models.on("blurt", Reply(secrets, thinking=secrets, pause=0.4))
+    def previewed():
+        return "[redacted]" in str(world.telegram.drafts.get(owner))
+
+    world.models.on("blurt", Reply(secrets, thinking=secrets, held_until=previewed))
     await owner.says("blurt")
     await owner.message_with("[redacted]")
-    assert any("[redacted]" in str(draft) for draft in world.telegram.drafts[owner])
+    assert previewed()
     await world.settle()
     for status in (400, 401, 500):
         world.models.on(f"fail {status}", Reply(secrets, status=status))

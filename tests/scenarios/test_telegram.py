@@ -131,12 +131,13 @@ async def test_a_flooded_chat_waits_while_others_go_on(world):
 @pytest.mark.slow
 async def test_a_streamed_answer_that_meets_a_flood_ends_as_one_whole_message(world):
     telegram, ann = world.telegram, world.telegram.person(1)
-    world.models.on("a story", Reply("Once upon a time, there was a penguin.", pause=0.5))
+    story = "Once upon a time, there was a penguin."
+    world.models.on("a story", Reply(story, held_until=lambda: telegram.drafts.get(ann)))
     telegram.flood(ann, 1)
     await world.start()
     await ann.asks("a story")
     await world.settle()
-    assert [message.text for message in ann.messages] == ["Once upon a time, there was a penguin."]
+    assert [message.text for message in ann.messages] == [story]
     assert telegram.drafts[ann]
     assert not telegram.previews
 

@@ -1,6 +1,7 @@
 """A request and an answer as a test sees them, whichever protocol carried them."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 
@@ -50,8 +51,8 @@ class Reply:
     delay: float = 0
     trickle: float = 0
     """Seconds of keep-alive blank lines before the answer."""
-    pause: float = 0
-    """Seconds after each event of a streamed answer."""
+    held_until: Callable[[], object] | None = None
+    """A stream keeps back its last event until this is true."""
     finish: str = ""
     """Why it ended early, in the provider's word."""
     status: int = 200

@@ -9,6 +9,7 @@ from aiohttp import web
 from tests.fakes.models import coding, completions, messages, responses
 from tests.fakes.models.script import Rejected, Reply
 from tests.fakes.server import FakeServer
+from tests.waiting import until
 
 KEYS = {
     "moonshot": "moonshot-test-key-5f1c",
@@ -110,11 +111,13 @@ async def _write_slowly(request, protocol, call, reply):
             await asyncio.sleep(0.1)
         if not streamed:
             await response.write(json.dumps(protocol.whole(call, reply)).encode())
-        for name, data in protocol.events(call, reply) if streamed else ():
+        events = list(protocol.events(call, reply)) if streamed else []
+        for number, (name, data) in enumerate(events, 1):
+            if number == len(events) and reply.held_until:
+                await until(reply.held_until, "the stream's end to be let go")
             label = f"event: {name}\n" if name else ""
             payload = data if isinstance(data, str) else json.dumps(data)
             await response.write(f"{label}data: {payload}\n\n".encode())
-            await asyncio.sleep(reply.pause)
     except ConnectionError:
         pass  # the caller gave up, as tests of deadlines and crashes make it do
     return response
