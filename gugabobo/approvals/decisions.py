@@ -146,7 +146,7 @@ def open_cards(
     return list(tx.scalars(waiting.order_by(Approval.id)))
 
 
-def send_withheld(tx: Tx, platforms: Collection[str]) -> None:
+def send_withheld(tx: Tx, settings: Settings, platforms: Collection[str]) -> None:
     """For platforms whose replies are on again: an owner must see a card that still waits."""
     topics = [topic for card in open_cards(tx) for topic in (card.topic, card.attachment_topic)]
-    outbox.send_withheld(tx, platforms, topics)
+    outbox.send_withheld(tx, settings, platforms, topics)

@@ -90,7 +90,7 @@ async def run(
         for line in await services.db.read(banner.lines, services, queues, http=http):
             say(line)
         if replying := [channel.name for channel in channels if channel.replies]:
-            await services.db.write(approvals.send_withheld, replying)
+            await services.db.write(approvals.send_withheld, services.settings, replying)
         if services.settings.github_configured:
             tasks.append(asyncio.create_task(_introduce(services)))
         if channels:

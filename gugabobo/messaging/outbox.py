@@ -10,7 +10,7 @@ from gugabobo.db import Json, Tx
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.messaging.messages import Address, Moved, Outbound
 from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
-from gugabobo.people.accounts import owner_accounts
+from gugabobo.people.accounts import is_owner, owner_accounts
 
 GIVE_UP = JobKind("delivery.failed")
 CHAT_MOVED = JobKind("chat.moved", cancellable=False)
@@ -46,13 +46,17 @@ def send(
     return delivery_id
 
 
-def send_withheld(tx: Tx, platforms: Collection[str], topics: Collection[str]) -> None:
-    """Queue again the messages on these topics that were kept back while replies were off."""
+def send_withheld(
+    tx: Tx, settings: Settings, platforms: Collection[str], topics: Collection[str]
+) -> None:
+    """Queue again what was kept back while replies were off, for those who are still owners."""
     withheld = select(Delivery).filter_by(status=DeliveryStatus.WITHHELD).order_by(Delivery.id)
     wanted = (Delivery.platform.in_(platforms), Delivery.topic.in_(topics))
     for delivery in tx.scalars(withheld.where(*wanted)).all():
-        delivery.status = DeliveryStatus.QUEUED
-        in_turn(tx, delivery.address, DELIVER, {"delivery_id": delivery.id})
+        to = delivery.address
+        if not to.is_group and is_owner(tx, settings, to.platform, to.chat_id):
+            delivery.status = DeliveryStatus.QUEUED
+            in_turn(tx, to, DELIVER, {"delivery_id": delivery.id})
 
 
 def has_told(tx: Tx, topic: str) -> bool:

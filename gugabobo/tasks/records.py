@@ -41,6 +41,8 @@ def create(
 
 def requeue(tx: Tx, task_id: int) -> None:
     task = tx.require(Task, task_id)
+    if task.status in (TaskStatus.FAILED, TaskStatus.CANCELLED):
+        task.summary = ""  # It was the cause of that ending.
     task.status, task.outcome, task.finished_at = TaskStatus.QUEUED, "", None
 
 

@@ -179,7 +179,7 @@ async def test_a_proposal_changes_no_code_and_needs_no_docker(world):
     (pr,) = repo.pulls
     assert pr.changed_paths == ["improvements/1.md"]
     task = (await world.cli("tasks", "show", 1, "--json")).json
-    assert task["outcome"] == "proposed" and "improvements/1.md" in task["summary"]
+    assert (task["outcome"], task["summary"]) == ("proposed", "")
     assert f"PR opened  {pr.number} " in (await world.cli("improve", "list")).stdout
     with pytest.raises(Refusal, match="only a proposal"):
         await world.db.write(revisions.revise, world.settings, OPERATOR, 1, "Write the code")

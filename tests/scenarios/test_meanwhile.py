@@ -137,11 +137,13 @@ async def test_a_revision_that_has_yet_to_be_read_holds_merges(world, words):
 
 async def test_a_card_that_was_kept_back_is_sent_once_replies_are_on(world, repo):
     pr, owner = repo.open_pr({"a": "1"}), world.owner()
-    await world.start(telegram_reply_enabled=False, owner_qq_ids=None)
+    former = world.telegram.person(7)
+    world.configure(owner_qq_ids=None, owner_telegram_ids=f"{owner.id},7")
+    await world.start(telegram_reply_enabled=False)
     await owner.says(f"/merge {pr.reference}")
-    await until(lambda: [row.status for row in world.rows(Delivery)] == ["withheld"] * 2)
+    await until(lambda: [row.status for row in world.rows(Delivery)] == ["withheld"] * 3)
     await world.bot.stop()
-    await world.start(telegram_reply_enabled=True)
+    await world.start(telegram_reply_enabled=True, owner_telegram_ids=owner.id)
     await owner.message_with(pr.head_sha[:7])
     await world.settle()
-    assert len(owner.messages) == 1
+    assert (len(owner.messages), former.messages) == (1, [])

@@ -203,7 +203,8 @@ async def test_a_retried_fix_is_under_way_again_in_every_record(world):
     await world.bot.kill()
 
     await world.cli("execution", "retry", "improvement", 1)
-    assert (await world.cli("runs", "list", "--json")).json[0]["outcome"] == "queued"
+    task = (await world.cli("runs", "list", "--json")).json[0]
+    assert (task["outcome"], task["summary"]) == ("queued", "")
     assert [(run.status, run.last_error) for run in world.rows(IssueRun)] == [("fixing", None)]
     assert "under way" in (await world.cli("run", "acme/stats#1", ok=False)).stderr
 

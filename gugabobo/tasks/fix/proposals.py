@@ -57,8 +57,8 @@ async def propose(services: Services, job: Job) -> None:
         publishing.record(tx, work, published)
         if not is_rejected and row.runner_status not in UNDER_WAY:
             improvements.move(tx, row, RunnerStatus.PR_OPEN)
-            ending = {"outcome": Outcome.PROPOSED, "summary": changes}
-            records.finish(tx, state.task_id, TaskStatus.DONE, **ending)
+            records.requeue(tx, state.task_id)  # which drops the cause of an earlier failure
+            records.finish(tx, state.task_id, TaskStatus.DONE, outcome=Outcome.PROPOSED)
 
     job.result = {"url": pull.html_url, "number": pull.number}
     await job.commit(record)
