@@ -41,7 +41,7 @@ async def test_init_proves_each_answer_and_its_code_makes_the_first_owner(world)
     assert "my owner" not in await stranger.asks(code)
     assert "GUGABOBO_OWNER_TELEGRAM_IDS=777\n" in saved.read_text()
     assert code not in world.bot.output + "".join(call.text for call in world.models.calls)
-    assert f"GitHub user: {world.github.login}\nReviewed organisation: {organisation}" in (
+    assert f"GitHub user: {world.github.login}\nGitHub organisation: {organisation}" in (
         world.bot.stdout
     )
 
