@@ -64,12 +64,13 @@ async def test_a_requested_review_that_is_retried_is_claimed_again(desk):
     world.models.on(lambda call: refusals and prompts.READ in call.system, lambda _: refusals.pop())
     world.github.before("POST .*/reviews", lambda: labels.extend(pull.labels))
     pull.request_review()
-    await world.spawn("daemon")
+    daemon = await world.spawn("daemon")
     assert (await desk.settled(1))[0].status == "failed"
 
+    await daemon.stop()
     desk.agent("engineer", allowed_operations=["comment"], instructions="Mind the tax.")
-    await world.cli("config", "sync")
     await world.cli("execution", "retry", "review", 1)
+    await world.spawn("daemon")
     await until(lambda: pull.reviews)
     assert any("Mind the tax." in call.text for call in world.models.calls)
     assert labels == [RUNNING]
