@@ -49,12 +49,12 @@ def send(
 def send_withheld(
     tx: Tx, settings: Settings, platforms: Collection[str], topics: Collection[str]
 ) -> None:
-    """Queue again what was kept back while replies were off, for those who are still owners."""
+    """Queue again what was kept back while replies were off, but not for a former owner."""
     withheld = select(Delivery).filter_by(status=DeliveryStatus.WITHHELD).order_by(Delivery.id)
     wanted = (Delivery.platform.in_(platforms), Delivery.topic.in_(topics))
     for delivery in tx.scalars(withheld.where(*wanted)).all():
         to = delivery.address
-        if not to.is_group and is_owner(tx, settings, to.platform, to.chat_id):
+        if to.is_group or is_owner(tx, settings, to.platform, to.chat_id):
             delivery.status = DeliveryStatus.QUEUED
             in_turn(tx, to, DELIVER, {"delivery_id": delivery.id})
 

@@ -11,7 +11,7 @@ from gugabobo.releases import holds
 from tests.fakes.models import Reply
 from tests.waiting import until
 from tests.world.people import code_of, hold
-from tests.world.tools import uses
+from tests.world.tools import script, uses
 
 pytestmark = pytest.mark.slow
 
@@ -147,3 +147,14 @@ async def test_a_card_that_was_kept_back_is_sent_once_replies_are_on(world, repo
     await owner.message_with(pr.head_sha[:7])
     await world.settle()
     assert (len(owner.messages), former.messages) == (1, [])
+
+
+async def test_so_is_a_drafts_card_in_a_group(world):
+    owner, group = world.owner(), world.telegram.group(-5)
+    await world.start(telegram_reply_enabled=False)
+    words = script(world, ("send_qq_message", {"recipient": "20002", "content": "hi"}))
+    await owner.says(words, group=group, mention=True)
+    await until(lambda: [row.status for row in world.rows(Delivery)] == ["withheld"] * 2)
+    await world.bot.stop()
+    await world.start(telegram_reply_enabled=True)
+    await group.message_with("#1")
