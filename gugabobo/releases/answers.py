@@ -43,7 +43,7 @@ def card_for(
     pull = tx.require(PullRequest, pull_id)
     if pull.can_be_reconsidered:
         raise Refusal("releases.was_rejected", name=pull.name)
-    if pull.status != PullStatus.OPEN or pull.rejected:
+    if not pull.is_live:
         raise Refusal("releases.not_open", name=pull.name)
     card = cards.live(tx, pull)
     if sha is None:

@@ -14,7 +14,7 @@ from gugabobo.messaging import Button, Outbound, outbox
 from gugabobo.plumbing import one_line
 from gugabobo.releases import pulls
 from gugabobo.releases.decision import Shown
-from gugabobo.releases.tables import PullRequest, PullStatus, ReviewVerdict
+from gugabobo.releases.tables import PullRequest, ReviewVerdict
 
 KIND = "merge"
 
@@ -135,7 +135,7 @@ def _what_moved(text: Catalog, before: Shown, now: Shown) -> str:
 def keep_current(tx: Tx, settings: Settings, pull: PullRequest, *, hold: bool = False) -> None:
     """An open pull request has one live card, which shows it as it is. `hold` sends none yet."""
     card = live(tx, pull)
-    if pull.status != PullStatus.OPEN or pull.rejected or (card and shown_on(card) == pull.shown):
+    if not pull.is_live or (card and shown_on(card) == pull.shown):
         return
     awaits_review = pull.built_sha == pull.head_sha and pull.reviewed_sha != pull.head_sha
     if not hold and not (awaits_review and pull.card_after and tx.now < pull.card_after):

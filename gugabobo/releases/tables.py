@@ -92,6 +92,11 @@ class PullRequest(Stamped):
         return f"{self.repo_id}#{self.number}"
 
     @property
+    def is_live(self) -> bool:
+        """It can still be approved or revised."""
+        return self.status == PullStatus.OPEN and not self.rejected
+
+    @property
     def can_be_reconsidered(self) -> bool:
         """It was rejected, and is not the bot's own, which a rejection closes."""
         is_open = self.status in (PullStatus.OPEN, PullStatus.REJECTED)

@@ -10,7 +10,7 @@ from gugabobo.errors import Refusal
 from gugabobo.locales import Catalog
 from gugabobo.people import Actor, Role, audit
 from gugabobo.releases import answers, cards
-from gugabobo.releases.tables import PullRequest, PullStatus
+from gugabobo.releases.tables import PullRequest
 from gugabobo.tasks.brief import Material, Trigger
 from gugabobo.tasks.fix import improvements
 from gugabobo.tasks.fix.tables import Improvement
@@ -53,7 +53,7 @@ def revise(tx: Tx, settings: Settings, actor: Actor, pull_id: int, instruction: 
     actor.require(Role.OWNER)
     maintenance.require_running(tx, settings)
     pull, text = tx.require(PullRequest, pull_id), Catalog(settings.language)
-    if pull.status != PullStatus.OPEN or pull.rejected:
+    if not pull.is_live:
         raise Refusal("releases.not_open", name=pull.name)
     if not pull.improvement_id:
         raise Refusal("fixes.not_ours", name=pull.name)

@@ -80,12 +80,7 @@ def answer(
     if not approve:
         improvements.cancel(tx, settings, improvement.task_id)
         pull = improvements.pull_of(tx, improvement)
-        if (
-            pull
-            and pull.improvement_id == improvement.id
-            and pull.status == PullStatus.OPEN
-            and not pull.rejected
-        ):
+        if pull and pull.improvement_id == improvement.id and pull.is_live:
             answers.reject_pull(tx, settings, actor, pull.id)
     improvements.update_feedback(tx, improvement, approved=approve)
     audit(tx, actor, f"improvement.{improvement.approval_status}", improvement.subject)
