@@ -32,7 +32,7 @@ class Repo(Part):
     required_checks: tuple[Text, ...] = ("test",)
     """CI checks that must succeed before a merge."""
     ignored_checks: tuple[Text, ...] = ()
-    """CI checks that never hold up a merge."""
+    """CI checks that do not hold up a merge, unless they are also required."""
     merge_method: Literal["merge", "squash", "rebase"] | None = None
     """Unset, one that the repository allows."""
     setup: tuple[Text, ...] | None = None
