@@ -10,6 +10,7 @@ from gugabobo.db import Json, Tx
 from gugabobo.jobs import JobKind, enqueue
 from gugabobo.messaging.messages import Address, Moved, Outbound
 from gugabobo.messaging.tables import Delivery, DeliveryStatus, SentMessage
+from gugabobo.people.access import group_is_blocked
 from gugabobo.people.accounts import is_owner, owner_accounts
 
 GIVE_UP = JobKind("delivery.failed")
@@ -49,12 +50,16 @@ def send(
 def send_withheld(
     tx: Tx, settings: Settings, platforms: Collection[str], topics: Collection[str]
 ) -> None:
-    """Queue again what was kept back while replies were off, but not for a former owner."""
+    """Queue again what was kept back while replies were off: to owners, and to unblocked groups."""
     withheld = select(Delivery).filter_by(status=DeliveryStatus.WITHHELD).order_by(Delivery.id)
     wanted = (Delivery.platform.in_(platforms), Delivery.topic.in_(topics))
     for delivery in tx.scalars(withheld.where(*wanted)).all():
         to = delivery.address
-        if to.is_group or is_owner(tx, settings, to.platform, to.chat_id):
+        if to.is_group:
+            may_hear = not group_is_blocked(tx, to.platform, to.chat_id)
+        else:
+            may_hear = is_owner(tx, settings, to.platform, to.chat_id)
+        if may_hear:
             delivery.status = DeliveryStatus.QUEUED
             in_turn(tx, to, DELIVER, {"delivery_id": delivery.id})
 

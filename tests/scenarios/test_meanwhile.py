@@ -155,6 +155,11 @@ async def test_so_is_a_drafts_card_in_a_group(world):
     words = script(world, ("send_qq_message", {"recipient": "20002", "content": "hi"}))
     await owner.says(words, group=group, mention=True)
     await until(lambda: [row.status for row in world.rows(Delivery)] == ["withheld"] * 2)
-    await world.bot.stop()
-    await world.start(telegram_reply_enabled=True)
+    for role in ("blocked", "user"):
+        await world.bot.stop()
+        assert not group.unread
+        await world.cli("access", "set", "telegram:group:-5", role)
+        await world.start(telegram_reply_enabled=True)
+        await owner.asks("/whoami")
+        await world.settle()
     await group.message_with("#1")
