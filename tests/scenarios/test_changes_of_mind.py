@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from gugabobo.approvals import Approval
-from gugabobo.jobs.tables import JobRow
+from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.people.roles import OPERATOR
 from gugabobo.tasks.fix import steering
 from gugabobo.tasks.fix.tables import Improvement, IssueRun
@@ -271,3 +271,19 @@ async def test_a_restore_does_not_revive_an_approval(world, repo):
     await world.cli("pr", "sync-all")
     assert queued.queued and not pr.queued
     assert [card.status for card in world.rows(Approval)] == ["approved", "void", "pending"]
+
+
+async def test_a_pull_request_that_is_rejected_while_its_log_is_read_gets_no_repair(shop):
+    world, rejected = shop.world, []
+    shop.does(files=FIXED)
+    await world.start(merge_poll_seconds=0.2, github_review_enabled=False)
+    await shop.run(shop.repo.open_issue("Wrong price").reference)
+    card = await world.owner().message_with("Commit: ")
+    reading = world.github.fail("GET .*/actions/jobs/.*/logs", held_until=lambda: rejected)
+    world.github.fail(r"PATCH .*/pulls/\d+", status=502, times=1000)
+    shop.repo.pulls[0].check("test", "failure", log="E999 bad indent")
+    await until(lambda: reading.times == 0)
+    rejected.append(await world.owner().asks("/reject", quote=card))
+    looking = (JobRow.kind == "repairs.look") & JobRow.status.in_(UNFINISHED)
+    await until(lambda: not world.rows(JobRow, looking))
+    assert len(shop.tasks) == 1

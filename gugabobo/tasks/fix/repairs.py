@@ -112,7 +112,7 @@ async def _asked_in_reviews(
 
 def _repair(tx: Tx, settings: Settings, pull_id: int, troubles: list[Trouble]) -> None:
     pull, kind = tx.require(PullRequest, pull_id), troubles[0].kind
-    if pull.status != PullStatus.OPEN or improvements.under_way(tx, pull.repo, pull.number):
+    if not pull.is_live or improvements.under_way(tx, pull.repo, pull.number):
         return
     material = [trouble.material for trouble in troubles if trouble.material]
     attempts = select(func.count(Repair.improvement_id.distinct()))
