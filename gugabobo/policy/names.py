@@ -1,9 +1,10 @@
 """The policy goes by names, and a repository that is renamed must not slip out of its rules."""
 
-from gugabobo.errors import Refusal
-from gugabobo.github import Missing
+from gugabobo.github import Missing, Rejected
 from gugabobo.policy import current
 from gugabobo.services import Services
+
+CLOSED = (403, 451)
 
 
 def _ids(_services: Services) -> dict[str, int | None]:
@@ -20,9 +21,12 @@ async def listed_as(services: Services, repository_id: int, name: str) -> str:
         if earlier not in ids:
             try:
                 ids[earlier] = (await services.github.repo(earlier).info()).id
-            except Refusal as refusal:
-                if isinstance(refusal, Missing):
-                    ids[earlier] = None
+            except Missing:
+                ids[earlier] = None
+            except Rejected as refusal:
+                # A name that is closed to the token does not lead to one that it has just read.
+                if refusal.status not in CLOSED:
+                    raise
         if ids.get(earlier) == repository_id:
             return earlier
     return name

@@ -53,11 +53,10 @@ async def _follow(services: Services, job: Job, pull: PullRequest) -> None:
     queued = await services.db.read(_queued_approval, pull, Shown.of(seen.pull))
     if queued and seen.pull.is_open and await repo.dropped_from_queue(pull.number):
         await job.save(_void_dropped, services.settings, queued.id)
-    method = (await pulls.rules_of(services, seen.pull)).merge_method
     if (going := await job.save(_take_stock, services.settings, seen, pull.built_sha)) is None:
         return None
     merge, card_id = going
-    outcome = await repo.merge(pull.number, merge.sha, method, base=merge.base)
+    outcome = await repo.merge(pull.number, merge.sha, seen.rules.merge_method, base=merge.base)
     return await job.commit(_after_merge, services.settings, pull.id, card_id, outcome)
 
 

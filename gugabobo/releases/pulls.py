@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from sqlalchemy import select
 
@@ -30,10 +31,14 @@ SOON = timedelta(minutes=1)
 class Snapshot:
     pull: Pull
     checks: list[Check]
-    standing: Standing
+    rules: Rules
     paths: list[str] | None = None
     """None if the record has them already."""
     protected_paths: list[str] | None = None
+
+    @cached_property
+    def standing(self) -> Standing:
+        return Gate(self.rules.required_checks, self.rules.ignored_checks).standing(self.checks)
 
 
 async def rules_of(services: Services, pull: Pull) -> Rules:
@@ -52,17 +57,16 @@ async def _look_once(services: Services, repo: str, number: int) -> Snapshot | N
     pull = await services.github.repo(repo).pull(number)
     checks = await services.github.repo(pull.repository).checks(pull.head_sha)
     rules = await rules_of(services, pull)
-    gate = Gate(rules.required_checks, rules.ignored_checks)
     known = await services.db.read(find, pull.repository_id, number)
     if known and known.listed_for == Shown.of(pull).fingerprint:
-        return Snapshot(pull, checks, gate.standing(checks))
+        return Snapshot(pull, checks, rules)
     files = await services.github.repo(pull.repository).files(number)
     after = await services.github.repo(pull.repository).pull(number)
     if (Shown.of(after), after.updated_at) != (Shown.of(pull), pull.updated_at):
         return None
     paths = [path for file in files for path in (file.path, file.previous_path) if path]
     protected = list(filter(guard(rules.protected_paths), paths))
-    return Snapshot(pull, checks, gate.standing(checks), [file.path for file in files], protected)
+    return Snapshot(pull, checks, rules, [file.path for file in files], protected)
 
 
 def find(tx: Tx, repo_id: int, number: int) -> PullRequest | None:
