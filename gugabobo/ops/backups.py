@@ -7,8 +7,6 @@ from pathlib import Path
 from sqlalchemy import delete
 from sqlalchemy.exc import DBAPIError
 
-from gugabobo import approvals
-from gugabobo.approvals import ApprovalStatus
 from gugabobo.db import Database, copying, schema
 from gugabobo.errors import Refusal
 from gugabobo.jobs import presence
@@ -67,11 +65,7 @@ def restore(services: Services, actor: Actor, backup: Path) -> Path | None:
     migrate(services)
     with services.db.transaction() as tx:
         tx.execute(delete(WorkerRow))  # Those that ran when the backup was made.
-        # An owner may have taken one back since. What is in GitHub's queue is past our recall.
-        void = services.text("releases.card_restored")
-        for card in cards.approved(tx):
-            if not card.payload.get("queued"):
-                approvals.settle(tx, card, ApprovalStatus.VOID, void)
+        cards.void_restored(tx, services.settings)
         audit(tx, actor, "database.restored", str(backup))
     return aside if aside.exists() else None
 

@@ -9,9 +9,10 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import Select, String, cast, delete, exists, select
+from sqlalchemy import Select, delete, exists, select
 from sqlalchemy.orm import aliased
 
+from gugabobo.chat.reminders.store import FIRE
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.jobs import Job, JobKind, Schedule
@@ -19,7 +20,7 @@ from gugabobo.jobs.tables import UNFINISHED, JobRow, Status
 from gugabobo.messaging.tables import Delivery, DeliveryStatus
 from gugabobo.ops import logs
 from gugabobo.services import Services
-from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
+from gugabobo.tasks.fix.improvements import AT_PUSH_CARD
 
 log = logging.getLogger(__name__)
 PRUNE = JobKind("housekeeping.prune")
@@ -36,13 +37,11 @@ def _expired(tx: Tx, settings: Settings) -> Iterator[tuple[Table, Select[int]]]:
     later = aliased(JobRow)
     alike = (later.subject == JobRow.subject, later.kind == JobRow.kind, later.id > JobRow.id)
     redone = exists().where(*alike, later.status == Status.DONE)
-    called_off = (JobRow.status == Status.CANCELLED) & JobRow.subject.startswith("reminder:")
+    called_off = (JobRow.status == Status.CANCELLED) & (JobRow.kind == FIRE.name)
     spent = (JobRow.status == Status.DONE) | JobRow.subject.is_(None) | redone | called_off
     jobs = (JobRow.status.not_in(UNFINISHED), JobRow.finished_at < before, spent)
     # A fix that waits at its push card is cancelled by its job.
-    waiting = select("improvement:" + cast(Improvement.id, String))
-    waiting = waiting.where(Improvement.runner_status == RunnerStatus.AWAITING_APPROVAL)
-    needed = JobRow.subject.is_not(None) & JobRow.subject.in_(waiting)
+    needed = JobRow.subject.is_not(None) & JobRow.subject.in_(AT_PUSH_CARD)
     # One with a topic says what the owners were told already, and which card a quote means.
     settled = Delivery.status.not_in((DeliveryStatus.QUEUED, DeliveryStatus.SENDING))
     replies = (Delivery.topic.is_(None), Delivery.created_at < before, settled)

@@ -166,6 +166,6 @@ def how_to_answer(card: Approval) -> Refusal:
 
 def _beyond_recall(text: Catalog, pull: PullRequest, card: Approval) -> str:
     """A change of mind always stops further merge requests, but not one that GitHub has."""
-    if card.payload.get("queued"):
+    if cards.was_queued(card):
         return "\n" + text("releases.still_queued")
     return "\n" + text("releases.maybe_late") if pull.merging else ""

@@ -27,6 +27,11 @@ def pull_of(tx: Tx, card: Approval) -> PullRequest:
     return tx.require(PullRequest, card.payload["pull_id"])
 
 
+def was_queued(card: Approval) -> bool:
+    """Its approval put the pull request in GitHub's merge queue, which is past our recall."""
+    return bool(card.payload.get("queued"))
+
+
 def live(tx: Tx, pull: PullRequest) -> Approval | None:
     return approvals.live(tx, KIND, pull.subject)
 
@@ -37,6 +42,14 @@ def in_states(tx: Tx, *states: ApprovalStatus) -> list[Approval]:
 
 def approved(tx: Tx) -> list[Approval]:
     return in_states(tx, ApprovalStatus.APPROVED)
+
+
+def void_restored(tx: Tx, settings: Settings) -> None:
+    """The approvals in a backup: an owner may have taken any of them back since."""
+    detail = Catalog(settings.language)("releases.card_restored")
+    for card in approved(tx):
+        if not was_queued(card):
+            approvals.settle(tx, card, ApprovalStatus.VOID, detail)
 
 
 def history(tx: Tx, pull: PullRequest) -> list[Approval]:

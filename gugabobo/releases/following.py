@@ -70,14 +70,14 @@ def _end(tx: Tx, settings: Settings, pull_id: int, status: PullStatus) -> None:
 async def _may_yet_merge(services: Services, pull: PullRequest) -> bool:
     """A rejection does not take it out of the merge queue, whichever card put it there."""
     history = await services.db.read(cards.history, pull)
-    sent = pull.merging or any(card.payload.get("queued") for card in history)
+    sent = pull.merging or any(map(cards.was_queued, history))
     return sent and not await services.github.repo(pull.repo).dropped_from_queue(pull.number)
 
 
 def _queued_approval(tx: Tx, pull: PullRequest, now: Shown) -> Approval | None:
     """A push also takes it out of the queue, but the card that follows a push explains itself."""
     card = cards.live(tx, pull)
-    return card if card and card.payload.get("queued") and cards.shown_on(card) == now else None
+    return card if card and cards.was_queued(card) and cards.shown_on(card) == now else None
 
 
 def _void_dropped(tx: Tx, settings: Settings, card_id: int) -> None:
@@ -113,7 +113,7 @@ def _take_stock(
             case Merge() if maintenance.paused(tx, settings) or holds.objected(tx):
                 if hold:
                     _tell_once(tx, settings, card, hold, text(hold))
-            case Merge() as merge if not card.payload.get("queued"):
+            case Merge() as merge if not cards.was_queued(card):
                 pull.merging = True
                 return merge, card.id
             case Wait(standing):

@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import ColumnElement, String, and_, cast, func, select
 
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
@@ -19,7 +19,7 @@ from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, unattended
 from gugabobo.tasks.fix import issues
-from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
+from gugabobo.tasks.fix.tables import SUBJECT, Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.tables import OPEN, Feedback, FeedbackStatus, Task, TaskKind, TaskStatus
 
 GIVE_UP = JobKind("improvement.failed")
@@ -28,6 +28,10 @@ PROPOSE = JobKind("improvement.propose", "github")
 PLAN_CARD, PUSH_CARD = "issue", "push"
 """The kinds of approval: before a stranger's issue is worked on, and before a gated push."""
 _UNAPPROVED = Task.id.in_(select(Improvement.task_id).filter_by(approval_status=PlanStatus.PENDING))
+AT_PUSH_CARD = select(SUBJECT + cast(Improvement.id, String)).where(
+    Improvement.runner_status == RunnerStatus.AWAITING_APPROVAL
+)
+"""The subjects of those that wait there."""
 FIX_GRANT = frozenset({Grant.COMMENT, Grant.PUSH, Grant.OPEN_PR})
 
 

@@ -6,6 +6,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from gugabobo.db import Json, Stamped
 
+SUBJECT = "improvement:"
+
 
 class PlanStatus(StrEnum):
     PENDING = "pending"
@@ -58,7 +60,7 @@ class Improvement(Stamped):
 
     @property
     def subject(self) -> str:
-        return f"improvement:{self.id}"
+        return f"{SUBJECT}{self.id}"
 
     def forget_work(self) -> None:
         self.start_sha = self.merged_sha = self.patch = self.report = self.verdict = None
