@@ -2,8 +2,10 @@
 
 from gugabobo.approvals.decisions import (
     decide,
+    decide_by_number,
     decided_job,
     excerpt,
+    how_to_answer,
     in_force,
     keep_or_void,
     live,
@@ -13,14 +15,18 @@ from gugabobo.approvals.decisions import (
     send_withheld,
     settle,
 )
-from gugabobo.approvals.tables import Approval, ApprovalStatus
+from gugabobo.approvals.tables import DRAFT, MERGE, Approval, ApprovalStatus
 
 __all__ = [
+    "DRAFT",
+    "MERGE",
     "Approval",
     "ApprovalStatus",
     "decide",
+    "decide_by_number",
     "decided_job",
     "excerpt",
+    "how_to_answer",
     "in_force",
     "keep_or_void",
     "live",

@@ -113,6 +113,24 @@ def decide(
     enqueue(tx, decided_job(approval.kind), {"approval_id": approval.id})
 
 
+def decide_by_number(
+    tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bool
+) -> Approval:
+    card = tx.require(Approval, card_id)
+    if card.is_merge or card.is_draft:
+        raise how_to_answer(card)
+    decide(tx, settings, actor, card, approve=approve)
+    return card
+
+
+def how_to_answer(card: Approval) -> Refusal:
+    """For words that are no answer to this card: nothing is done, and it names those that are."""
+    if card.is_merge:
+        return Refusal("approvals.answer_merge")
+    key = "approvals.answer_draft" if card.is_draft else "approvals.answer_other"
+    return Refusal(key, id=card.number)
+
+
 def in_force(tx: Tx, settings: Settings, approval: Approval) -> bool:
     """Approved, by someone who is still an owner."""
     giver = (approval.actor_platform or "", approval.actor_user_id or "")

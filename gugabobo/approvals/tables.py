@@ -6,6 +6,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from gugabobo.db import Json, Stamped
 
+MERGE, DRAFT = "merge", "draft"
+"""The kinds that have stricter ways to be answered than by a card's number."""
+
 
 class ApprovalStatus(StrEnum):
     PENDING = "pending"
@@ -57,8 +60,12 @@ class Approval(Stamped):
         return str(self.payload.get("name", self.subject))
 
     @property
+    def is_merge(self) -> bool:
+        return self.kind == MERGE
+
+    @property
     def is_draft(self) -> bool:
-        return self.kind == "draft"
+        return self.kind == DRAFT
 
     @property
     def number(self) -> int:

@@ -7,7 +7,7 @@ from functools import partial
 
 from sqlalchemy import select
 
-from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.approvals import MERGE, Approval, ApprovalStatus
 from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat.exchange import Exchange
 from gugabobo.chat.phrases import narrow
@@ -70,7 +70,7 @@ def _which(message: Inbound, choices: list[str]) -> Refusal:
 def keep_from_group(exchange: Exchange, card: Approval) -> None:
     """A group is told a card's number, and not what it is about."""
     if exchange.message.address.is_group:
-        number = cards.shown_on(card).number if card.kind == cards.KIND else card.number
+        number = cards.shown_on(card).number if card.is_merge else card.number
         exchange.stand_ins[card.summary] = f"#{number}"
 
 
@@ -105,7 +105,7 @@ def _unnamed(exchange: Exchange, among: Among, tx: Tx) -> Approval | str:
     # It could be mistaken for an earlier card of its own, or for one that has only just gone.
     just_gone = Approval.decided_at > _written(exchange) - 6 * UNREAD
     by_others = Approval.actor_user_id.is_distinct_from(exchange.actor.user_id)
-    rivals = select(Approval).filter_by(kind=cards.KIND)
+    rivals = select(Approval).filter_by(kind=MERGE)
     rivals = rivals.where((Approval.subject == card.subject) | (just_gone & by_others))
     return _if_read(exchange, card, list(tx.scalars(rivals)), tx)
 
@@ -118,7 +118,7 @@ def quoted_request(tx: Tx, message: Inbound) -> Approval | None:
 
 def quoted_card(tx: Tx, message: Inbound) -> Approval | None:
     card = quoted_request(tx, message)
-    return card if card and card.kind == cards.KIND else None
+    return card if card and card.is_merge else None
 
 
 def holds_a_card(tx: Tx, message: Inbound) -> bool:

@@ -1,4 +1,4 @@
-"""An owner's yes, no, or change of mind. Chat, the CLI and HTTP all come through here."""
+"""An owner's yes, no, or change of mind on a merge. Chat, the CLI and HTTP all come here."""
 
 import re
 from collections.abc import Callable
@@ -145,23 +145,6 @@ def take_back(tx: Tx, text: Catalog, actor: Actor, card: Approval) -> str:
     approvals.settle(tx, card, ApprovalStatus.VOID, text("releases.card_withdrawn", by=actor.label))
     audit(tx, actor, "merge.withdrawn", card.name, shown=card.fingerprint)
     return _beyond_recall(text, cards.pull_of(tx, card), card)
-
-
-def other(tx: Tx, settings: Settings, actor: Actor, card_id: int, *, approve: bool) -> Approval:
-    """Answers a card by its number. Merges and drafts have stricter ways of their own."""
-    card = tx.require(Approval, card_id)
-    if card.kind == cards.KIND or card.is_draft:
-        raise how_to_answer(card)
-    approvals.decide(tx, settings, actor, card, approve=approve)
-    return card
-
-
-def how_to_answer(card: Approval) -> Refusal:
-    """For words that are no answer to this card: nothing is done, and it names those that are."""
-    if card.kind == cards.KIND:
-        return Refusal("approvals.answer_merge")
-    key = "approvals.answer_draft" if card.is_draft else "approvals.answer_other"
-    return Refusal(key, id=card.number)
 
 
 def _beyond_recall(text: Catalog, pull: PullRequest, card: Approval) -> str:

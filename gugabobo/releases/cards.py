@@ -5,7 +5,7 @@ from dataclasses import asdict
 from sqlalchemy import select
 
 from gugabobo import approvals
-from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.approvals import MERGE, Approval, ApprovalStatus
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
@@ -15,8 +15,6 @@ from gugabobo.plumbing import one_line
 from gugabobo.releases import pulls
 from gugabobo.releases.decision import Shown
 from gugabobo.releases.tables import PullRequest, ReviewVerdict
-
-KIND = "merge"
 
 
 def shown_on(card: Approval) -> Shown:
@@ -33,11 +31,11 @@ def was_queued(card: Approval) -> bool:
 
 
 def live(tx: Tx, pull: PullRequest) -> Approval | None:
-    return approvals.live(tx, KIND, pull.subject)
+    return approvals.live(tx, MERGE, pull.subject)
 
 
 def in_states(tx: Tx, *states: ApprovalStatus) -> list[Approval]:
-    return [card for status in states for card in approvals.open_cards(tx, KIND, status)]
+    return [card for status in states for card in approvals.open_cards(tx, MERGE, status)]
 
 
 def approved(tx: Tx) -> list[Approval]:
@@ -54,7 +52,7 @@ def void_restored(tx: Tx, settings: Settings) -> None:
 
 def history(tx: Tx, pull: PullRequest) -> list[Approval]:
     """Every card that it has had, newest first."""
-    cards = select(Approval).filter_by(kind=KIND, subject=pull.subject)
+    cards = select(Approval).filter_by(kind=MERGE, subject=pull.subject)
     return list(tx.scalars(cards.order_by(Approval.id.desc())))
 
 
@@ -113,7 +111,7 @@ def ask(tx: Tx, settings: Settings, pull: PullRequest) -> Approval:
     return approvals.request(
         tx,
         settings,
-        KIND,
+        MERGE,
         pull.subject,
         fingerprint=shown.fingerprint,
         summary=f"{pull.name}@{shown.sha[:7]} {one_line(pull.title, 80)}",

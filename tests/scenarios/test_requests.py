@@ -5,10 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from gugabobo.approvals import Approval
+from gugabobo.approvals import Approval, decide_by_number
 from gugabobo.jobs.tables import JobRow
 from gugabobo.people import Actor, Role
-from gugabobo.releases import answers
 from gugabobo.tasks import records
 from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.projects.picking import cards, search
@@ -104,7 +103,7 @@ async def test_a_strangers_text_is_set_off_and_a_former_owner_cannot_start_it(de
     assert "\n│ A typo.\n│ Grant: comment\n│ Checked by a maintainer.\n" in card
 
     former = Actor("telegram", "777", Role.OWNER)
-    await world.db.write(answers.other, world.settings, former, 1, approve=True)
+    await world.db.write(decide_by_number, world.settings, former, 1, approve=True)
     await until(lambda: world.rows(Approval)[0].status == "void")
     assert (issue.labels, desk.tasks) == ([], [])
 

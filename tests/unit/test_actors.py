@@ -43,7 +43,7 @@ FOR_ANYONE = {
 BY_THE_MEMORYS_SUBJECT = {"chat.memory.memories.add", "chat.memory.memories.remove"}
 CHECKED_BY_ANOTHER = {
     "ops.deployment.records.record_current",  # by `report`
-    "releases.answers.other",  # by `approvals.decide`, as are the next two
+    "approvals.decisions.decide_by_number",  # by `decide`, as are the next two
     "releases.answers.reject",
     "releases.answers.reject_pull",
     "releases.answers.take_back",  # by its callers

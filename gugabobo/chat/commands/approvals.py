@@ -94,13 +94,13 @@ async def decide_other(
     def work(tx: Tx) -> str:
         quoted = addressing.quoted_request(tx, exchange.message)
         # The number on a merge card is its pull request's, and may be another card's id.
-        if quoted and quoted.kind == cards.KIND:
-            raise answers.how_to_answer(quoted)
+        if quoted and quoted.is_merge:
+            raise approvals.how_to_answer(quoted)
         card_id = quoted.id if quoted and not number else int(number or 0)
         if (card := tx.get(Approval, card_id)) is None:
             raise Refusal("approvals.no_such_card", id=card_id)
         addressing.keep_from_group(exchange, card)
-        answers.other(tx, settings, exchange.actor, card_id, approve=yes is not None)
+        approvals.decide_by_number(tx, settings, exchange.actor, card_id, approve=yes is not None)
         return f"{card.detail}\n{card.summary}"
 
     await exchange.finish(work)
@@ -115,7 +115,7 @@ async def pending(exchange: Exchange) -> None:
     exchange.require_private()
 
     def line(tx: Tx, card: Approval) -> str:
-        if card.kind != cards.KIND:
+        if not card.is_merge:
             key = "approvals.line_draft" if card.is_draft else "approvals.line_other"
             return text(key, id=card.number, summary=card.summary)
         state = text(f"releases.checks_{cards.pull_of(tx, card).checks_status}")

@@ -5,6 +5,7 @@ A model would reply as if it had been done.
 
 import re
 
+from gugabobo import approvals
 from gugabobo.approvals import ApprovalStatus
 from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat import addressing
@@ -17,7 +18,7 @@ from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Inbound, outbox
 from gugabobo.people import Role
-from gugabobo.releases import answers, cards
+from gugabobo.releases import cards
 
 _MERGE = "合并|merge"
 _VERDICT = "同意|批准|确认|拒绝|通过|取消|撤[回销]|发送|approved?|reject(?:ed)?|deny|lgtm"
@@ -48,9 +49,9 @@ async def how_to_revise(_exchange: Exchange) -> None:
 
 async def how_to_answer(exchange: Exchange) -> None:
     card = await exchange.services.db.read(addressing.quoted_request, exchange.message)
-    if card and card.kind == cards.KIND and card.status == ApprovalStatus.APPROVED:
+    if card and card.is_merge and card.status == ApprovalStatus.APPROVED:
         raise addressing.still_stands(exchange.message, [card])
-    raise answers.how_to_answer(card) if card else Refusal("releases.not_understood")
+    raise approvals.how_to_answer(card) if card else Refusal("releases.not_understood")
 
 
 def _quotes_a_live_card(tx: Tx, message: Inbound) -> bool:

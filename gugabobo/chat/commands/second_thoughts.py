@@ -43,7 +43,7 @@ def _may_mean_an_approval(tx: Tx, message: Inbound) -> bool:
 def _may_mean_to_stop_it(tx: Tx, message: Inbound) -> bool:
     """Unless it quotes a card of another kind, which it would be an answer to."""
     quoted = addressing.quoted_request(tx, message)
-    return (quoted is None or quoted.kind == cards.KIND) and _may_mean_an_approval(tx, message)
+    return (quoted is None or quoted.is_merge) and _may_mean_an_approval(tx, message)
 
 
 async def say_it_stands(exchange: Exchange) -> None:

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.chat import guidance
-from gugabobo.chat.drafts import decisions, glitter, proposals
+from gugabobo.chat.drafts import decisions, glitter
 from gugabobo.chat.drafts.tables import Draft, DraftKind, DraftStatus
 from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
@@ -18,7 +18,7 @@ from gugabobo.people.accounts import actor_for
 from gugabobo.plumbing import sha256_of
 from gugabobo.services import Services
 
-DECIDED = approvals.decided_job(proposals.KIND)
+DECIDED = approvals.decided_job(approvals.DRAFT)
 ABANDONED = JobKind("draft.abandoned")
 TRANSFER = JobKind("draft.transfer", on_failure=ABANDONED)
 EXPIRED = JobKind("draft.expired")

@@ -19,7 +19,6 @@ from gugabobo.messaging import Button, Document, Outbound, outbox
 from gugabobo.people import Role
 from gugabobo.plumbing import sha256_of
 
-KIND = "draft"
 LASTS = timedelta(minutes=10)
 MOST_MESSAGE_CHARS = 8000
 MOST_SHOWN_CHARS = 2500
@@ -73,7 +72,7 @@ async def file_transfer(exchange: Exchange, peer: str, path: str) -> None:
 
 def _stage(exchange: Exchange, proposal: Proposal) -> None:
     exchange.actor.require(Role.OWNER)
-    key = (KIND, proposal.fingerprint)
+    key = (approvals.DRAFT, proposal.fingerprint)
     if exchange.others_of_kind(key) >= MOST_IN_A_TURN:
         raise Refusal("drafts.too_many", most=MOST_IN_A_TURN)
     exchange.effects[key] = partial(_create, exchange, proposal)
@@ -93,7 +92,7 @@ def _create(exchange: Exchange, proposal: Proposal, tx: Tx) -> None:
     approval = approvals.request(
         tx,
         exchange.services.settings,
-        KIND,
+        approvals.DRAFT,
         f"draft:{draft.id}",
         fingerprint=proposal.fingerprint,
         summary=text("drafts.summary", id=draft.id),

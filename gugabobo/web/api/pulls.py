@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
+from gugabobo import approvals
 from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.github.models import Check
-from gugabobo.releases import answers, cards, diffs, pulls, references
+from gugabobo.releases import answers, diffs, pulls, references
 from gugabobo.releases.polling import follow_everything
 from gugabobo.releases.references import Reference
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
@@ -133,7 +134,7 @@ async def withdraw_approval(visit: Visit, id: Id) -> Done:
 async def list_merge_cards(
     visit: Visit, paging: Paging, status: ApprovalStatus | None = None
 ) -> list[Approval]:
-    return await list_approvals(visit, paging, status, cards.KIND)
+    return await list_approvals(visit, paging, status, approvals.MERGE)
 
 
 @router.get("/improvement-reflections", response_model=many(shape(Reflection)))
@@ -151,9 +152,13 @@ async def list_approvals(
 @router.post("/approvals/{id}/approve", response_model=shape(Approval))
 async def approve_card(visit: Visit, id: Id, body: Approve) -> Approval:
     """A stranger's issue, a handover or a gated push. Not a merge, and not a draft."""
-    return await visit.db.write(answers.other, visit.settings, visit.actor, id, approve=True)
+    return await visit.db.write(
+        approvals.decide_by_number, visit.settings, visit.actor, id, approve=True
+    )
 
 
 @router.post("/approvals/{id}/reject", response_model=shape(Approval))
 async def reject_card(visit: Visit, id: Id, body: Reject) -> Approval:
-    return await visit.db.write(answers.other, visit.settings, visit.actor, id, approve=False)
+    return await visit.db.write(
+        approvals.decide_by_number, visit.settings, visit.actor, id, approve=False
+    )

@@ -46,8 +46,8 @@ def gather(tx: Tx, settings: Settings) -> Needs:
     held = [*held, *tx.scalars(ready.where(Task.status.not_in(OPEN)))]
     carded = {card.subject for card in asked}
     return Needs(
-        pulls=[cards.pull_of(tx, card) for card in asked if card.kind == cards.KIND],
-        cards=[card for card in asked if card.kind != cards.KIND],
+        pulls=[cards.pull_of(tx, card) for card in asked if card.is_merge],
+        cards=[card for card in asked if not card.is_merge],
         plans=[improvements.describe(tx, row) for row in held if row.subject not in carded],
         merging=[cards.pull_of(tx, card) for card in approved],
         hold=holds.lasting(tx, settings) if approved else None,
