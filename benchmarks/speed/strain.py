@@ -16,6 +16,7 @@ from gugabobo.config.environment import parse
 from gugabobo.db import Database
 from gugabobo.people.roles import OPERATOR
 from gugabobo.tasks.fix import issues
+from gugabobo.tasks.organisation import request_scan
 from gugabobo.tasks.review import runs
 from tests import runner_image
 
@@ -107,7 +108,7 @@ async def maintenance(scratch, root):
             await bot.ask(bot.OWNER, "/resume")
             with closing(Database(f"sqlite:///{bot.home}/.gugabobo/gugabobo.db")) as db:
                 for kind in (runs, issues):
-                    await db.write(kind.request_scan, parse(bot.env), OPERATOR)
+                    await db.write(request_scan, parse(bot.env), OPERATOR, kind.SCAN)
             work = asyncio.create_task(asyncio.wait_for(github.stdout.readuntil(), 300))
             waits, stall = await asyncio.gather(
                 load.bystanders(bot, work), _longest_stall(bot, work)

@@ -9,6 +9,7 @@ from gugabobo.jobs.tables import JobRow
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.tasks.fix import issues
+from gugabobo.tasks.organisation import request_scan
 
 app = typer.Typer()
 app.command()(claim)
@@ -27,7 +28,7 @@ COLUMNS = (
 @app.command()
 @command
 async def scan(services: Services, as_json: AsJson = False) -> None:
-    job_id = await services.db.write(issues.request_scan, services.settings, OPERATOR)
+    job_id = await services.db.write(request_scan, services.settings, OPERATOR, issues.SCAN)
     try:
         job = await bot.run_here(services, job_id)
     except bot.PutOff as wait:

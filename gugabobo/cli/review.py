@@ -21,6 +21,7 @@ from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 from gugabobo.spend import Charge, Spending
+from gugabobo.tasks.organisation import request_scan
 from gugabobo.tasks.review import history, runs
 from gugabobo.tasks.review.local import LocalSource
 from gugabobo.tasks.review.questions import Questions
@@ -96,7 +97,7 @@ async def _print_review(
 async def scan(services: Services, as_json: AsJson = False) -> None:
     from gugabobo.app import run_here
 
-    job_id = await services.db.write(runs.request_scan, services.settings, OPERATOR)
+    job_id = await services.db.write(request_scan, services.settings, OPERATOR, runs.SCAN)
     with _progress_bar(services.text("review.scanning")) as progress:
         totals = (await run_here(services, job_id, QUEUES, progress)).result or {}
     rows = await services.db.read(_runs_from, job_id)

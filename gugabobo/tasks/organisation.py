@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
 
 from gugabobo import llm, maintenance
 from gugabobo.config import Settings
@@ -10,7 +11,9 @@ from gugabobo.db import Tx
 from gugabobo.errors import Later, Refusal
 from gugabobo.github import Unavailable
 from gugabobo.github.models import Repository
-from gugabobo.jobs import Job
+from gugabobo.jobs import Job, JobKind, schedule_lane
+from gugabobo.jobs.queue import ensure
+from gugabobo.people import Actor, Role, audit
 from gugabobo.services import Services
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,20 @@ def require_ready(tx: Tx, settings: Settings) -> None:
     if not settings.github_organization:
         raise Refusal("tasks.no_organization")
     llm.code_chain(settings)
+
+
+@dataclass(frozen=True)
+class Scan:
+    kind: JobKind
+    schedule: str
+
+
+def request_scan(tx: Tx, settings: Settings, actor: Actor, scan: Scan) -> int:
+    """One by hand, which takes its turn with the scheduled ones. Gives the job's id."""
+    actor.require(Role.OWNER)
+    require_ready(tx, settings)
+    audit(tx, actor, scan.kind.name, "organization")
+    return ensure(tx, scan.kind, {"by_hand": True}, lane=schedule_lane(scan.schedule))
 
 
 async def may_scan(services: Services, job: Job) -> bool:

@@ -7,6 +7,7 @@ from gugabobo.people.roles import OPERATOR
 from gugabobo.releases.tables import ReviewVerdict
 from gugabobo.tasks.fix import issues
 from gugabobo.tasks.fix.tables import IssueRun
+from gugabobo.tasks.organisation import request_scan
 from gugabobo.tasks.review import prompts
 from gugabobo.tasks.review.tables import CodeReviewRun
 from gugabobo.tasks.tables import Task
@@ -59,7 +60,7 @@ async def test_a_retry_shows_at_once_and_a_late_record_of_the_failure_leaves_it_
     repo.open_issue(fixing.TITLE)
     answers = [{"worthwhile": True, "confidence": 1, "rationale": "Small."}, Reply(status=400)]
     world.models.on(fixing.JUDGE, lambda _call: answers.pop())
-    await world.db.write(issues.request_scan, world.settings, OPERATOR)
+    await world.db.write(request_scan, world.settings, OPERATOR, issues.SCAN)
     await world.spawn("worker", "--queues", "github")
     await until(lambda: world.rows(JobRow, JobRow.kind == issues.GIVE_UP.name))
     await world.cli("execution", "retry", "issue", 1)

@@ -8,7 +8,7 @@ from gugabobo.jobs import JobKind, Schedule
 from gugabobo.releases import outcomes
 from gugabobo.releases.polling import SLOWER
 from gugabobo.services import Services, Wiring, lazily
-from gugabobo.tasks.fix import gates, improvements, issues, pull_endings, repairs, sweeping
+from gugabobo.tasks.fix import gates, improvements, issues, pull_endings, repairs, scan, sweeping
 from gugabobo.tasks.fix.tables import Improvement
 
 SWEEP = JobKind("sandbox.sweep", "sandbox", max_attempts=1)
@@ -25,7 +25,7 @@ def schedules(services: Services) -> Iterator[Schedule]:
         return
     if settings.github_issue_enabled and settings.github_organization:
         seconds = settings.github_issue_interval_seconds
-        yield Schedule(issues.SCHEDULE, issues.SCAN, seconds, when=running)
+        yield Schedule(issues.SCAN.schedule, issues.SCAN.kind, seconds, when=running)
     yield Schedule(
         "repairs",
         repairs.LOOK,
@@ -38,7 +38,7 @@ def schedules(services: Services) -> Iterator[Schedule]:
 
 WIRING = Wiring(
     {
-        issues.SCAN: issues.scan,
+        issues.SCAN.kind: scan.scan,
         issues.EVALUATE: lazily(f"{__package__}.evaluation:evaluate"),
         issues.GIVE_UP: lazily(f"{__package__}.evaluation:give_up"),
         improvements.RUN: lazily(f"{__package__}.running:run"),

@@ -1,12 +1,10 @@
-"""Asking for scans and reviews, and the record of each run."""
+"""Asking for reviews, and the record of each run."""
 
 from sqlalchemy import func, select
 
-from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
 from gugabobo.github.models import Pull
-from gugabobo.jobs import JobKind, control, enqueue, schedule_lane
-from gugabobo.jobs.queue import ensure
+from gugabobo.jobs import JobKind, control, enqueue
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.people import Actor, Role, audit
 from gugabobo.tasks import organisation, records
@@ -19,25 +17,16 @@ from gugabobo.tasks.review.tables import (
 )
 from gugabobo.tasks.tables import Outcome, TaskEvent, TaskKind, TaskStatus
 
-SCAN = JobKind("review.scan", "github", max_attempts=2)
+SCAN = organisation.Scan(JobKind("review.scan", "github", max_attempts=2), schedule="review")
 RESUME = JobKind("review.resume", "github")
 GIVE_UP = JobKind("review.failed")
 PULL = JobKind("review.pull", "github", max_attempts=3, on_failure=GIVE_UP)
-SCHEDULE = "review"
 FROM_SCAN = "review-scan"
 
 _TASK_STATUS = {
     RunStatus.FAILED: TaskStatus.FAILED,
     RunStatus.CANCELLED: TaskStatus.CANCELLED,
 }
-
-
-def request_scan(tx: Tx, settings: Settings, actor: Actor) -> int:
-    """Gives the job's id. Unlike a scheduled scan, it also tries every failed review again."""
-    actor.require(Role.OWNER)
-    organisation.require_ready(tx, settings)
-    audit(tx, actor, "review.scan", "organization")
-    return ensure(tx, SCAN, {"by_hand": True}, lane=schedule_lane(SCHEDULE))
 
 
 def request_review(

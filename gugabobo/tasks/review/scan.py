@@ -73,7 +73,10 @@ async def _take_up(services: Services, job: Job, pulls: Sequence[Pull], *, by_ha
 
 
 def _due(tx: Tx, pulls: Sequence[Pull], by_hand: bool) -> list[tuple[Pull, str]]:
-    """`pulls` are of one repository. Each that is due comes with the `request` of its run."""
+    """`pulls` are of one repository. Each that is due comes with the `request` of its run.
+
+    A scan `by_hand` also tries every failed review again.
+    """
     repository_id, numbers = pulls[0].repository_id, [pull.number for pull in pulls]
     known = select(CodeReviewRun).filter_by(repository_id=repository_id)
     known = known.where(CodeReviewRun.pr_number.in_(numbers))

@@ -11,7 +11,7 @@ def schedules(services: Services) -> Iterator[Schedule]:
         return
     every = settings.github_review_interval_seconds
     if settings.github_review_enabled and settings.github_organization:
-        yield Schedule(runs.SCHEDULE, runs.SCAN, every)
+        yield Schedule(runs.SCAN.schedule, runs.SCAN.kind, every)
     else:
         yield Schedule(
             "review.resume",
@@ -23,7 +23,7 @@ def schedules(services: Services) -> Iterator[Schedule]:
 
 WIRING = Wiring(
     {
-        runs.SCAN: scan.scan,
+        runs.SCAN.kind: scan.scan,
         runs.RESUME: resuming.resume,
         runs.PULL: pull.review,
         runs.GIVE_UP: pull.give_up,

@@ -10,6 +10,7 @@ from gugabobo.policy import current
 from gugabobo.tasks import records, transcripts
 from gugabobo.tasks.fix import issues
 from gugabobo.tasks.fix.tables import IssueRun
+from gugabobo.tasks.organisation import request_scan
 from gugabobo.tasks.projects import assignments, control
 from gugabobo.tasks.projects.tables import ProjectTick
 from gugabobo.tasks.review import runs
@@ -62,7 +63,9 @@ async def list_reviews(visit: Visit, paging: Paging) -> list[CodeReviewRun]:
 
 @router.post("/code-reviews/scan", status_code=202)
 async def scan_pulls(visit: Visit) -> Accepted:
-    return Accepted(job_id=await visit.db.write(runs.request_scan, visit.settings, visit.actor))
+    return Accepted(
+        job_id=await visit.db.write(request_scan, visit.settings, visit.actor, runs.SCAN)
+    )
 
 
 @router.get("/code-reviews/{id}", response_model=ReviewDetail)
@@ -79,7 +82,9 @@ async def list_issues(visit: Visit, paging: Paging) -> list[Json]:
 
 @router.post("/github-issues/scan", status_code=202)
 async def scan_issues(visit: Visit) -> Accepted:
-    return Accepted(job_id=await visit.db.write(issues.request_scan, visit.settings, visit.actor))
+    return Accepted(
+        job_id=await visit.db.write(request_scan, visit.settings, visit.actor, issues.SCAN)
+    )
 
 
 @router.get("/projects")
