@@ -19,7 +19,7 @@ from gugabobo.services import Services
 from gugabobo.tasks.brief import Material, Trigger
 from gugabobo.tasks.fix import improvements, revisions
 from gugabobo.tasks.fix.tables import Repair
-from gugabobo.tasks.posts import by_a_writer, is_dismissal
+from gugabobo.tasks.posts import is_dismissal, those_by_writers
 
 log = logging.getLogger(__name__)
 LOOK = JobKind("repairs.look", "github", max_attempts=1)
@@ -99,6 +99,8 @@ async def _asked_in_reviews(
         for review in await repo.reviews(pull.number)
         if review.body and review.state in ("CHANGES_REQUESTED", "COMMENTED")
     ]
+    fresh = [post for cause, post, _ in said if cause not in handled and not me.is_me(post.author)]
+    counted = await those_by_writers(repo, fresh)
     return [
         Trouble(
             "review",
@@ -106,7 +108,7 @@ async def _asked_in_reviews(
             Material(source=f"review by {post.author}", text=services.redact(words)),
         )
         for cause, post, words in said
-        if cause not in handled and not me.is_me(post.author) and await by_a_writer(repo, post)
+        if post in counted
     ]
 
 
