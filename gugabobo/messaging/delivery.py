@@ -40,7 +40,8 @@ async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> No
         return await job.commit(_mark, delivery.id, DeliveryStatus.WITHHELD)
     if delivery.status == DeliveryStatus.FAILED:  # An owner has retried the job.
         await job.save(_mark, delivery.id, DeliveryStatus.QUEUED)
-    parts = await channel.split(delivery.address, Outbound.model_validate(delivery.message))
+    message = _amended(delivery, delivery.message.get("ending"))
+    parts = await channel.split(delivery.address, message)
     if not (unsent := parts[delivery.parts_sent :]):
         return await job.commit(_mark, delivery.id, DeliveryStatus.FAILED, "nothing to send")
     for number, part in enumerate(unsent, delivery.parts_sent + 1):
@@ -64,6 +65,13 @@ async def deliver(db: Database, channels: Mapping[str, Channel], job: Job) -> No
         write = job.commit if number == len(parts) else job.save
         await write(_record_part, delivery.id, number, len(parts), message_ids)
     return None
+
+
+def _amended(delivery: Delivery, line: str | None) -> Outbound:
+    message = Outbound.model_validate(delivery.message)
+    if line is None:
+        return message
+    return message.model_copy(update={"text": f"{message.text}\n\n{line}", "buttons": ()})
 
 
 async def _allow_one_repeat(job: Job, delivery: Delivery, part: int, doubt: OutcomeUnknown) -> None:
@@ -120,5 +128,5 @@ async def edit(db: Database, channels: Mapping[str, Channel], job: Job) -> None:
     # The buttons are under the last part of the text, and a document follows that.
     texts = message_ids[:-1] if "document" in delivery.message else message_ids
     if texts and channels[delivery.platform].replies:
-        amended = Outbound(text=f"{delivery.message['text']}\n\n{job.args['line']}")
+        amended = Outbound(text=_amended(delivery, job.args["line"]).text)
         await channels[delivery.platform].edit(delivery.address, texts[-1], amended)

@@ -83,8 +83,13 @@ def notify_owners_once(tx: Tx, settings: Settings, message: Outbound | str, *, t
 
 
 def amend(tx: Tx, topic: str, line: str) -> None:
-    """Add a line to each message on a topic and take its buttons away."""
+    """Add a line to each message on a topic and take its buttons away.
+
+    One that has yet to go out goes with the line, as not every platform can edit.
+    """
     for delivery in tx.scalars(select(Delivery).where(Delivery.topic == topic)).all():
+        if delivery.sent_at is None:
+            delivery.message = delivery.message | {"ending": line}
         in_turn(tx, delivery.address, EDIT, {"delivery_id": delivery.id, "line": line})
 
 

@@ -30,7 +30,7 @@ class Pigeon(Channel):
     receive = diagnose = None
 
     def __init__(self):
-        self.tries, self.fault = 0, None
+        self.tries, self.fault, self.sent = 0, None, []
 
     async def send(self, to, part):
         self.tries += 1
@@ -38,6 +38,7 @@ class Pigeon(Channel):
             if self.fault:
                 raise self.fault
             await asyncio.Event().wait()
+        self.sent.append(part["text"])
         return [str(self.tries)]
 
 
@@ -46,6 +47,7 @@ async def pigeon(db, tmp_path):
     channel = Pigeon()
     handlers = {
         outbox.DELIVER.name: partial(delivery.deliver, db, {channel.name: channel}),
+        outbox.EDIT.name: partial(delivery.edit, db, {channel.name: channel}),
         outbox.GIVE_UP.name: delivery.give_up,
     }
     capacity = {outbox.queue_of(channel.name): 1, outbox.GIVE_UP.queue: 1}
@@ -77,6 +79,18 @@ async def test_a_message_that_a_retry_sends_no_longer_shows_its_failure(db, pige
     assert (await settled(db)).error
     sent = await steer(db, control.retry)
     assert (sent.status, sent.error) == (DeliveryStatus.SENT, None)
+
+
+async def test_a_card_that_ends_before_it_is_sent_arrives_with_its_ending(db, pigeon):
+    pigeon.fault = Later(0, "away")
+
+    def overtaken(tx):
+        outbox.send(tx, TO, Outbound(text="Merge?"), topic="approval:1")
+        outbox.amend(tx, "approval:1", "Replaced.")
+
+    await db.write(overtaken)
+    await settled(db)
+    assert pigeon.sent == ["Merge?\n\nReplaced."]
 
 
 async def test_a_worker_whose_lease_has_run_out_sends_nothing(db):
