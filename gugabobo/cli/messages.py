@@ -1,10 +1,11 @@
+import os
 from typing import Annotated
 
 import typer
 
 from gugabobo.chat.memory import archive, history, index, search
 from gugabobo.cli.support import command
-from gugabobo.cli.terminal import AsJson, Limit, confirm, say, show_list
+from gugabobo.cli.terminal import AsJson, Limit, confirm, say, show_list, warn
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 
@@ -53,9 +54,13 @@ async def export(
     file: Annotated[typer.FileBinaryWrite, typer.Argument(atomic=True)] = "-",  # type: ignore[assignment]
     conversation: Only = None,
 ) -> None:
+    os.umask(0o077)  # A new file is made at the first write, and holds private chats.
+    count = 0
     for line in archive.export(services.db, services.settings, conversation):
         file.write(f"{line}\n".encode())
+        count += 1
     file.flush()
+    warn(services.text("memory.exported", count=count))
 
 
 @app.command("import")

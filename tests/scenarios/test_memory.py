@@ -201,7 +201,9 @@ async def test_messages_go_out_and_in_from_the_terminal(world):
         ("person:1:direct", "小林")
     ]
 
-    await world.cli("messages", "export", file)
+    file.unlink()
+    assert "2 条" in (await world.cli("messages", "export", file)).stderr
+    assert file.stat().st_mode & 0o077 == 0
     assert json.loads(file.read_bytes().splitlines()[1]) == {
         "conversation_id": "qq:user:42",
         "role": "assistant",
