@@ -4,7 +4,7 @@ import typer
 
 from gugabobo.cli.support import command
 from gugabobo.cli.tasks import show_task
-from gugabobo.cli.terminal import AsJson, Limit, cells, say, show_list
+from gugabobo.cli.terminal import AsJson, Limit, cells, say, show_list, warn
 from gugabobo.config.policy.base import unknown
 from gugabobo.services import Services
 from gugabobo.tasks import records
@@ -35,6 +35,12 @@ async def list_runs(
     tasks = await services.db.read(
         records.recent, limit, project=project, outcome=outcome, without=TaskKind.EVALUATION
     )
+    if project and not tasks:
+        known = await services.db.read(records.projects)
+        if known and project.lower() not in known:
+            warn(
+                services.text("projects.filed_under", name=project, known=", ".join(sorted(known)))
+            )
     rows = [task.as_dict() | {"outcome": task.outcome or task.status} for task in tasks]
     return show_list(services, rows, COLUMNS, as_json)
 

@@ -150,6 +150,11 @@ def recent(
     return list(tx.scalars(tasks))
 
 
+def projects(tx: Tx) -> set[str]:
+    """What tasks are filed under: a project or, for those with none, their repository."""
+    return {name.lower() for name in tx.scalars(select(Task.project).distinct()) if name}
+
+
 def detail(tx: Tx, task_id: int) -> Json:
     task = tx.require(Task, task_id)
     events = select(TaskEvent).filter_by(task_id=task.id).order_by(TaskEvent.id)

@@ -127,7 +127,8 @@ async def test_a_label_runs_once_and_a_failure_waits_until_someone_clears_it(sho
         return [row["id"] for row in (await world.cli("runs", "list", "--json", *options)).json]
 
     assert await listed("--outcome", "failed") == [1] and await listed("--limit", 1) == [2]
-    assert await listed("--project", "other") == []
+    misspelt = await world.cli("runs", "list", "--json", "--project", "wbe")
+    assert misspelt.json == [] and "have some: web" in misspelt.stderr
     assert "done" in (await world.cli("runs", "list", "--outcome", "success", ok=False)).stderr
     assert "Wrong price" in (await world.cli("runs", "list", "--project", "web")).stdout
     assert "\nPush " in (await world.cli("runs", "show", 2)).stdout
