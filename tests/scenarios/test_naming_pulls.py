@@ -67,6 +67,8 @@ async def test_a_number_with_a_hash_is_githubs_and_a_bare_one_is_the_records(wor
     assert [each["number"] for each in shown] == [2, 1]
     missed = (await world.cli("pr", "show", "11", ok=False)).stderr
     assert "owner/repo#11" in missed and "pull_requests" not in missed
+    missed = (await world.cli("pr", "show", f"{repo.full_name}#11", ok=False)).stderr
+    assert f"{repo.full_name}#11" in missed and "/repos/" not in missed
 
 
 def at_a_terminal(typed):

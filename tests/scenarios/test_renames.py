@@ -23,6 +23,12 @@ async def test_a_renamed_repository_keeps_its_rules(desk):
     desk.repo.rename("site")
     await world.cli("review", "scan")
     await world.cli("pr", "sync-all")
+    world.github.fail("GET /repos/acme/gone$", times=99, status=403, json={"message": "SAML"})
+    world.github.fail("GET /repos/acme/web$", status=401, json={"message": "Expired"})
+    assert (
+        "Expired"
+        in (await world.cli("pr", "sync", pr.reference.replace("web", "site"), ok=False)).stderr
+    )
     assert not (pr.merged or world.models.calls)
     pr.check("e2e")
     await world.cli("pr", "sync-all")
