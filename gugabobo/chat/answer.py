@@ -11,7 +11,7 @@ from gugabobo.chat.exchange import Exchange, Reply
 from gugabobo.chat.memory import context, history
 from gugabobo.chat.pictures import Pictures
 from gugabobo.chat.progress import Progress
-from gugabobo.chat.reading import Heard, Reading, together
+from gugabobo.chat.reading import Reading, together
 from gugabobo.chat.reminders.zones import zone_of
 from gugabobo.config.redaction import throughout
 from gugabobo.config.zones import label
@@ -144,9 +144,7 @@ class Conversing:
             return None
         exchange.actor, exchange.conversation = actor, conversation_of(actor, message.address)
         redact = exchange.services.redact
-        heard = together(
-            self.reading.heard or [Heard(x.full_text, x.full_text) for x in self.messages]
-        )
+        heard = together(self.reading.heard or [*map(self.reading.unopened, self.messages)])
         words, asked = heard.words, [{"role": "user", "content": answer.question or heard.shown}]
         replied = throughout(redact, answer.wire)
         turn = [

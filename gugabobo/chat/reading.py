@@ -48,19 +48,31 @@ class Reading:
     document_chars: int = 0
 
     async def add(self, message: Inbound) -> None:
-        text = self.exchange.services.text
         carried = [await self._attachment(each) for each in message.attachments]
-        if (typed := message.full_text).strip() or not carried:
+        if message.full_text.strip() or not carried:
             self.has_substance = True
-            carried.append(Heard(typed, typed.strip() or text("prompt.bare_call")))
+        heard = self._whole(message, carried)
+        if message.quote:
+            quoted = await self._quote(message, message.quote)
+            heard = Heard(heard.words, f"{quoted}\n{heard.shown}")
+        self.heard.append(heard)
+
+    def unopened(self, message: Inbound) -> Heard:
+        """With nothing fetched, for a turn that had no model to read for."""
+        unread = self.exchange.services.text("prompt.unread")
+        return self._whole(message, [Heard(unread, unread) for _ in message.attachments])
+
+    def _whole(self, message: Inbound, carried: list[Heard]) -> Heard:
+        """Never shown as empty: a provider would refuse every turn that replayed it."""
+        text = self.exchange.services.text
+        if (typed := message.full_text).strip() or not carried:
+            carried = [*carried, Heard(typed, typed.strip() or text("prompt.bare_call"))]
         shown = (whole := together(carried)).shown
         if not message.original:
             shown = f"{text('prompt.not_original')} {shown}"
         if message.address.is_group:
             shown = f"{message.user_name or message.user_id}: {shown}"
-        if message.quote:
-            shown = f"{await self._quote(message, message.quote)}\n{shown}"
-        self.heard.append(Heard(whole.words, shown))
+        return Heard(whole.words, shown)
 
     async def _quote(self, message: Inbound, quote: Quote) -> str:
         services, channel = self.exchange.services, self.exchange.channel

@@ -148,6 +148,21 @@ async def test_what_the_model_cannot_do_gets_a_short_answer(world):
     assert "0.5 s" in await owner.asks("trickle")
 
 
+async def test_what_came_before_there_was_a_key_spoils_no_later_turn(world):
+    key = world.env["GUGABOBO_MOONSHOT_API_KEY"]
+    bot = await world.start(moonshot_api_key=None)
+    mei, group = world.qq.person(301, "Mei"), world.qq.group(900)
+    assert (await mei.asks("", image=PNG)).text == text("chat.no_model")
+    for words in ("", "I like tea"):
+        await mei.asks(words, group=group, mention=True)
+    await world.settle()
+    await bot.kill()
+    await world.start(moonshot_api_key=key)
+    assert (await mei.asks("hello")).text == "echo: hello"
+    assert "hello" in await mei.asks("hello", group=group, mention=True)
+    assert "Mei: I like tea" in world.models.calls[-1].text
+
+
 async def test_fragments_get_one_answer_and_commands_and_speakers_stay_apart(world):
     await world.start()
     mei, owner, group = world.qq.person(301, "Mei"), world.owner("qq"), world.qq.group(900)
