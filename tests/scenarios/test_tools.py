@@ -109,6 +109,16 @@ async def test_guidance_changes_only_when_the_owner_confirms_what_was_shown(worl
     assert latest.detail["before"][-20:] == longer_than_is_read[-20:]
 
 
+async def test_guidance_that_cannot_be_written_is_not_audited_as_replaced(world):
+    (in_the_way := world.home / "a-file").touch()
+    await world.start(prompt_guidance_dir=in_the_way / "guidance")
+    owner = world.owner("qq")
+    await uses(world, owner, "edit_agent_guidance", name="soul.md", content="你是一只海鸥。")
+    await owner.next_message()
+    assert "GUGABOBO_PROMPT_GUIDANCE_DIR" in await owner.asks("确认发送 #1")
+    assert not world.rows(AuditEntry, AuditEntry.action == "guidance.replaced")
+
+
 async def test_an_owner_who_is_removed_while_the_model_thinks_cannot_use_the_tool(world):
     world.configure(owner_qq_ids=None)
     (settings := world.home / ".env").write_text("GUGABOBO_OWNER_QQ_IDS=20001\n")

@@ -51,7 +51,8 @@ def begin(tx: Tx, services: Services, approval_id: int | None) -> None:
             now = guidance.whole(services.settings, draft.recipient)
             if now != draft.content and sha256_of(now) != draft.details["replaces"]:
                 raise Refusal("drafts.changed", name=draft.recipient)
-            guidance.replace(tx, services.settings, actor, draft.recipient, draft.content)
+            with tx.begin_nested():  # A refusal takes its audit entry with it.
+                guidance.replace(tx, services.settings, actor, draft.recipient, draft.content)
             _end(tx, services, draft.id, DraftStatus.DONE)
     except Refusal as refusal:
         _end(tx, services, draft.id, DraftStatus.FAILED, refusal.render(services.text))
