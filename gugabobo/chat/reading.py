@@ -151,7 +151,9 @@ class Reading:
     async def _document(self, attachment: Attachment) -> Heard:
         services = self.exchange.services
         name = masking.short_name(masking.without_secrets(services.redact, attachment.name))
-        room = max(services.settings.chat_document_max_chars - self.document_chars, 0)
+        most = services.settings.chat_document_max_chars
+        if (room := most - self.document_chars) <= 0:
+            raise Refusal("chat.no_room_for_file", name=name, most=most)
         data = await self._fetch(attachment, documents.most_bytes(attachment))
         content = await documents.read(services, attachment, data, name, room)
         content = await asyncio.to_thread(masking.without_secrets, services.redact, content)

@@ -163,6 +163,15 @@ async def test_what_came_before_there_was_a_key_spoils_no_later_turn(world):
     assert "Mei: I like tea" in world.models.calls[-1].text
 
 
+async def test_a_file_that_finds_no_room_is_not_called_long(world):
+    await world.start(chat_document_max_chars=50)
+    mei = world.telegram.person(301)
+    short = await mei.says("", document=("short.txt", b"a few words"))
+    await mei.next_message()
+    answer = await mei.asks("compare", document=("full.txt", b"x" * 50), quote=short)
+    assert answer.text.startswith(text("chat.no_room_for_file", name="short.txt", most=50))
+
+
 async def test_fragments_get_one_answer_and_commands_and_speakers_stay_apart(world):
     await world.start()
     mei, owner, group = world.qq.person(301, "Mei"), world.owner("qq"), world.qq.group(900)
