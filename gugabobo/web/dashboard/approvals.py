@@ -4,8 +4,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 from sqlalchemy import select
 
-from gugabobo.approvals import Approval, ApprovalStatus
-from gugabobo.chat.drafts import proposals
+from gugabobo.approvals import DRAFT, Approval, ApprovalStatus
 from gugabobo.db import Json, Tx
 from gugabobo.releases import cards, diffs
 from gugabobo.releases.tables import PullRequest, PullStatus, Reflection
@@ -23,7 +22,7 @@ router = APIRouter(prefix=ROOT)
 
 @router.get("/approvals")
 async def approvals(visit: Visit, paging: Paging) -> Response:
-    decided = Approval.status != ApprovalStatus.PENDING, Approval.kind != proposals.KIND
+    decided = Approval.status != ApprovalStatus.PENDING, Approval.kind != DRAFT
     rows = await visit.db.read(paging.newest, Approval, *decided)
     return await page(visit, "approvals", rows=rows, paging=paging)
 
