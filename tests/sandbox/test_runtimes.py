@@ -1,13 +1,14 @@
 """The real coding CLIs, in the real container, with a scripted model."""
 
 import json
+from contextlib import aclosing
 
 import pytest
 
 from gugabobo import llm
 from gugabobo.config.policy import Skill
 from gugabobo.errors import Refusal
-from gugabobo.sandbox import RUNTIMES, Ending
+from gugabobo.sandbox import RUNTIMES, Ending, Sandbox
 from gugabobo.sandbox.runtimes.base import Runtime
 from tests.fakes.models import Reply
 from tests.fakes.models.server import KEYS
@@ -45,6 +46,21 @@ async def test_each_model_of_the_chain_edits_files(
     transcript = "".join(file.read_text() for file in kept.iterdir())
     assert "Mend the greeting" in transcript and "Mended; the key is [redacted]" in transcript
     assert KEYS[provider] not in transcript and "The relay refused" not in transcript
+
+
+@pytest.mark.slow
+async def test_a_call_is_priced_as_the_model_that_the_runtime_asks_for(
+    settings, repository, models, asking, meter
+):
+    cheap = settings.model_copy(update={"code_deepseek_model": "deepseek-v4-flash"})
+    repository.push({"greeting.txt": "helo\n"})
+    async with (
+        aclosing(Sandbox(cheap)) as sandbox,
+        sandbox.workspace(repository.remote, name="task-1") as workspace,
+    ):
+        await workspace.run_agent(asking(endpoint=llm.code_chain(cheap)[-1]))
+    assert {call.model for call in models.calls} == {"deepseek-v4-pro"}
+    assert {usage.model for usage in meter.calls} == {"deepseek/deepseek-v4-pro"}
 
 
 async def test_claude_code_reads_skills_and_ignores_the_repositorys_own_settings(

@@ -132,7 +132,8 @@ class Relay:
 
     async def _pass_on(self, response: httpx.Response, send: Send) -> None:
         self.fault = None
-        tally, whole = Tally(self._endpoint.model, response.request.content.decode()), False
+        asked = f"{self._endpoint.provider}/{self._launch.model}"
+        tally, whole = Tally(asked, response.request.content.decode()), False
         streamed, unseen = "event-stream" in response.headers.get("content-type", ""), ""
         try:
             await send(status=response.status_code, headers=_sent_back(response))
