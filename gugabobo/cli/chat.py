@@ -10,6 +10,7 @@ from gugabobo.chat import local
 from gugabobo.cli.support import command
 from gugabobo.cli.terminal import interruptible, say
 from gugabobo.errors import Refusal
+from gugabobo.jobs.presence import Presence
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
 
@@ -19,7 +20,12 @@ LEAVE = ("/exit", "/quit", "exit", "quit")
 @command
 async def chat(services: Services, message: Annotated[str | None, typer.Argument()] = None) -> None:
     if message is None:
-        await _converse(services)
+        # At the prompt it has no worker to show that the database is in use.
+        presence = Presence(services.settings.data_dir)
+        try:
+            await _converse(services)
+        finally:
+            presence.leave()
     elif not message.strip():
         raise Refusal("chat.empty")
     else:

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 import sqlite3
@@ -17,6 +18,7 @@ from gugabobo.jobs.tables import JobRow
 from gugabobo.messaging import Address, Outbound, outbox
 from gugabobo.messaging.tables import Delivery, SentMessage
 from tests.waiting import until
+from tests.world.processes import EXECUTABLE
 
 MIGRATION = """
 import sqlalchemy as sa
@@ -221,3 +223,21 @@ async def test_old_leftovers_go_while_conversations_cards_and_recent_keys_stay(w
     await world.qq.deliver(recent.raw)
     await world.settle()
     assert not owner.unread and "long ago" in await said(world)
+
+
+@pytest.mark.slow
+async def test_no_backup_is_restored_under_a_chat_that_waits_at_its_prompt(world):
+    world.configure(language="en")
+    await world.cli("status")
+    restore = ("db", "restore", (await world.cli("db", "backup")).stdout.strip(), "--yes")
+    pipes = dict.fromkeys(("stdin", "stdout"), asyncio.subprocess.PIPE)
+    chat = await asyncio.create_subprocess_exec(
+        EXECUTABLE, "chat", cwd=world.home, env=world.env, **pipes
+    )
+    try:
+        chat.stdin.write(b"/whoami\n")
+        await chat.stdout.readline()
+        assert "Stop them" in (await world.cli(*restore, ok=False)).stderr
+    finally:
+        await chat.communicate(b"/exit\n")
+    await world.cli(*restore)
