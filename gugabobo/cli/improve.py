@@ -21,9 +21,8 @@ async def create(
     scope: str = "",
     risk: str = "low",
 ) -> None:
-    made = await services.db.write(
-        steering.from_feedback, services.settings, OPERATOR, feedback_id, scope, risk
-    )
+    plan = (feedback_id, services.redact(scope), risk)
+    made = await services.db.write(steering.from_feedback, services.settings, OPERATOR, *plan)
     say(services.text("fixes.created", id=made.id))
 
 

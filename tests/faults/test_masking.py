@@ -15,6 +15,7 @@ from gugabobo.jobs import enqueue
 from gugabobo.jobs.worker import Worker
 from gugabobo.ops.deployment.tables import Deployment
 from gugabobo.releases.tables import PullRequest
+from gugabobo.tasks.fix.tables import Improvement
 from gugabobo.tasks.tables import Feedback
 from tests.fakes.github import TOKEN
 from tests.fakes.models import Reply
@@ -34,12 +35,15 @@ async def test_in_what_an_owner_types_at_the_terminal_or_sends_to_the_api(world,
     await world.start()
     await world.cli("feedback", "add", LEAKY)
     await ok(world.http.post("/feedbacks", json={"content": LEAKY}))
+    await world.cli("improve", "create", 1, "--scope", LEAKY)
+    await ok(world.http.post("/improvements", json={"feedback_id": 2, "scope": LEAKY}))
     await world.cli("pr", "reject-merge", "acme/web#1", "--reason", LEAKY)
     await world.cli("pr", "approve-merge", "acme/web#2", stdin="n\n", ok=False)
     rejection = {"reason": LEAKY, "confirm_text": "REJECT"}
     await ok(world.http.post("/prs/2/reject-merge", json=rejection), 202)
     await world.cli("deployment", "report", "failed", repo.head_sha, "--detail", LEAKY)
     assert [row.content for row in world.rows(Feedback)] == [MASKED] * 2
+    assert [row.scope for row in world.rows(Improvement)] == [MASKED] * 2
     assert [row.corrections for row in world.rows(PullRequest)] == [[MASKED]] * 2
     assert [row.detail for row in world.rows(Deployment)] == [MASKED]
 
