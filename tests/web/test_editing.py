@@ -37,3 +37,9 @@ async def test_a_setting_is_read_as_init_reads_it(world):
     for name in ("public_url", "github_owner", "deploy_branch", "policy"):
         refused = await change(**{name: "https://elsewhere.test" if "url" in name else "other"})
         assert refused.is_client_error and name.upper() in refused.text
+
+
+async def test_a_new_language_says_that_it_needs_a_restart(world):
+    await world.start(language=None)
+    (entry,) = (await world.http.patch("/settings", json={"language": "en"})).json()
+    assert entry["needs_restart"]

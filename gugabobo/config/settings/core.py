@@ -18,7 +18,8 @@ class CoreSettings(Area):
     database_url: SecretStr = UNSET
     """`postgresql://user:password@host/name`. Unset means SQLite in the data folder."""
     language: Language = "zh"
-    """`zh` or `en`: system replies, cards, reviews, the terminal and the dashboard."""
+    """`zh` or `en`: system replies, cards, reviews, the terminal and the dashboard. These follow a
+    change at once; errors of jobs and the channels' own words, after a restart."""
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     """Where a day starts for budgets and reports, and the default zone for reminders."""
     execution_lease_seconds: PositiveFloat = 120
