@@ -15,6 +15,7 @@ from gugabobo.ops import release
 from gugabobo.ops.deployment.deployer import deploy
 from gugabobo.ops.deployment.layout import Layout
 from gugabobo.ops.deployment.plan import Journal, Plan
+from tests.fakes.github import TOKEN
 from tests.needs import need
 from tests.operations.server import INSTALL, server_with
 from tests.operations.shell import CHECKOUT, run, source_files
@@ -272,6 +273,14 @@ async def test_a_deployment_made_by_hand_is_recorded_and_told_once(world, own):
 
     await world.cli(*report, "failed", "cd" * 20, "--detail", "2 tests failed")
     assert (await world.cli(*report, "deployed", "cd" * 20, "--json")).json["detail"] == ""
+
+
+async def test_a_fetch_that_fails_gives_its_cause_without_the_token(world, own):
+    own()
+    said, plain = f"bad token {TOKEN}".encode(), {"Content-Type": "text/plain"}
+    world.github.fail("info/refs", status=403, body=said, headers=plain, times=9)
+    cause = (await world.cli("deployment", "offer", ok=False)).stderr
+    assert "Cannot fetch the branch" in cause and "bad token [redacted]" in cause
 
 
 def test_the_shipped_plan_shows_the_true_defaults():

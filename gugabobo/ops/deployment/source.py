@@ -35,7 +35,7 @@ async def offer(services: Services) -> Offer:
     try:
         tip = await origin.fetch(settings.deploy_branch)
     except GitError as error:
-        raise Refusal("deployment.no_fetch", cause=services.redact(str(error))) from None
+        raise Refusal("deployment.no_fetch", cause=error) from None
     return Offer(
         revision=tip,
         fast_forward=await contains(origin.cache.directory, tip, running),
