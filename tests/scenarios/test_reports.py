@@ -9,6 +9,7 @@ from sqlalchemy import update
 from gugabobo.jobs import enqueue
 from gugabobo.jobs.tables import Tick
 from gugabobo.messaging.tables import Delivery
+from gugabobo.reports.export import DATA
 from gugabobo.reports.figures import Filter, figures
 from gugabobo.reports.slack import POST
 from gugabobo.reports.tables import SentDigest, Signal, Verdict
@@ -224,3 +225,16 @@ async def test_the_export_filters_in_a_browser_and_holds_no_private_text(world, 
     assert "Choose another" in (await world.cli("report", "export", ".", ok=False)).stderr
     assert "Cannot write" in (await world.cli("report", "export", mine, ok=False)).stderr
     assert mine.read_text() == "Mine"
+
+
+async def test_a_secret_that_was_set_after_a_run_quoted_it_is_in_no_report(world):
+    secret = "of-no-known-shape"
+    with world.db.transaction() as tx:
+        quoted = {"title": f"Use {secret}", "summary": f"Refused {secret}"}
+        run(tx, world.settings, ago(hours=1), status="failed", **quoted)
+    world.configure(grafana_token=secret)
+    digest = (await world.cli("digest")).stdout
+    await world.cli("report", "export", "site", "--titles")
+    world.secrets.remove(secret)  # The database holds it, as it did before it was a secret.
+    assert "Refused [redacted]" in digest
+    assert "Use [redacted]" in (world.home / "site" / DATA).read_text()
