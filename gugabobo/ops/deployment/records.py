@@ -26,15 +26,10 @@ def recent(tx: Tx, limit: int) -> list[Deployment]:
 
 
 def state(tx: Tx) -> Json:
-    """The running revision, the last record that went out, and the one that changed last."""
+    """The running revision, and the record that changed last."""
     latest = select(Deployment).order_by(Deployment.updated_at.desc(), Deployment.id.desc())
-    deployed = tx.scalar(latest.filter_by(status=DeploymentStatus.DEPLOYED).limit(1))
     last = tx.scalar(latest.limit(1))
-    return {
-        "revision": release.revision(),
-        "deployed": deployed and deployed.as_dict(),
-        "latest": last and last.as_dict(),
-    }
+    return {"revision": release.revision(), "latest": last and last.as_dict()}
 
 
 def _record_of(tx: Tx, settings: Settings, revision: str) -> Deployment:
