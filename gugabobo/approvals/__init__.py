@@ -14,11 +14,13 @@ from gugabobo.approvals.decisions import (
     request,
     send_withheld,
     settle,
+    was_denied,
 )
-from gugabobo.approvals.tables import DRAFT, MERGE, Approval, ApprovalStatus
+from gugabobo.approvals.tables import DRAFT, HANDOVER, MERGE, Approval, ApprovalStatus
 
 __all__ = [
     "DRAFT",
+    "HANDOVER",
     "MERGE",
     "Approval",
     "ApprovalStatus",
@@ -35,4 +37,5 @@ __all__ = [
     "request",
     "send_withheld",
     "settle",
+    "was_denied",
 ]

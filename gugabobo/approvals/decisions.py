@@ -30,6 +30,11 @@ def live(tx: Tx, kind: str, subject: str) -> Approval | None:
     return tx.scalar(about.where(Approval.status.in_(LIVE)))
 
 
+def was_denied(tx: Tx, kind: str, subject: str) -> bool:
+    about = select(Approval.id).filter_by(kind=kind, subject=subject)
+    return tx.scalar(about.filter_by(status=ApprovalStatus.REJECTED).limit(1)) is not None
+
+
 def request(
     tx: Tx,
     settings: Settings,

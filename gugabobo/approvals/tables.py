@@ -8,6 +8,8 @@ from gugabobo.db import Json, Stamped
 
 MERGE, DRAFT = "merge", "draft"
 """The kinds that have stricter ways to be answered than by a card's number."""
+HANDOVER = "handover"
+"""The kind that starts a task on an item. Its subject is `owner/name#12`, in lower case."""
 
 
 class ApprovalStatus(StrEnum):

@@ -13,6 +13,7 @@ from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.projects.picking import cards, search
 from gugabobo.tasks.projects.tables import Assignment, ProjectTick, Stage
 from gugabobo.tasks.tables import TaskKind
+from tests.scenarios import fixing
 from tests.scenarios.reviewing import Script
 from tests.waiting import until
 from tests.world.people import hold
@@ -63,6 +64,30 @@ async def test_a_request_waits_for_an_automatic_fix_of_the_same_issue(desk):
     await world.spawn("daemon")
     await until(lambda: free.bot_comments)
     assert world.rows(Assignment)[0].stage == Stage.PENDING and not busy.bot_comments
+
+
+@pytest.mark.slow
+async def test_the_issue_scan_leaves_alone_what_an_owner_has_denied(desk):
+    world, repo, owner = desk.world, desk.repo, desk.world.owner()
+    world.configure(github_organization="acme", github_issue_auto_fix_repositories="acme/web")
+    world.models.on(fixing.JUDGE, {"worthwhile": True, "confidence": 0.9, "rationale": "Small."})
+    labelled = repo.open_issue("Labelled", by="stranger", labels=[QUEUED])
+    await world.start(github_issue_enabled=False)
+    await owner.presses(await owner.next_message(), "⛔ Deny")
+    await until(lambda: labelled.labels == [])
+    asked = repo.open_issue("Asked for in chat")
+    await owner.says(f"fix {asked.reference}")
+    await owner.presses(await owner.message_with(asked.title), "⛔ Deny")
+    await until(lambda: len(world.rows(Approval, Approval.status == "rejected")) == 2)
+
+    repo.open_issue("Never denied", by="stranger")
+    await world.cli("issue", "scan")
+    listed = (await world.cli("issue", "list", "--json")).json
+    assert {row["title"]: row["status"] for row in listed} == {
+        "Labelled": "worthwhile",
+        "Asked for in chat": "worthwhile",
+        "Never denied": "awaiting_owner",
+    }
 
 
 async def test_a_label_that_the_bot_put_on_vouches_for_nothing(desk):

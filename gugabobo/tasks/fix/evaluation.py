@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 from sqlalchemy import select, update
 
-from gugabobo import llm, maintenance
+from gugabobo import approvals, llm, maintenance
 from gugabobo.config import Settings
 from gugabobo.db import Tx
 from gugabobo.errors import Later
@@ -21,7 +21,7 @@ from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import gates, improvements, issues, prompt
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus
 from gugabobo.tasks.posts import by_a_writer, those_by_writers
-from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
+from gugabobo.tasks.tables import Task, TaskKind, TaskStatus, item_name
 
 INSTRUCTIONS = """\
 You triage a GitHub issue for a coding agent that works alone, with the repository's files and no
@@ -134,6 +134,9 @@ def _act(
     if not (issues.may_fix(settings, run.repo) and is_ours):
         return IssueStatus.WORTHWHILE
     run.frozen_hash = issues.digest(brief.material)
+    # A denial takes off the label that kept the scan away.
+    if approvals.was_denied(tx, approvals.HANDOVER, item_name(run.repo.lower(), run.issue_number)):
+        return IssueStatus.WORTHWHILE
     _follow_rename(tx, run)
     earlier = _earlier_tasks(tx, run)
     if not _make_room(tx, settings, run, earlier):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from gugabobo import approvals, maintenance
-from gugabobo.approvals import ApprovalStatus
+from gugabobo.approvals import HANDOVER, ApprovalStatus
 from gugabobo.config.policy import Policy
 from gugabobo.config.policy.grants import WRITES_CODE
 from gugabobo.db import Json, Tx
@@ -31,7 +31,7 @@ def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
         reviews.orders(policy, services.settings, plan)  # only for its refusal
     else:
         # Answering a card afterwards would run the item a second time.
-        if card := approvals.live(tx, kinds.CARD, plan.subject):
+        if card := approvals.live(tx, HANDOVER, plan.subject):
             approvals.settle(tx, card, ApprovalStatus.VOID, services.text("approvals.replaced"))
         if plan.number and allowed.grant & WRITES_CODE:
             improvements.drop_unapproved(tx, services.settings, plan.repo, plan.number)

@@ -2,8 +2,6 @@
 
 from gugabobo.jobs import JobKind
 
-CARD = "handover"
-"""The kind of approval that starts a task."""
 TICK = JobKind("project.tick", "github", max_attempts=2)
 SCAN = JobKind("handovers.scan", "github", max_attempts=2)
 DECLINE = JobKind("handover.decline", "github")

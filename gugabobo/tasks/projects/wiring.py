@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import select
 
 from gugabobo import maintenance
-from gugabobo.approvals import decided_job
+from gugabobo.approvals import HANDOVER, decided_job
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.jobs import Schedule
@@ -72,7 +72,7 @@ WIRING = Wiring(
         kinds.REPORT: lazily(f"{__package__}.running.ending:report"),
         kinds.REPORT_FAILED: lazily(f"{__package__}.running.ending:give_up"),
         RECLAIM: lazily(f"{__package__}.running.retrying:reclaim"),
-        decided_job(kinds.CARD): lazily(f"{__package__}.picking.cards:decided"),
+        decided_job(HANDOVER): lazily(f"{__package__}.picking.cards:decided"),
     },
     schedules=schedules,
 )

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from gugabobo import approvals
-from gugabobo.approvals import Approval, ApprovalStatus
+from gugabobo.approvals import HANDOVER, Approval, ApprovalStatus
 from gugabobo.config.policy import Policy
 from gugabobo.config.policy.grants import names
 from gugabobo.db import Tx
@@ -12,7 +12,7 @@ from gugabobo.jobs import Job
 from gugabobo.messaging import Outbound, outbox
 from gugabobo.plumbing import short_hash
 from gugabobo.services import Services
-from gugabobo.tasks.projects import assignments, kinds, labels
+from gugabobo.tasks.projects import assignments, labels
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import scope_of
 from gugabobo.tasks.projects.terms import terms
@@ -32,7 +32,7 @@ def request(
     approval = approvals.request(
         tx,
         services.settings,
-        kinds.CARD,
+        HANDOVER,
         plan.subject,
         fingerprint=short_hash(plan.model_dump_json()),
         summary=services.redact(f"{plan.name} {plan.title}"),
@@ -54,7 +54,7 @@ def request(
 
 
 def too_many(tx: Tx, repo: str) -> bool:
-    waiting = approvals.open_cards(tx, kinds.CARD)
+    waiting = approvals.open_cards(tx, HANDOVER)
     return sum(card.subject.startswith(f"{repo}#") for card in waiting) >= MOST_OPEN
 
 
