@@ -62,7 +62,7 @@ class Brief(Frozen):
     by_hand: bool = False
     """Someone is waiting for it, so a pause or a spent budget fails it rather than delays it."""
     announce: bool = False
-    """Owners hear in chat if it ends with nothing pushed."""
+    """Owners hear in chat how it ends, unless a merge card says so."""
 
 
 def unattended(stored: Json) -> Json:

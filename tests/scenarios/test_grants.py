@@ -6,6 +6,7 @@ from gugabobo.approvals import Approval
 from gugabobo.jobs.tables import JobRow
 from gugabobo.tasks.projects import kinds
 from gugabobo.tasks.tables import TaskAction
+from tests.scenarios import fixing
 from tests.waiting import until
 
 FIXED = {"app.py": "PRICE = 2\n"}
@@ -50,6 +51,29 @@ async def test_push_alone_opens_no_pull_request_and_quotes_no_words(shop):
     await shop.run(issue.reference)
     assert len(shop.repo.pushes) == 1 and not shop.repo.pulls
     assert issue.bot_comments and not any("my own" in each.body for each in issue.bot_comments)
+
+
+@pytest.mark.slow
+async def test_an_owner_who_asked_in_chat_hears_of_a_push_that_brings_no_card(shop):
+    owner, pull = shop.world.owner(), shop.repo.open_pr({"notes.txt": "Mine\n"})
+    shop.does(files=FIXED)
+    await shop.world.start()
+    await owner.presses(await owner.asks(f"fix {pull.reference}"), "✅ Approve")
+    await shop.settled(1)
+    assert pull.read("app.py") == FIXED["app.py"]
+    await owner.message_with(f"{pull.reference}: the change is on its branch")
+
+
+@pytest.mark.slow
+async def test_an_automatic_fix_that_may_only_push_has_not_failed(shop, runner_image):
+    world, repo = shop.world, fixing.prepare(shop.world, runner_image)
+    world.configure(github_organization="acme")
+    shop.write("gugabobo.yaml", allowed_operations=["push"])
+    repo.open_issue(fixing.TITLE, fixing.BODY)
+    await world.start()
+    await until(lambda: any(task.outcome == "pushed" for task in shop.tasks), seconds=120)
+    assert [row["state"] for row in (await world.cli("issue", "list", "--json")).json] == ["pushed"]
+    await world.owner().message_with("the change is on its branch")
 
 
 async def test_a_gated_agent_gives_a_card_and_pushes_nothing(shop):

@@ -27,6 +27,7 @@ BY_FIX = {
     RunnerStatus.AWAITING_APPROVAL: IssueStatus.AWAITING_OWNER,
     RunnerStatus.CHANGES_READY: IssueStatus.AWAITING_OWNER,
     RunnerStatus.NO_CHANGES: IssueStatus.NO_CHANGES,
+    RunnerStatus.PUSHED: IssueStatus.PUSHED,
     RunnerStatus.PR_OPEN: IssueStatus.PR_OPEN,
     RunnerStatus.CANCELLED: IssueStatus.CANCELLED,
 }

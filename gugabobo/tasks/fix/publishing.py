@@ -152,13 +152,17 @@ def _body(work: Work, sha: str, verdict: Verdict, flags: Sequence[str]) -> str:
     return "\n\n".join([*closes, told, work.services.text("fixes.pull_footer")])
 
 
+def brings_card(work: Work, published: Published) -> bool:
+    return bool(published.seen and work.identity.is_me(published.seen.pull.author))
+
+
 def record(tx: Tx, work: Work, published: Published) -> None:
     """The bot's own pull request is tracked, reviewed and then shown on a card."""
     settings, state = work.services.settings, work.state
     number = published.seen.pull.number if published.seen else None
     records.acted(tx, state.task_id, Grant.PUSH, number=number, ref=published.sha)
     audit(tx, BOT, "improvement.pushed", state.subject, sha=published.sha, number=number)
-    if not published.seen or not work.identity.is_me(published.seen.pull.author):
+    if not (published.seen and brings_card(work, published)):
         return
     row = pulls.track(tx, published.seen)
     if not work.pull:

@@ -152,7 +152,7 @@ def _finish(
     task = records.finish(tx, state.task_id, TaskStatus.DONE, outcome=status, summary=summary)
     if status == RunnerStatus.NO_CHANGES:
         state.report = None
-    if not published:
+    if not (published and publishing.brings_card(work, published)):
         _announce(tx, work.services.settings, state, task)
 
 

@@ -74,6 +74,7 @@ class IssueStatus(StrEnum):
     WORTHWHILE = "worthwhile"  # and not ours to fix
     AWAITING_OWNER = "awaiting_owner"
     FIXING = "fixing"
+    PUSHED = "pushed"  # the policy allows no pull request
     PR_OPEN = "pr_open"
     NO_CHANGES = "no_changes"
     FAILED = "failed"
