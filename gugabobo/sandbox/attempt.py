@@ -77,7 +77,7 @@ async def attempt(containers: Containers, folder: Path, request: AgentRequest) -
             raise Refusal("sandbox.no_program", program=launch.argv[0])
         text = text or f"exit {output.code}: {str(output.err)[-LONGEST_ANSWER:]}"
     said = encodable(redact(text[-LONGEST_ANSWER:]).replace("\0", ""))
-    return AgentResult(ending, said, len(relay.calls), relay.cost_usd, name, endpoint.model)
+    return AgentResult(ending, said, len(relay.calls), name)
 
 
 def skills_note(skills: Sequence[Skill]) -> str:

@@ -54,9 +54,7 @@ class AgentResult:
     text: str
     """The agent's last words, or the cause of its failure. Redacted."""
     turns: int
-    cost_usd: float
     runtime: str
-    model: str
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ async def produce(work: Work, workspace: Workspace, conflicts: Sequence[str]) ->
     if work.state.report is not None:
         await workspace.apply(work.state.patch or "")
     elif work.brief.merge_base and not conflicts:
-        await _keep(work, workspace, AgentResult(Ending.DONE, "", 0, 0, "", ""))
+        await _keep(work, workspace, AgentResult(Ending.DONE, "", 0, ""))
     else:
         await _run_agent(work, workspace, asked)
     while work.state.ship and work.publishes_edits and work.has_change:
