@@ -21,8 +21,9 @@ async def create(
     scope: str = "",
     risk: str = "low",
 ) -> None:
-    plan = (feedback_id, services.redact(scope), risk)
-    made = await services.db.write(steering.from_feedback, services.settings, OPERATOR, *plan)
+    made = await services.db.write(
+        steering.from_feedback, services, OPERATOR, feedback_id, scope, risk
+    )
     say(services.text("fixes.created", id=made.id))
 
 

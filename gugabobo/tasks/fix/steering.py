@@ -9,6 +9,7 @@ from gugabobo.jobs.tables import Status
 from gugabobo.people import Actor, Role, audit
 from gugabobo.releases import answers
 from gugabobo.releases.tables import PullStatus
+from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import improvements
@@ -41,15 +42,16 @@ def why_not_run(tx: Tx, improvement: Improvement) -> Refusal | None:
 
 
 def from_feedback(
-    tx: Tx, settings: Settings, actor: Actor, feedback_id: int, scope: str = "", risk: str = "low"
+    tx: Tx, services: Services, actor: Actor, feedback_id: int, scope: str = "", risk: str = "low"
 ) -> Improvement:
     """An improvement of the bot's own repository."""
     actor.require(Role.OWNER)
     feedback = tx.require(Feedback, feedback_id)
     if (risk := risk.strip().lower()) not in RISKS:
         raise Refusal("fixes.bad_risk", risks=", ".join(RISKS))
+    scope = services.redact(scope)
     brief = Brief(
-        repo=settings.own_repository,
+        repo=services.settings.own_repository,
         title=" ".join(feedback.content.split())[:70],
         trigger=Trigger(type="feedback", user=actor.label),
         why=feedback.content,

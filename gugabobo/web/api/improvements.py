@@ -63,8 +63,8 @@ async def list_improvements(visit: Visit, paging: Paging) -> list[Json]:
 
 @router.post("/improvements", response_model=Described)
 async def create_improvement(visit: Visit, body: Plan) -> Json:
-    plan = (body.feedback_id, visit.services.redact(body.scope), body.risk)
-    made = await visit.db.write(steering.from_feedback, visit.settings, visit.actor, *plan)
+    plan = (body.feedback_id, body.scope, body.risk)
+    made = await visit.db.write(steering.from_feedback, visit.services, visit.actor, *plan)
     return await visit.db.read(improvements.describe, made)
 
 
