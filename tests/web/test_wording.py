@@ -14,6 +14,7 @@ from tests.web.conftest import ok
 
 ENGLISH = {"Cookie": "gugabobo_language=en"}
 BUILT = {
+    "scan.kind.name": ["issue.scan", "review.scan"],
     "f'deployment.{status}'": [f"deployment.{status}" for status in DeploymentStatus],
     "f'feedback.{status}'": [f"feedback.{status}" for status in FeedbackStatus],
     "f'draft.{status}'": ["draft.done", "draft.failed", "draft.unknown"],
@@ -40,7 +41,8 @@ def calls_to(name):
 
 def names_in(node):
     source = ast.unparse(node)
-    return BUILT[source] if isinstance(node, ast.JoinedStr) else re.findall(r"'(.+?)'", source)
+    is_built = source in BUILT or isinstance(node, ast.JoinedStr)
+    return BUILT[source] if is_built else re.findall(r"'(.+?)'", source)
 
 
 def test_every_audit_action_step_detail_and_job_has_wording():
