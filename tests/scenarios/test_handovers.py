@@ -77,7 +77,8 @@ async def test_comments_routes_and_review_requests_reach_the_right_agent(shop):
     issue.comment("@engineer", by="stranger")
     issue.comment("/gugabobo run please fix", by="stranger")
     await read_up_to(world, issue.comment("/gugabobo run elsewhere"))
-    assert "elsewhere may not work on acme/web" in await world.owner().next_message()
+    told = await world.owner().next_message()
+    assert issue.reference in told and "elsewhere may not work on acme/web" in told
     (declined,) = await until(lambda: issue.bot_comments)
     assert "`elsewhere` is not an agent" in declined.body and "`engineer`" in declined.body
     assert not shop.tasks

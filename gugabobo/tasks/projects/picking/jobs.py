@@ -131,7 +131,7 @@ def _tell_faults(tx: Tx, search: Search) -> None:
     services, name = search.services, _recorded_as(search)
     for note in search.notes:
         if note["reason"] == "refused":
-            of_source = services.text("projects.source_failed", project=name, **note)
-            words = note["cause"] if "repo" in note else of_source
+            key = "projects.not_started" if "name" in note else "projects.source_failed"
+            words = note["cause"] if "repo" in note else services.text(key, project=name, **note)
             topic = f"source:{tx.now.date()}:{short_hash(note['cause'])}"
             outbox.notify_owners_once(tx, services.settings, words, topic=topic)

@@ -41,8 +41,9 @@ class Search(Scope):
         if len(self.notes) < MOST_NOTES or reason in ("chosen", "refused"):
             self.notes.append({"source": self.source, "reason": reason, **values})
 
-    def refused(self, refusal: Refusal) -> None:
-        self.note("refused", cause=self.services.redact(refusal.render(self.services.text)))
+    def refused(self, refusal: Refusal, **about: str) -> None:
+        cause = self.services.redact(refusal.render(self.services.text))
+        self.note("refused", cause=cause, **about)
 
     async def source_failed(self, refusal: Refusal) -> None:
         """A repository that is not there is the policy's fault, whichever source met it."""
@@ -61,7 +62,7 @@ class Search(Scope):
         return False
 
     def decline(self, plan: Plan, refusal: Refusal) -> None:
-        self.refused(refusal)
+        self.refused(refusal, name=plan.name)
         if not plan.comment_id:
             return
         if refusal.key in ("projects.unknown_agent", "policy.not_allowed"):
