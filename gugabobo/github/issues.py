@@ -44,7 +44,7 @@ class IssueVerbs(Verbs):
 
     async def issue(self, number: int) -> Issue:
         """A pull request's number works too: see `Issue.is_pull`."""
-        return await self._one(Issue, f"/issues/{number}")
+        return await self._numbered(Issue, "/issues", number, "github.no_such_issue")
 
     async def create_issue(self, title: str, body: str, labels: Sequence[str] = ()) -> Issue:
         made = await self._write("POST", "/issues", title=title, body=body, labels=list(labels))

@@ -16,7 +16,7 @@ class PullVerbs(Verbs):
         return await self._all(Pull, "/pulls", {"state": "open", "direction": "asc"})
 
     async def pull(self, number: int) -> Pull:
-        return await self._one(Pull, f"/pulls/{number}")
+        return await self._numbered(Pull, "/pulls", number, "github.no_such_pull")
 
     async def pull_for_branch(self, branch: str) -> Pull | None:
         """The open pull request from this repository's branch, or else its newest closed one."""

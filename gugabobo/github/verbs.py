@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gugabobo.errors import Refusal
+from gugabobo.github.errors import Missing
 from gugabobo.github.models import GHOST, Model
 
 if TYPE_CHECKING:
@@ -24,6 +25,15 @@ class Verbs:
 
     async def _one(self, model: type[M], path: str) -> M:
         return model.model_validate(await self._api.get(self._root + path))
+
+    async def _numbered(self, model: type[M], path: str, number: int, if_missing: str) -> M:
+        """People mistype numbers, so the refusal names the item and not the request."""
+        try:
+            return await self._one(model, f"{path}/{number}")
+        except Missing as missing:
+            missing.key = if_missing
+            missing.values["name"] = f"{self.full_name}#{number}"
+            raise
 
     async def _all(
         self,

@@ -96,10 +96,7 @@ async def resolve(services: Services, reference: Reference) -> PullRequest:
         return known
     if not known:
         require_managed(services, repo)
-    try:
-        seen = await pulls.look(services, repo, reference.number)
-    except Missing:
-        raise NotFound("releases.no_such_pull", name=f"{repo}#{reference.number}") from None
+    seen = await pulls.look(services, repo, reference.number)
     if not seen.pull.is_open:
         raise Refusal("releases.not_open", name=f"{seen.pull.repository}#{reference.number}")
     return await services.db.write(_reopen, seen)

@@ -334,3 +334,9 @@ async def test_many_skips_do_not_hide_the_fault_of_a_later_source(desk):
     for _ in range(search.MOST_NOTES):
         desk.repo.open_issue(labels=["ai-dev", "gugabobo:failed"])
     assert "GRAFANA_URL is not set" in (await desk.run("web", "--dry-run")).stdout
+
+
+async def test_an_item_that_is_closed_or_not_there_is_named(desk):
+    (closed := desk.repo.open_issue()).close()
+    assert f"{closed.reference} is closed" in (await desk.run(closed.reference, ok=False)).stderr
+    assert "no issue or pull request acme/web#9" in (await desk.run("acme/web#9", ok=False)).stderr

@@ -18,6 +18,7 @@ from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.running import ending
 from gugabobo.tasks.projects.tables import Assignment, Stage
 from gugabobo.tasks.projects.terms import not_in, terms
+from gugabobo.tasks.tables import item_name
 
 
 def project_named(policy: Policy, name: str) -> Project:
@@ -46,7 +47,7 @@ async def plan_item(
     terms(policy, services.settings, repo, choices)
     search = Search(services, policy, repo, source="owner")
     if not (issue := await search.repo.issue(number)).is_open:
-        raise Refusal("projects.note_closed", number=number)
+        raise Refusal("projects.item_closed", name=item_name(repo, number))
     waits = actor == OPERATOR
     return await items.plan(
         search,
