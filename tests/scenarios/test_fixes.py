@@ -269,6 +269,21 @@ async def test_what_cannot_be_shipped_is_reported_and_nothing_is_pushed(world, r
 
 
 @pytest.mark.slow
+async def test_chat_hears_which_checks_a_fix_fails_and_the_terminal_has_their_log(
+    world, runner_image
+):
+    repo = fixing.prepare(
+        world, runner_image, fix={"stats.py": WRONG, "tests/means.py": fixing.TEST}
+    )
+    repo.open_issue(fixing.TITLE, fixing.BODY)
+    owner = world.owner()
+    await world.start(language="en", fix_max_repairs=0)
+    told = await owner.message_with("improve show 1")
+    assert "nothing was pushed: make test\n" in told and "Traceback" not in told
+    assert "Traceback" in (await world.cli("improve", "show", 1)).stdout
+
+
+@pytest.mark.slow
 async def test_the_bot_mends_its_own_pull_request_and_learns_from_a_no(world, repo):
     world.models.codes(files={"stats.py": WRONG, "tests/means.py": fixing.TEST})
     world.models.codes("they fail the checks", files=fixing.FIX, says=fixing.REPORT)

@@ -171,12 +171,14 @@ def _postpone(tx: Tx, state: Improvement, settings: Settings) -> None:
 
 def _announce(tx: Tx, settings: Settings, state: Improvement, task: Task) -> None:
     if state.brief["announce"]:
-        text = Catalog(settings.language)
+        text, summary = Catalog(settings.language), task.summary
+        if state.runner_status == RunnerStatus.CHECKS_FAILED:
+            summary = summary.partition("\n")[0]  # The checks' log follows.
         message = text(
             "fixes.ended",
             name=task.name,
             outcome=text(f"fixes.status_{state.runner_status}"),
-            summary=one_line(task.summary, 800),
+            summary=one_line(summary, 800),
             id=state.id,
         )
         if state.runner_status == RunnerStatus.FAILED:
