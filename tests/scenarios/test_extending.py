@@ -89,7 +89,8 @@ def add_the_tool():
     from gugabobo.chat import tools
 
     exec(examples("Adding a tool")[0], module := {})
-    tools.TOOLS += module["TOOLS"]
+    # Whoever has followed the guide has it already.
+    tools.TOOLS[:] = [t for t in tools.TOOLS if t.build().name != "roll_die"] + module["TOOLS"]
 
 
 async def test_a_tool_is_one_file_and_one_registration(world):
