@@ -79,7 +79,7 @@ async def test_a_lasting_refusal_names_its_cause(repo, api):
     repo.open_issue()
     with pytest.raises(Rejected, match="body is too long"):
         await api.comment(1, "x" * 65_537)
-    with pytest.raises(NotFound, match="issues/9"):
+    with pytest.raises(NotFound, match="acme/web#9"):
         await api.issue(9)
     repo.archived = True
     with pytest.raises(Rejected, match="archived") as refused:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import gugabobo
+from gugabobo.config.platforms import platforms
 from gugabobo.locales import entries
 from gugabobo.ops.deployment.tables import DeploymentStatus
 from gugabobo.ops.doctor import AREAS
@@ -55,7 +56,8 @@ def test_every_audit_action_step_detail_and_job_has_wording():
     kinds = {call.args[0] for call in calls_to("JobKind")}
     jobs = {f"job_{kind.value}".replace(".", "_") for kind in kinds if type(kind) is ast.Constant}
     assert "job_chat_turn" in jobs and jobs <= {*entries("en", "states")}
-    assert all({area, f"check_{area}"} & {*entries("en", "states")} for area in AREAS)
+    own = AREAS.keys() - platforms().keys()  # A channel that has no word goes by its name.
+    assert all({area, f"check_{area}"} & {*entries("en", "states")} for area in own)
 
 
 async def test_a_malformed_request_is_explained_in_the_readers_language(world):
