@@ -14,6 +14,7 @@ from pathlib import Path
 from gugabobo import envfile
 from tests.operations.shell import run
 from tests.waiting import until
+from tests.world import leaks
 
 BOT, STAGING = pwd.getpwnam("daemon"), "nobody"
 # The release's own code, on the tests' libraries: downloading those is tested elsewhere.
@@ -115,6 +116,8 @@ async def server_with(world, repo):
     try:
         await server.install(repo)
         yield server
+        written = leaks.files(*server.home.rglob("*"), server.root / "service.log")
+        assert not leaks.found(world, world.secrets, written)
     finally:
         if (log := server.root / "service.log").exists():
             await server.service("stop")

@@ -66,6 +66,7 @@ class World:
             owner_qq_ids=OWNER_IDS["qq"],
             digest_enabled=False,  # It would interrupt any story that ran at its hour.
         )
+        self.secrets |= leaks.secrets_in(self.env)  # A test may move them to a file or a prompt.
         return self
 
     async def __aexit__(self, failure, *_):

@@ -29,10 +29,14 @@ def rows_of(url):
         return {t.name: str(tx.execute(select(t)).all()) for t in metadata().sorted_tables}
 
 
-def _places(world):
-    for path in (*world.home.rglob("*"), *world.root.glob("process-*.[oe][ur][tr]")):
+def files(*paths):
+    for path in paths:
         if path.is_file() and not path.name.startswith(".env"):
-            yield path.relative_to(world.root), path.read_bytes().decode("latin-1")
+            yield path, path.read_bytes().decode("latin-1")
+
+
+def _places(world):
+    yield from files(*world.home.rglob("*"), *world.root.glob("process-*.[oe][ur][tr]"))
     for call in world.models.calls:
         yield f"a request to {call.model}", call.text
     for chat in (*world.telegram.chats.values(), *world.qq.chats.values()):
