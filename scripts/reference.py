@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from gugabobo.config import catalogue
 from gugabobo.config.descriptions import descriptions
 from gugabobo.config.environment import PREFIX, variable
-from gugabobo.ops.settings_file import written
+from gugabobo.ops.settings_file import needs_restart, written
 from scripts import commands
 
 ROOT = Path(__file__).parent.parent
@@ -20,10 +20,9 @@ PAGE_HEAD = f"""\
 # Settings
 
 Settings come from the environment and from `.env` in the working folder; the environment wins. Each
-name starts with `{PREFIX}`, and an empty value means the default. An edit to `.env` counts at once,
-but the settings of the channels, GitHub access, the runner, the database and the HTTP server need a
-restart. A path may start with `~`, which means your home unless a folder has that very name.
-`make reference` writes this page.
+name starts with `{PREFIX}`, and an empty value means the default unless its row says otherwise. An
+edit to `.env` counts at once, but a setting that is marked ↻ needs a restart. A path may start with `~`,
+which means your home unless a folder has that very name. `make reference` writes this page.
 """
 
 
@@ -41,7 +40,8 @@ def files() -> dict[Path, str]:
         page += [f"## {area.__doc__}\n", "| Name | Default | Meaning |", "|---|---|---|"]
         for name, default, meaning in _fields(area):
             example.append(f"# {meaning}\n#{PREFIX}{name}={default}\n")
-            cells = (f"`{name}`", f"`{default}`" if default else "", meaning.replace("|", r"\|"))
+            named = f"`{name}`" + " ↻" * needs_restart(name.lower())
+            cells = (named, f"`{default}`" if default else "", meaning.replace("|", r"\|"))
             page.append(f"| {' | '.join(cells)} |")
         page.append("")
     return {

@@ -59,7 +59,7 @@ def _is_for_the_host(field: str) -> bool:
     return _is_a(field, SecretStr) or _is_a(field, Path) or bool(_HOST_FACTS.fullmatch(field))
 
 
-def _needs_restart(field: str) -> bool:
+def needs_restart(field: str) -> bool:
     is_a_channels = field not in Settings.model_fields and not field.startswith("owner_")
     return is_a_channels or bool(_READ_AT_START.fullmatch(field))
 
@@ -94,7 +94,7 @@ def shown(services: Services) -> list[Entry]:
             "environment" if name in outranking else "file" if name in saved else "default",
             secret=_is_a(field, SecretStr),
             editable=not _is_for_the_host(field) and name not in outranking,
-            needs_restart=_needs_restart(field),
+            needs_restart=needs_restart(field),
         )
         for area in catalogue.areas()
         for field in catalogue.fields_of(area)
