@@ -21,12 +21,18 @@ async def test_an_agent_may_label_but_not_hand_out_work(shop):
     shop.project({"type": "gh-label", "labels": ["ai-dev"]})
     reserved = ["gugabobo:queued", " AI-Dev ", "gugabobo:failed"]
     wishes = [["bug"], *(["urgent", label] for label in reserved)]
-    shop.does(actions=[{"type": "label", "labels": labels} for labels in wishes])
+    shop.does(
+        actions=[{"type": "label", "labels": labels} for labels in wishes]
+        + [{"type": "comment", "body": "Not granted."}]
+    )
     issue = shop.repo.open_issue("Wrong price")
     await shop.run(issue.reference)
     assert set(issue.labels) - {"gugabobo:done"} == {"bug"}
     cause = "Only a person may add a label that hands over work."
-    assert refused(shop.world) == [("label", cause)]
+    assert refused(shop.world) == [
+        ("label", cause),
+        ("comment", "This task's grant does not allow it."),
+    ]
 
 
 @pytest.mark.parametrize(
