@@ -21,8 +21,9 @@ PAGE_HEAD = f"""\
 
 Settings come from the environment and from `.env` in the working folder; the environment wins. Each
 name starts with `{PREFIX}`, and an empty value means the default unless its row says otherwise. An
-edit to `.env` counts at once, but a setting that is marked ↻ needs a restart. A path may start with `~`,
-which means your home unless a folder has that very name. `make reference` writes this page.
+edit to `.env` counts at once, but a setting that is marked ↻ needs a restart. A path may start
+with `~`, which means your home unless a folder has that very name.
+`make reference` writes this page.
 """
 
 
