@@ -45,7 +45,7 @@ def next_steps(tx: Tx, services: Services, text: Catalog | None = None) -> Itera
         yield text("cli.set_channel")
     if not owner_accounts(tx, settings):
         yield text("cli.set_owner")
-    if not settings.github_organization and not settings.policy:
+    if not (settings.github_configured and (settings.github_organization or settings.policy)):
         yield text("cli.set_github")
 
 

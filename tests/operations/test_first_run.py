@@ -218,6 +218,15 @@ async def test_a_good_code_key_is_kept_though_a_saved_one_fails(world):
     assert f"GUGABOBO_DEEPSEEK_API_KEY={key}" in saved.read_text()
 
 
+async def test_half_a_github_set_up_is_pointed_out(world):
+    (organisation,) = hand_over(world, "GITHUB_ORGANIZATION")
+    world.configure(language="en")
+    assert "no scan looks for" in (await world.cli("init", "--no-input")).stdout
+    (world.home / ".env").unlink()
+    await world.start(github_organization=organisation, github_token=None)
+    await until(lambda: "set GUGABOBO_GITHUB_TOKEN" in world.bot.stdout)
+
+
 async def test_doctor_blames_no_token_when_github_is_away(world):
     world.github.fail(".", status=503, times=99)
     world.configure(language="en")

@@ -26,6 +26,8 @@ async def identity(services: Services) -> AsyncIterator[Finding]:
         count = len(await github.repositories(owner))
         remedy = "" if count else text("doctor.github_remedy")
         yield Finding(count > 0, text("doctor.visible", owner=owner, count=count), remedy)
+    else:
+        yield Finding(True, text("doctor.no_organisation"))
 
 
 async def repositories(services: Services) -> AsyncIterator[Finding]:
