@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from gugabobo.db import Database, Json, Tx
+from gugabobo.db import Database, DatabaseAway, Json, Tx
 from gugabobo.jobs import switches
 from gugabobo.jobs.queue import JobKind, ensure
 from gugabobo.jobs.tables import Tick
@@ -98,7 +98,10 @@ class Scheduler:
     async def _tick(self, schedule: Schedule) -> None:
         # Stopping cancels one that waits for the writer, which APScheduler would log as a crash.
         with suppress(asyncio.CancelledError):
-            await self._db.write(tick, schedule)
+            try:
+                await self._db.write(tick, schedule)
+            except DatabaseAway as error:
+                log.warning("The schedule %s misses a turn: %s", schedule.name, error)
 
     def _add(self, schedule: Schedule) -> None:
         from gugabobo.jobs.cron import cron_trigger

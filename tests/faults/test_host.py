@@ -107,8 +107,10 @@ async def test_a_database_that_another_program_has_locked(world, owner):
 async def test_a_restart_of_postgresql_that_outlasts_the_leases(world, owner):
     with Postgres(free_port()) as server:
         url = server.new_database()
+        world.configure(merge_poll_seconds=0.2)
         await world.start(database_url=url, trouble_seconds=6, execution_lease_seconds=5)
         await ride_out(world, owner, server.stop, server.start, "cannot write to the database")
+        assert "misses a turn" in world.bot.output and "Traceback" not in world.bot.output
 
 
 async def test_docker_restarts_under_a_fix_and_then_comes_up_after_the_bot(
