@@ -126,8 +126,8 @@ async def show_(services: Services, run_id: int, as_json: AsJson = False) -> Non
     repo = "{github_owner}/{github_repo}".format_map(detail)
     show(services, detail | {"repo": repo}, FIELDS, as_json)
     for finding in detail["findings"]:
-        state = terms.word(services.text, finding["state"])
-        say(f"  {state} {finding['path']}:{finding['line']} {finding['title']}")
+        state, severity = (terms.word(services.text, finding[key]) for key in ("state", "severity"))
+        say(f"  {state} [{severity}] {finding['path']}:{finding['line']} {finding['title']}")
     return None
 
 
