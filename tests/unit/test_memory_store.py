@@ -92,7 +92,7 @@ def test_search_finds_words_in_both_languages_indexed_or_not(db):
             assert found(tx, conversation, "cafe wifi")[0] == facts[4]
             for odd in ("", "the", '"a" OR * NEAR(', "%_'\\\0", "\ud800", "zebra " * 9000):
                 assert found(tx, conversation, odd) == []
-        assert found(tx, "unknown", "咖啡") == []
+        assert found(tx, "unknown", "咖啡") == memories.known_in(tx, "a\0") == []
 
 
 def test_an_answer_is_found_by_the_words_of_its_question(db):

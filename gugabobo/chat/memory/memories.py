@@ -25,7 +25,7 @@ USUAL_IMPORTANCE = 5
 USUAL_TYPE = "note"
 _KNOWN = (
     select(Memory.id, Memory.content)
-    .where(Memory.subject.in_([bindparam("subject"), GLOBAL]))
+    .where(Memory.subject.in_([bindparam("subject", type_=Memory.subject.type), GLOBAL]))
     .order_by(Memory.importance.desc(), Memory.id.desc())
 )
 _ALL = select(Memory.id, Memory.content).order_by(Memory.id.desc())
