@@ -51,7 +51,8 @@ class Interview:
                     self.run.skip(field)
                 return answer
             except Refusal as refusal:
-                say(refusal.render(self.run.services.text))
+                # It quotes the answer, which may be a key that was pasted too soon.
+                say(self.run.services.redact(refusal.render(self.run.services.text)))
                 if answer == default:
                     return ""
 

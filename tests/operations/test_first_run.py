@@ -52,12 +52,13 @@ async def test_init_refuses_an_answer_before_it_asks_the_next_question(world):
         world, "MOONSHOT_API_KEY", "GITHUB_TOKEN", "GITHUB_ORGANIZATION"
     )
     (world.home / ".env").write_text("GUGABOBO_LANGUAGE=en\nGUGABOBO_LLM_PROVIDER=glm\n")
-    answers = ["qwen", "", key, "a-wrong-token", token, "misspelt", "", organisation]
+    early = f"sk-{'a1B2' * 10}"
+    answers = ["qwen", early, "", key, "a-wrong-token", token, "misspelt", "", organisation]
 
     said = (await world.cli("init", stdin="\n".join(answers) + "\n")).stdout
 
-    assert "=qwen is not known" in said and "key for qwen" not in said
-    assert said.count("[moonshot]") == 2 and "[misspelt]" not in said
+    assert "=qwen is not known" in said and "key for qwen" not in said and early not in said
+    assert said.count("[moonshot]") == 3 and "[misspelt]" not in said
     assert said.index("FAIL GitHub") < said.index("organisation or user")
     saved = (world.home / ".env").read_text()
     assert token in saved and f"ORGANIZATION={organisation}" in saved
