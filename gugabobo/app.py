@@ -18,6 +18,7 @@ from gugabobo.jobs import Schedule, control
 from gugabobo.jobs.schedule import Scheduler
 from gugabobo.jobs.tables import HOLDS_LANE, UNFINISHED, JobRow, Status
 from gugabobo.jobs.worker import Handler, Worker
+from gugabobo.locales import terms
 from gugabobo.messaging import delivery, expiry, outbox
 from gugabobo.ops import troubles
 from gugabobo.ops.wiring import WIRING as OPERATIONS
@@ -140,5 +141,6 @@ async def run_here(
             await asyncio.sleep(0.03)
     row = await services.db.read(Tx.require, JobRow, job_id)
     if row.status != Status.DONE:
-        raise Refusal("cli.job_failed", id=row.id, error=row.error or row.status)
+        error = row.error or terms.word(services.text, row.status)
+        raise Refusal("cli.job_failed", id=row.id, error=error)
     return row

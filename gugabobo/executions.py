@@ -81,7 +81,7 @@ class _Execution:
     def why_not_retry(self) -> Refusal | None:
         row = self.row
         if not control.has_stopped(self.tx, row):
-            return Refusal("jobs.not_retryable", id=row.id, status=row.status)
+            return Refusal("jobs.not_retryable", id=row.id)
         if row.kind == reminders.FIRE.name and self.reminder is None:
             return Refusal("jobs.reminder_gone", id=row.id)
         if self.ended_task and self.latest_like != row.id:

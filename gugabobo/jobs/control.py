@@ -32,7 +32,7 @@ def state(tx: Tx, row: JobRow) -> str:
 def cancel(tx: Tx, row: JobRow) -> None:
     """A running job can no longer commit, and keeps its lane until its worker has stopped it."""
     if row.status not in UNFINISHED:
-        raise Refusal("jobs.already_ended", id=row.id, status=row.status)
+        raise Refusal("jobs.already_ended", id=row.id)
     if row.status == Status.RUNNING and not row.is_stale(tx.now):
         row.cancel_requested = True
         tx.signals.add(CANCELLATION)
@@ -58,7 +58,7 @@ def retry(tx: Tx, row: JobRow) -> None:
         tx.refresh(row)
         return
     if not has_stopped(tx, row):
-        raise Refusal("jobs.not_retryable", id=row.id, status=row.status)
+        raise Refusal("jobs.not_retryable", id=row.id)
     row.status = queue.entry_status(tx, row.queue, row.lane)
     row.attempts, row.cancel_requested = 0, False
     row.run_at, row.finished_at, row.error = tx.now, None, None
