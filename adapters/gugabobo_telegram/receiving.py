@@ -9,7 +9,7 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from gugabobo.db import Json
-from gugabobo.errors import Later
+from gugabobo.errors import Later, Outage
 from gugabobo.locales import Catalog
 from gugabobo.messaging import Sink
 from gugabobo_telegram import commands
@@ -104,7 +104,7 @@ class Receiver:
         else:
             problem = connection.text("telegram.not_stored", cause=failure)
         if problem != self.problem:
-            log.warning("%s", problem, exc_info=not from_telegram)
+            log.warning("%s", problem, exc_info=not (from_telegram or isinstance(failure, Outage)))
         if isinstance(failure, Conflict):
             self._rival = (problem, time.monotonic() + RIVAL_REMEMBERED_SECONDS)
         self._problem = problem
