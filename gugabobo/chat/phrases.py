@@ -34,6 +34,11 @@ def after_wake_word(text: str, wake_words: Sequence[str]) -> str | None:
     return None
 
 
+def unnamed(pattern: str) -> str:
+    """For use in a `Phrase`, whose named groups are a command's arguments."""
+    return re.sub(r"\?P<\w+>", "?:", pattern)
+
+
 class Phrase:
     """A pattern for a whole message. Named groups come back as they were typed."""
 

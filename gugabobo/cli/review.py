@@ -1,5 +1,3 @@
-import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -146,10 +144,9 @@ async def pr(
     from gugabobo.tasks.review import dismissals
     from gugabobo.tasks.review.pull import reviewer_for
 
-    without_tab = re.sub(r"(/pull/\d+).*", r"\1", unicodedata.normalize("NFKC", name))
     reference = None
     with suppress(Refusal):  # Its advice has forms that a review does not take.
-        reference = Reference.parse(without_tab)
+        reference = Reference.parse(name)
     if not (reference and reference.repo):
         raise Refusal("review.bad_name", name=name)
     repo = services.github.repo(reference.repo)

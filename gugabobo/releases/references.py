@@ -10,15 +10,14 @@ from gugabobo.config import Settings
 from gugabobo.config.policy import Policy
 from gugabobo.db import Tx
 from gugabobo.errors import NotFound, Refusal
-from gugabobo.github import Missing
+from gugabobo.github import Missing, links
 from gugabobo.policy import current
 from gugabobo.releases import cards, outcomes, pulls
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 
 PATTERN = (
-    r"(?:(?:https?://[^/\s]+/)?(?P<repo>[A-Za-z0-9_-]+/[A-Za-z0-9_.-]+)(?:\s*#|/pull/)|(?:pr\s*)?#?)"
-    r"(?P<number>[0-9]{1,9})(?:/(?:files|changes|commits|checks)?)?"
+    rf"(?:{links.REPOSITORY}(?:\s*#|/pull/)|(?:pr\s*)?#?)(?P<number>[0-9]{{1,9}}){links.TAIL}"
     r"(?:\s*@\s*(?P<sha>[0-9a-f]{7,64}))?"
 )
 

@@ -161,3 +161,15 @@ async def test_syncing_all_names_each_pull_request_that_it_could_not_read(world,
 async def test_the_terminal_prints_what_a_chat_would_attach(world, repo):
     pr = repo.open_pr({"a": "a new line\n"})
     assert "+a new line" in (await world.cli("chat", f"/diff {pr.reference}")).stdout
+
+
+async def test_a_link_may_be_to_a_tab_or_a_comment_but_not_to_one_commit(desk):
+    world, pr, owner = desk.world, desk.repo.open_pr({"a": "1"}), desk.world.owner()
+    link = f"https://github.test/acme/web/pull/{pr.number}"
+    await world.start(github_review_enabled=False)
+    for tail in ("#issuecomment-9", "/files?w=1&diff=split#diff-0a1bR3"):
+        assert "Shall" in await owner.asks(f"fix {link}{tail}")
+        assert pr.head_sha[:7] in await owner.asks(f"/diff {link}{tail}")
+    for tail in (f"/commits/{pr.head_sha}", f"@{pr.head_sha}?", "#2"):
+        await owner.asks(f"/merge {link}{tail}")
+    assert {card.kind for card in world.rows(Approval)} == {"handover"} and not world.models.calls

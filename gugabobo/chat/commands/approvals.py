@@ -1,6 +1,5 @@
 """Answers to cards. Code reads them; no model and no tool can give one."""
 
-import re
 from collections.abc import Callable
 
 from gugabobo import approvals
@@ -9,14 +8,14 @@ from gugabobo.approvals.decisions import LIVE
 from gugabobo.chat import addressing
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
-from gugabobo.chat.phrases import Phrase
+from gugabobo.chat.phrases import Phrase, unnamed
 from gugabobo.db import Tx
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Document, Inbound, Outbound
 from gugabobo.people import Role
 from gugabobo.releases import answers, cards, diffs, references
 
-REFERENCE = f"(?:{addressing.SHORT_NAME})?" + re.sub(r"\?P<\w+>", "?:", references.PATTERN)
+REFERENCE = f"(?:{addressing.SHORT_NAME})?{unnamed(references.PATTERN)}"
 PULL = rf"(?:\s*(?P<pull>{REFERENCE}))?"
 
 

@@ -5,14 +5,14 @@ from functools import partial
 
 from gugabobo.chat.commands.command import Command
 from gugabobo.chat.exchange import Exchange
-from gugabobo.chat.phrases import Phrase
+from gugabobo.chat.phrases import Phrase, unnamed
 from gugabobo.db import Tx
 from gugabobo.messaging import Outbound, outbox
 from gugabobo.people import Role
 from gugabobo.tasks.projects import naming
 
 LASTS = timedelta(minutes=10)
-ITEM = f"(?P<item>{naming.ITEM})"
+ITEM = f"(?P<item>{unnamed(naming.ITEM)})"
 
 
 async def fix(exchange: Exchange, item: str, agent: str | None = None) -> None:
