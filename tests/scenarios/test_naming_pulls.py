@@ -170,6 +170,7 @@ async def test_a_link_may_be_to_a_tab_or_a_comment_but_not_to_one_commit(desk):
     for tail in ("#issuecomment-9", "/files?w=1&diff=split#diff-0a1bR3"):
         assert "Shall" in await owner.asks(f"fix {link}{tail}")
         assert pr.head_sha[:7] in await owner.asks(f"/diff {link}{tail}")
+        assert (await owner.next_message()).files
     for tail in (f"/commits/{pr.head_sha}", f"@{pr.head_sha}?", "#2"):
         await owner.asks(f"/merge {link}{tail}")
     assert {card.kind for card in world.rows(Approval)} == {"handover"} and not world.models.calls
