@@ -14,15 +14,16 @@ from scripts import commands
 ROOT = Path(__file__).parent.parent
 EXAMPLE_HEAD = """\
 # Copy this file to .env and take the "#" off the lines that you want to change.
-# Each line shows its default. `gugabobo init` writes a .env for you.
+# Each line shows its default, and ↻ marks those that need a restart.
+# `gugabobo init` writes a .env for you.
 """
 PAGE_HEAD = f"""\
 # Settings
 
 Settings come from the environment and from `.env` in the working folder; the environment wins. Each
-name starts with `{PREFIX}`, and an empty value means the default unless its row says otherwise. An
-edit to `.env` counts at once, but a setting that is marked ↻ needs a restart. A path may start
-with `~`, which means your home unless a folder has that very name.
+name starts with `{PREFIX}`, and an empty value means the default. An edit to `.env` counts at once,
+but a setting that is marked ↻ needs a restart. A row says where it differs from these rules. A path
+may start with `~`, which means your home unless a folder has that very name.
 `make reference` writes this page.
 """
 
@@ -40,8 +41,9 @@ def files() -> dict[Path, str]:
         example.append(f"## {area.__doc__}\n")
         page += [f"## {area.__doc__}\n", "| Name | Default | Meaning |", "|---|---|---|"]
         for name, default, meaning in _fields(area):
-            example.append(f"# {meaning}\n#{PREFIX}{name}={default}\n")
-            named = f"`{name}`" + " ↻" * needs_restart(name.lower())
+            mark = " ↻" * needs_restart(name.lower())
+            example.append(f"# {meaning}{mark}\n#{PREFIX}{name}={default}\n")
+            named = f"`{name}`{mark}"
             cells = (named, f"`{default}`" if default else "", meaning.replace("|", r"\|"))
             page.append(f"| {' | '.join(cells)} |")
         page.append("")

@@ -29,8 +29,8 @@ _HOST_FACTS = re.compile(
 )
 _READ_AT_START = re.compile(
     r"(api|runner|git_author|execution|github_app)_.*"
-    r"|github_(auth|token|api_url|concurrency|write_.*)|data_dir|database_url|log_level"
-    r"|language|public_url|claude_(bin|timeout_seconds)|code_deepseek_(runner_)?model"
+    r"|github_(auth|token|api_url|concurrency|write_.*)|(data|sandbox)_dir|database_url"
+    r"|log_level|language|public_url|claude_(bin|timeout_seconds)|code_deepseek_(runner_)?model"
 )
 _ALSO_CALLED = {
     "language": {"中文": "zh", "简体中文": "zh", "chinese": "zh", "英文": "en", "english": "en"},

@@ -31,9 +31,11 @@ class GitHubSettings(Area):
     github_api_url: Url = "https://api.github.com"
     """For GitHub Enterprise, `https://HOST/api/v3`."""
     github_organization: Account = ""
-    """The organisation or user account whose repositories are scanned."""
+    """The organisation or user account whose repositories are scanned. With an App, a change needs
+    a restart."""
     github_owner: Account = ""
-    """With `GITHUB_REPO`, the bot's own repository, which improvements change."""
+    """With `GITHUB_REPO`, the bot's own repository, which improvements change. With an App and no
+    organisation, a change needs a restart."""
     github_repo: str = ""
     """The name of the bot's own repository."""
     git_author_name: str = ""
