@@ -102,7 +102,7 @@ async def test_a_worker_whose_lease_has_run_out_sends_nothing(db):
         await delivery.deliver(db, {channel.name: channel}, job)
 
 
-async def test_nor_does_it_post_to_slack():
+async def test_a_worker_whose_lease_has_run_out_posts_nothing_to_slack():
     settings = Settings(slack_webhook_url=f"http://127.0.0.1:{free_port()}/hook")
     fence.held_until.set(lambda: 0)
     with pytest.raises(Later, match="lease"):
