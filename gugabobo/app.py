@@ -8,6 +8,7 @@ from functools import partial
 
 from sqlalchemy import func, select
 
+from gugabobo.chat import intake
 from gugabobo.chat.drafts.wiring import WIRING as DRAFTS
 from gugabobo.chat.memory.wiring import WIRING as MEMORY
 from gugabobo.chat.reminders.wiring import WIRING as REMINDERS
@@ -19,8 +20,8 @@ from gugabobo.jobs.schedule import Scheduler
 from gugabobo.jobs.tables import HOLDS_LANE, UNFINISHED, JobRow, Status
 from gugabobo.jobs.worker import Handler, Worker
 from gugabobo.locales import terms
-from gugabobo.messaging import delivery, expiry, outbox
-from gugabobo.ops import troubles
+from gugabobo.messaging import Event, delivery, expiry, outbox
+from gugabobo.ops import owner_code, troubles
 from gugabobo.ops.wiring import WIRING as OPERATIONS
 from gugabobo.policy.wiring import WIRING as POLICY
 from gugabobo.releases.wiring import WIRING as RELEASES
@@ -42,6 +43,12 @@ CAPACITY = {"control": 16, "chat": 128, "memory": 2, "github": 16, "sandbox": 2}
 SEND_CAPACITY = 32
 MAINTENANCE_QUEUES = ("github", "sandbox")
 DRAIN_SECONDS = 20
+
+
+async def accept(services: Services, event: Event) -> None:
+    """The way in for every channel's events."""
+    if not await owner_code.takes(services, event):
+        await intake.accept(services, event)
 
 
 def handlers(services: Services) -> dict[str, Handler]:

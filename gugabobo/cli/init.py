@@ -9,7 +9,7 @@ from gugabobo.cli.terminal import say
 from gugabobo.config.platforms import platforms
 from gugabobo.errors import Refusal
 from gugabobo.jobs import presence
-from gugabobo.ops import claim
+from gugabobo.ops import owner_code
 from gugabobo.ops.first_run import FirstRun
 from gugabobo.services import Services
 
@@ -37,7 +37,11 @@ async def init(
     is_running = any(presence.on_this_machine(services.settings.data_dir).values())
     say(services.text("setup.restart" if is_running else "setup.start"))
     if await run.needs_owner():
-        say(services.text("setup.code", hours=claim.HOURS, code=claim.issue(services.settings)))
+        say(
+            services.text(
+                "setup.code", hours=owner_code.HOURS, code=owner_code.issue(services.settings)
+            )
+        )
 
 
 async def _settle(interview: Interview, part: str, no_input: bool) -> bool:

@@ -14,7 +14,7 @@ from gugabobo.cli.support import long_lived
 from gugabobo.cli.terminal import say
 from gugabobo.jobs.worker import Worker
 from gugabobo.messaging import Channel
-from gugabobo.ops import banner, claim, logs, release, watchdog
+from gugabobo.ops import banner, logs, release, watchdog
 from gugabobo.ops.health import Health
 from gugabobo.services import Services
 
@@ -83,7 +83,7 @@ async def run(
         # What the start made lasts for good. From here on, collections must be short.
         gc.freeze()
         gc.set_threshold(10_000, 3, 10)
-        sink = partial(claim.accept, services)
+        sink = partial(app.accept, services)
         tasks = [asyncio.create_task(channel.receive(sink)) for channel in channels]
         tasks += [asyncio.create_task(outages.watch(services, channel)) for channel in channels]
         services.shared(Health).watch(channels, tuple(tasks))

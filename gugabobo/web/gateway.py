@@ -13,9 +13,10 @@ from fastapi.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from gugabobo.app import accept
 from gugabobo.errors import Refusal
 from gugabobo.messaging import Channel
-from gugabobo.ops import claim, release
+from gugabobo.ops import release
 from gugabobo.ops.health import Health
 from gugabobo.services import Services
 from gugabobo.web import github_hook
@@ -68,7 +69,7 @@ def create(services: Services, channels: Collection[Channel]) -> FastAPI:
         return JSONResponse(report, 200 if report["status"] == "ok" else 503)
 
     for channel in channels:
-        if routes := channel.routes(partial(claim.accept, services)):
+        if routes := channel.routes(partial(accept, services)):
             gateway.include_router(routes)
     gateway.include_router(github_hook.routes(services))
     gateway.mount("/", rest := _OnFirstUse(services))

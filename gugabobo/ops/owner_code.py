@@ -4,7 +4,6 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from gugabobo.chat import intake
 from gugabobo.chat.linking import codes
 from gugabobo.config import Settings
 from gugabobo.db import Tx
@@ -34,16 +33,14 @@ def _awaited(settings: Settings) -> str | None:
     return None
 
 
-async def accept(services: Services, event: Event) -> None:
-    """The way in for every event: all but the code go on to the inbox."""
-    is_claim = (
+async def takes(services: Services, event: Event) -> bool:
+    """Whether the event was the code, and has been answered."""
+    return bool(
         isinstance(event, Inbound)
         and (given := codes.take_out(event.text)[1])
         and _awaited(services.settings) in given
         and await services.db.write(_redeem, services, event, given)
     )
-    if not is_claim:
-        await intake.accept(services, event)
 
 
 def _redeem(tx: Tx, services: Services, message: Inbound, given: list[str]) -> bool:
