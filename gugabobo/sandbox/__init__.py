@@ -10,7 +10,8 @@ from gugabobo.sandbox.runtimes import (
     AgentRequest,
     AgentResult,
     Ending,
-    default_runtime,
+    providers_of,
+    runtime_for,
 )
 from gugabobo.sandbox.sandbox import Diagnosis, Sandbox
 from gugabobo.sandbox.screening import Finding, Screening, screen
@@ -38,6 +39,7 @@ __all__ = [
     "Screening",
     "Verdict",
     "Workspace",
-    "default_runtime",
+    "providers_of",
+    "runtime_for",
     "screen",
 ]

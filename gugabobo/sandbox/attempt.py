@@ -20,7 +20,7 @@ from gugabobo.sandbox.containers import Command, Containers, Output
 from gugabobo.sandbox.files import to_the_end
 from gugabobo.sandbox.inside import NOT_FOUND
 from gugabobo.sandbox.relay import CutOff, Relay
-from gugabobo.sandbox.runtimes import RUNTIMES, default_runtime
+from gugabobo.sandbox.runtimes import RUNTIMES, runtime_for
 from gugabobo.sandbox.runtimes.base import (
     INSTRUCTIONS_FILE,
     PROMPT_FILE,
@@ -36,11 +36,7 @@ LONGEST_ANSWER = 100_000
 
 async def attempt(containers: Containers, folder: Path, request: AgentRequest) -> AgentResult:
     settings, endpoint = containers.engine.settings, request.endpoint
-    name = request.runtime or default_runtime(endpoint)
-    if not (runtime := RUNTIMES.get(name)):
-        raise Refusal("sandbox.unknown_runtime", runtime=name, known=", ".join(RUNTIMES))
-    if endpoint.provider not in runtime.PROVIDERS:
-        raise Refusal("sandbox.wrong_model", runtime=name, model=endpoint.model)
+    runtime = RUNTIMES[name := runtime_for(endpoint, request.runtime)]
     request = replace(request, instructions=request.instructions + skills_note(request.skills))
     token = f"relay-{secrets.token_hex(24)}"
     redact = Redactor(settings, token, endpoint.key.get_secret_value())

@@ -340,3 +340,9 @@ async def test_an_item_that_is_closed_or_not_there_is_named(desk):
     (closed := desk.repo.open_issue()).close()
     assert f"{closed.reference} is closed" in (await desk.run(closed.reference, ok=False)).stderr
     assert "no issue or pull request acme/web#9" in (await desk.run("acme/web#9", ok=False)).stderr
+
+
+async def test_a_dry_run_refuses_a_model_that_the_runtime_cannot_use(desk):
+    desk.agent("engineer", runtime="claude", model="gpt-5.6-sol")
+    refused = await desk.run(desk.repo.open_issue().reference, "--dry-run", ok=False)
+    assert "claude cannot use the model openai/" in refused.stderr

@@ -10,13 +10,13 @@ from gugabobo.llm.endpoints import endpoint
 from gugabobo.policy import current
 from gugabobo.releases import outcomes
 from gugabobo.sandbox import (
-    RUNTIMES,
     AgentRequest,
     AgentResult,
     CheckConfig,
     Ending,
     Verdict,
     Workspace,
+    providers_of,
     screen,
 )
 from gugabobo.spend import Charge, Spending
@@ -42,7 +42,7 @@ class Unusable(Refusal):
 
 def chain_for(settings: Settings, brief: Brief) -> list[llm.Endpoint]:
     """Only work that names no model has a chain to fall back along."""
-    providers = RUNTIMES[brief.runtime].PROVIDERS if brief.runtime else ()
+    providers = providers_of(brief.runtime) if brief.runtime else ()
     if not brief.model:
         chain = [e for e in llm.code_chain(settings) if not providers or e.provider in providers]
         if not chain:

@@ -3,7 +3,7 @@
 from gugabobo.config.policy.grants import names
 from gugabobo.db import Json
 from gugabobo.releases import outcomes
-from gugabobo.sandbox import AgentRequest, default_runtime
+from gugabobo.sandbox import AgentRequest, runtime_for
 from gugabobo.sandbox.attempt import skills_note
 from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import producing, prompt
@@ -55,7 +55,7 @@ async def preview(scope: Scope, plan: Plan) -> Json:
         "config": {
             "policy": scope.policy.revision,
             "agent": brief.agent,
-            "runtime": brief.runtime or default_runtime(model),
+            "runtime": runtime_for(model, brief.runtime),
             "model": model.model,
             "max_turns": brief.max_turns or AgentRequest.max_turns,
             "timeout_seconds": brief.timeout_seconds or settings.claude_timeout_seconds,
