@@ -7,7 +7,7 @@ from gugabobo.db import Tx
 from gugabobo.locales import terms
 from gugabobo.people.roles import OPERATOR
 from gugabobo.services import Services
-from gugabobo.tasks.fix import improvements, steering
+from gugabobo.tasks.fix import improvements, listing, steering
 from gugabobo.tasks.fix.tables import Improvement, RunnerStatus
 
 app = typer.Typer()
@@ -48,7 +48,7 @@ async def reject(services: Services, improvement_id: int) -> None:
 
 async def _report(services: Services, improvement_id: int, *, diff: bool) -> None:
     row = await services.db.read(Tx.require, Improvement, improvement_id)
-    fields = await services.db.read(improvements.describe, row)
+    fields = await services.db.read(listing.describe, row)
     state = services.text(f"fixes.status_{row.runner_status}")
     if fields["state"] != row.runner_status:
         state = terms.word(services.text, fields["state"])
@@ -93,7 +93,7 @@ async def pr(services: Services, improvement_id: int) -> None:
 @app.command("list")
 @command
 async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) -> None:
-    rows = await services.db.read(improvements.recent, limit)
+    rows = await services.db.read(listing.recent, limit)
     columns = ("id", "task_id", "repo", "approval_status", "state", "pull_number", "title")
     show_list(services, rows, columns, as_json)
 
@@ -104,5 +104,5 @@ async def show_(services: Services, improvement_id: int, as_json: AsJson = False
     if not as_json:
         return await _report(services, improvement_id, diff=True)
     row = await services.db.read(Tx.require, Improvement, improvement_id)
-    fields = await services.db.read(improvements.describe, row)
+    fields = await services.db.read(listing.describe, row)
     return print_json(fields | {"patch": services.redact(row.patch or "")})

@@ -1,4 +1,4 @@
-"""Making, starting, stopping and describing coding tasks. Every source comes here."""
+"""Making, starting and stopping coding tasks. Every source comes here."""
 
 import re
 import secrets
@@ -10,7 +10,7 @@ from gugabobo.approvals import Approval, ApprovalStatus
 from gugabobo.config import Settings
 from gugabobo.config.policy import Grant
 from gugabobo.config.policy.grants import WRITES_CODE
-from gugabobo.db import Json, Tx
+from gugabobo.db import Tx
 from gugabobo.jobs import JobKind, control, enqueue
 from gugabobo.jobs.tables import UNFINISHED, JobRow
 from gugabobo.locales import Catalog
@@ -20,7 +20,7 @@ from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, unattended
 from gugabobo.tasks.fix import issues
 from gugabobo.tasks.fix.tables import SUBJECT, Improvement, PlanStatus, RunnerStatus
-from gugabobo.tasks.tables import OPEN, Feedback, FeedbackStatus, Task, TaskKind, TaskStatus
+from gugabobo.tasks.tables import OPEN, Task, TaskKind, TaskStatus
 
 GIVE_UP = JobKind("improvement.failed")
 RUN = JobKind("improvement.run", "sandbox", max_attempts=5, on_failure=GIVE_UP)
@@ -186,47 +186,3 @@ def void_cards(tx: Tx, settings: Settings, improvement: Improvement) -> None:
     ended = Catalog(settings.language)("fixes.card_void")
     for card in waiting_cards(tx, improvement):
         approvals.settle(tx, card, ApprovalStatus.VOID, ended)
-
-
-def update_feedback(tx: Tx, changed: Improvement, *, approved: bool = False) -> None:
-    """Its feedback is planned while a plan for it stands, and otherwise new.
-
-    Of plans with no pull request, one that has ended counts if it is later or just `approved`.
-    """
-
-    def stands(plan: Improvement) -> bool:
-        if plan.approval_status == PlanStatus.REJECTED:
-            return False
-        if pull := pull_of(tx, plan):
-            return pull.status in (PullStatus.OPEN, PullStatus.MERGED)
-        has_diff = plan.runner_status == RunnerStatus.CHANGES_READY
-        is_fresh = plan.id > changed.id or (approved and plan is changed)
-        return has_diff or is_fresh or tx.require(Task, plan.task_id).status in OPEN
-
-    feedback = tx.get(Feedback, changed.feedback_id) if changed.feedback_id else None
-    if feedback and feedback.status in (FeedbackStatus.NEW, FeedbackStatus.TRIAGED):
-        plans = tx.scalars(select(Improvement).filter_by(feedback_id=feedback.id)).all()
-        feedback.status = FeedbackStatus.TRIAGED if any(map(stands, plans)) else FeedbackStatus.NEW
-
-
-def _standing(tx: Tx, improvement: Improvement) -> Json:
-    """Its pull request, proposed or revised too, whose ending then stands for its state."""
-    pull = pull_of(tx, improvement)
-    state: str = improvement.runner_status
-    is_out = state in (RunnerStatus.PR_OPEN, RunnerStatus.PUSHED)
-    if pull and is_out and pull.status != PullStatus.OPEN:
-        state = pull.status
-    return {"state": state, "pull_number": pull.number if pull else improvement.pr_number}
-
-
-def describe(tx: Tx, improvement: Improvement) -> Json:
-    task = tx.require(Task, improvement.task_id)
-    bulky = ("brief", "patch", "report", "verdict")
-    fields = {name: value for name, value in improvement.as_dict().items() if name not in bulky}
-    fields |= _standing(tx, improvement)
-    return fields | {"repo": task.repo, "title": task.title, "summary": task.summary}
-
-
-def recent(tx: Tx, limit: int) -> list[Json]:
-    newest = select(Improvement).order_by(Improvement.id.desc()).limit(limit)
-    return [describe(tx, improvement) for improvement in tx.scalars(newest)]

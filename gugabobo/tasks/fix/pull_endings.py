@@ -6,7 +6,7 @@ from gugabobo.db import Tx
 from gugabobo.jobs import Job
 from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
-from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.fix import feedback_status, improvements
 from gugabobo.tasks.fix.tables import Improvement
 from gugabobo.tasks.tables import Feedback, FeedbackStatus, Task
 
@@ -22,7 +22,7 @@ async def pull_ended(services: Services, job: Job) -> None:
                 improvements.cancel(tx, services.settings, task_id)
         first = tx.require(Improvement, pull.improvement_id or 0)
         if pull.status != PullStatus.MERGED:
-            improvements.update_feedback(tx, first)
+            feedback_status.update(tx, first)
         elif first.feedback_id and not pull.is_proposal:
             tx.require(Feedback, first.feedback_id).status = FeedbackStatus.RESOLVED
 

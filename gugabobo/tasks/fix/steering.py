@@ -12,7 +12,7 @@ from gugabobo.releases.tables import PullStatus
 from gugabobo.services import Services
 from gugabobo.tasks import records
 from gugabobo.tasks.brief import Brief, Material, Trigger
-from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.fix import feedback_status, improvements
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.tables import OPEN, Feedback, FeedbackStatus, Task, item_name
 
@@ -84,7 +84,7 @@ def answer(
         pull = improvements.pull_of(tx, improvement)
         if pull and pull.improvement_id == improvement.id and pull.is_live:
             answers.reject_pull(tx, settings, actor, pull.id)
-    improvements.update_feedback(tx, improvement, approved=approve)
+    feedback_status.update(tx, improvement, approved=approve)
     audit(tx, actor, f"improvement.{improvement.approval_status}", improvement.subject)
     return improvement
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from gugabobo.db import Json, Tx
 from gugabobo.tasks import feedback
-from gugabobo.tasks.fix import improvements, steering
+from gugabobo.tasks.fix import listing, steering
 from gugabobo.tasks.fix.tables import Improvement
 from gugabobo.tasks.tables import Feedback, FeedbackStatus
 from gugabobo.web.api import shapes
@@ -57,7 +57,7 @@ async def mark_feedback(visit: Visit, id: Id, body: Marking) -> Feedback:
 @router.get("/improvements", response_model=many(Described))
 async def list_improvements(visit: Visit, paging: Paging) -> list[Json]:
     return await visit.db.read(
-        lambda tx: [improvements.describe(tx, row) for row in paging.newest(tx, Improvement)]
+        lambda tx: [listing.describe(tx, row) for row in paging.newest(tx, Improvement)]
     )
 
 
@@ -65,7 +65,7 @@ async def list_improvements(visit: Visit, paging: Paging) -> list[Json]:
 async def create_improvement(visit: Visit, body: Plan) -> Json:
     plan = (body.feedback_id, body.scope, body.risk)
     made = await visit.db.write(steering.from_feedback, visit.services, visit.actor, *plan)
-    return await visit.db.read(improvements.describe, made)
+    return await visit.db.read(listing.describe, made)
 
 
 @router.get("/improvements/{id}", response_model=Detailed)
@@ -74,12 +74,12 @@ async def get_improvement(visit: Visit, id: Id) -> Json:
     row = await visit.db.read(Tx.require, Improvement, id)
     more = {"patch": visit.services.redact(row.patch or ""), "verdict": row.verdict}
     why = {"why": row.brief.get("why", "")}
-    return await visit.db.read(improvements.describe, row) | more | why
+    return await visit.db.read(listing.describe, row) | more | why
 
 
 async def _answer(visit: Visit, id: int, *, approve: bool) -> Json:
     row = await visit.db.write(steering.answer, visit.settings, visit.actor, id, approve=approve)
-    return await visit.db.read(improvements.describe, row)
+    return await visit.db.read(listing.describe, row)
 
 
 @router.post("/improvements/{id}/approve", response_model=Described)

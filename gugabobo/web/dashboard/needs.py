@@ -10,7 +10,7 @@ from gugabobo.config import Settings
 from gugabobo.db import Json, Tx
 from gugabobo.releases import cards, holds
 from gugabobo.releases.tables import PullRequest
-from gugabobo.tasks.fix import improvements
+from gugabobo.tasks.fix import listing
 from gugabobo.tasks.fix.tables import Improvement, PlanStatus, RunnerStatus
 from gugabobo.tasks.tables import OPEN, Task, TaskStatus
 
@@ -48,7 +48,7 @@ def gather(tx: Tx, settings: Settings) -> Needs:
     return Needs(
         pulls=[cards.pull_of(tx, card) for card in asked if card.is_merge],
         cards=[card for card in asked if not card.is_merge],
-        plans=[improvements.describe(tx, row) for row in held if row.subject not in carded],
+        plans=[listing.describe(tx, row) for row in held if row.subject not in carded],
         merging=[cards.pull_of(tx, card) for card in approved],
         hold=holds.lasting(tx, settings) if approved else None,
     )
