@@ -37,11 +37,8 @@ async def init(
     is_running = any(presence.on_this_machine(services.settings.data_dir).values())
     say(services.text("setup.restart" if is_running else "setup.start"))
     if await run.needs_owner():
-        say(
-            services.text(
-                "setup.code", hours=owner_code.HOURS, code=owner_code.issue(services.settings)
-            )
-        )
+        code = owner_code.issue(services.settings)
+        say(services.text("setup.code", hours=owner_code.HOURS, code=code))
 
 
 async def _settle(interview: Interview, part: str, no_input: bool) -> bool:

@@ -343,6 +343,6 @@ async def test_an_item_that_is_closed_or_not_there_is_named(desk):
 
 
 async def test_a_dry_run_refuses_a_model_that_the_runtime_cannot_use(desk):
-    desk.agent("engineer", runtime="claude", model="gpt-5.6-sol")
+    desk.agent("engineer", runtime="claude", command=[], model="gpt-5.6-sol")
     refused = await desk.run(desk.repo.open_issue().reference, "--dry-run", ok=False)
     assert "claude cannot use the model openai/" in refused.stderr
