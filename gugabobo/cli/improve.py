@@ -68,6 +68,9 @@ async def _run(services: Services, improvement_id: int, *, ship: bool) -> None:
     )
     await bot.run_here(services, job_id)
     await _report(services, improvement_id, diff=not ship)
+    row = await services.db.read(Tx.require, Improvement, improvement_id)
+    if row.runner_status == RunnerStatus.REFUSED:
+        raise typer.Exit(1)
 
 
 @app.command()

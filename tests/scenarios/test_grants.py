@@ -135,3 +135,12 @@ async def test_a_revision_is_pushed_without_a_word_where_comments_are_not_grante
     (pull,) = shop.repo.pulls
     await shop.world.settle()
     assert "NOTE" in pull.changed_paths and not pull.bot_comments
+
+
+@pytest.mark.slow
+async def test_shipping_a_change_that_may_not_be_pushed_is_a_refusal(shop):
+    shop.agent("engineer", allowed_operations=["comment"])
+    shop.does(files=FIXED)
+    await shop.run(shop.repo.open_issue("Wrong price").reference)
+    assert "no grant to push" in (await shop.world.cli("improve", "ship", 1, ok=False)).stdout
+    assert shop.repo.pushes == []
