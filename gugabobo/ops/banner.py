@@ -17,7 +17,10 @@ from gugabobo.services import Services
 
 def lines(tx: Tx, services: Services, queues: Collection[str], *, http: bool) -> list[str]:
     started = [services.text("cli.started", queues=", ".join(queues)), *slips(services)]
-    return [*started, *silences(services), *_ways_in(tx, services)] if http else started
+    if http:
+        return [*started, *silences(services), *_ways_in(tx, services)]
+    is_idle = "github" in queues and not services.settings.github_configured
+    return [*started, services.text("cli.set_github")] if is_idle else started
 
 
 def _ways_in(tx: Tx, services: Services) -> Iterator[str]:
