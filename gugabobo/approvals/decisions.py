@@ -49,7 +49,7 @@ def request(
 ) -> Approval:
     """Replaces any earlier request on the subject. The caller sends the card, under its `topic`.
 
-    `only` is the one person who may decide, and the conversation in which they must.
+    `only` is the one person who may decide, and the conversation in which it is listed.
     """
     if earlier := live(tx, kind, subject):
         settle(tx, earlier, ApprovalStatus.VOID, Catalog(settings.language)("approvals.replaced"))
@@ -99,14 +99,12 @@ def decide(
     approval: Approval,
     *,
     approve: bool,
-    conversation: str | None = None,
     overrules_yes: bool = False,
 ) -> None:
     """An answer is final, unless it `overrules_yes`: a merge is approved long before it happens."""
     actor.require(Role.OWNER)
-    restricted = (approval.only_person, approval.only_conversation)
-    if approval.only_conversation and restricted != (actor.person_id, conversation):
-        raise Forbidden("approvals.not_yours", id=approval.id)
+    if approval.only_conversation and approval.only_person != actor.person_id:
+        raise Forbidden("approvals.not_yours", id=approval.number)
     if approval.status not in (LIVE if overrules_yes else (ApprovalStatus.PENDING,)):
         raise Refusal(f"approvals.already_{approval.status}", summary=approval.summary)
     if approval.expires_at and approval.expires_at < tx.now:

@@ -39,7 +39,7 @@ class Approval(Stamped):
     status: Mapped[ApprovalStatus] = mapped_column(default=ApprovalStatus.PENDING)
     only_person: Mapped[int | None]
     only_conversation: Mapped[str | None]
-    """With `only_person`: who alone may decide, and where. Unset, any owner may, anywhere."""
+    """Where it is listed, for `only_person` alone to decide. Unset, any owner may."""
     expires_at: Mapped[datetime | None]
     actor_platform: Mapped[str | None]
     actor_user_id: Mapped[str | None]

@@ -43,7 +43,7 @@ async def test_a_message_goes_once_and_only_on_its_authors_word(world, platform)
     assert "什么也没有做" in await owner.asks("确认发送 #1")
 
     assert "要引用这条消息" in await card(world, owner, friend, group=group)
-    assert "没有你的草稿" in await other_owner.asks("确认发送 #2", group=group, mention=True)
+    assert "只能由发起人" in await other_owner.asks("确认发送 #2", group=group, mention=True)
     assert "已取消" in await owner.asks("取消发送 #2", group=group, mention=True)
     assert "什么也没有做" in await owner.asks("确认发送 #2", group=group, mention=True)
 

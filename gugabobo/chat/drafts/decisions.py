@@ -22,9 +22,7 @@ def decide(
     if draft.state(tx.now) != DraftStatus.PENDING:
         raise Refusal("drafts.settled", outcome=outcome(tx, settings, draft))
     approval = tx.get_one(Approval, draft.approval_id)
-    if approval.only_person != actor.person_id:
-        raise NotFound("drafts.not_here", id=number)
-    approvals.decide(tx, settings, actor, approval, approve=confirm, conversation=conversation)
+    approvals.decide(tx, settings, actor, approval, approve=confirm)
     return draft
 
 
