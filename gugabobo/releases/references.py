@@ -17,7 +17,8 @@ from gugabobo.releases.tables import PullRequest, PullStatus
 from gugabobo.services import Services
 
 PATTERN = (
-    rf"(?:{links.REPOSITORY}(?:\s*#|/pull/)|(?:pr\s*)?#?)(?P<number>[0-9]{{1,9}}){links.TAIL}"
+    rf"(?:{links.REPOSITORY}(?:\s*#|/pull/)|(?:pr\s*)?#?)(?P<number>[0-9]{{1,9}})"
+    rf"(?P<tail>{links.TAIL})"
     r"(?:\s*@\s*(?P<sha>[0-9a-f]{7,64}))?"
 )
 
@@ -32,7 +33,8 @@ class Reference:
     def parse(cls, words: str) -> "Reference":
         """`15`, `owner/repo#15` or a link, perhaps followed by `@1a2b3c4`."""
         plain = unicodedata.normalize("NFKC", words).strip()
-        if not (found := re.fullmatch(PATTERN, plain, re.IGNORECASE)):
+        found = re.fullmatch(PATTERN, plain, re.IGNORECASE)
+        if not found or (found["tail"] and "/pull/" not in plain.lower()):
             raise Refusal("releases.bad_reference", words=words)
         return cls(int(found["number"]), found["repo"], found["sha"] and found["sha"].lower())
 

@@ -173,4 +173,5 @@ async def test_a_link_may_be_to_a_tab_or_a_comment_but_not_to_one_commit(desk):
         assert (await owner.next_message()).files
     for tail in (f"/commits/{pr.head_sha}", f"@{pr.head_sha}?", "#2"):
         await owner.asks(f"/merge {link}{tail}")
+    await owner.asks(f"/merge {pr.reference}#no")
     assert {card.kind for card in world.rows(Approval)} == {"handover"} and not world.models.calls
