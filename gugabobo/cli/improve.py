@@ -46,7 +46,7 @@ async def reject(services: Services, improvement_id: int) -> None:
     await _answer(services, improvement_id, approve=False)
 
 
-async def _report(services: Services, improvement_id: int, *, diff: bool) -> None:
+async def _report(services: Services, improvement_id: int, *, diff: bool) -> RunnerStatus:
     row = await services.db.read(Tx.require, Improvement, improvement_id)
     fields = await services.db.read(listing.describe, row)
     state = services.text(f"fixes.status_{row.runner_status}")
@@ -60,6 +60,7 @@ async def _report(services: Services, improvement_id: int, *, diff: bool) -> Non
     has_failed = row.runner_status == RunnerStatus.FAILED
     if has_failed and not await services.db.read(steering.why_not_run, row):
         say(services.text("fixes.try_again", id=row.id))
+    return row.runner_status
 
 
 async def _run(services: Services, improvement_id: int, *, ship: bool) -> None:
@@ -67,9 +68,7 @@ async def _run(services: Services, improvement_id: int, *, ship: bool) -> None:
         steering.run, services.settings, OPERATOR, improvement_id, ship=ship
     )
     await bot.run_here(services, job_id)
-    await _report(services, improvement_id, diff=not ship)
-    row = await services.db.read(Tx.require, Improvement, improvement_id)
-    if row.runner_status == RunnerStatus.REFUSED:
+    if await _report(services, improvement_id, diff=not ship) == RunnerStatus.REFUSED:
         raise typer.Exit(1)
 
 
@@ -105,7 +104,8 @@ async def list_(services: Services, limit: Limit = 20, as_json: AsJson = False) 
 @command
 async def show_(services: Services, improvement_id: int, as_json: AsJson = False) -> None:
     if not as_json:
-        return await _report(services, improvement_id, diff=True)
+        await _report(services, improvement_id, diff=True)
+        return
     row = await services.db.read(Tx.require, Improvement, improvement_id)
     fields = await services.db.read(listing.describe, row)
-    return print_json(fields | {"patch": services.redact(row.patch or "")})
+    print_json(fields | {"patch": services.redact(row.patch or "")})

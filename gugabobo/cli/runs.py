@@ -38,9 +38,8 @@ async def list_runs(
     if project and not tasks:
         known = await services.db.read(records.projects)
         if known and project.lower() not in known:
-            warn(
-                services.text("projects.filed_under", name=project, known=", ".join(sorted(known)))
-            )
+            names = ", ".join(sorted(known))
+            warn(services.text("projects.filed_under", name=project, known=names))
     rows = [task.as_dict() | {"outcome": task.outcome or task.status} for task in tasks]
     return show_list(services, rows, COLUMNS, as_json)
 

@@ -57,7 +57,7 @@ def history(tx: Tx, pull: PullRequest) -> list[Approval]:
 
 
 def not_that_commit(pull: PullRequest, now: Shown) -> Refusal:
-    """For a request about a commit or a base that the pull request does not have, or no longer."""
+    """For a request about a commit or a base that is not the pull request's."""
     where = {"sha": now.sha[:7], "base": one_line(now.base)}
     return Refusal("releases.not_that_commit", name=pull.name, **where)
 
