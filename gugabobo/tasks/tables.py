@@ -134,3 +134,8 @@ class Feedback(Stamped):
 def item_name(repo: str, number: int | None) -> str:
     """The repository alone, for work that is about no item."""
     return f"{repo}#{number}" if number else repo
+
+
+def item_subject(repo: str, number: int | None) -> str:
+    """What assignments, cards and triggers are stored under, so its form must not change."""
+    return f"{repo.lower()}#{number}"

@@ -21,7 +21,7 @@ from gugabobo.tasks.brief import Brief, Material, Trigger
 from gugabobo.tasks.fix import gates, improvements, issues, prompt
 from gugabobo.tasks.fix.tables import Improvement, IssueRun, IssueStatus
 from gugabobo.tasks.posts import by_a_writer, those_by_writers
-from gugabobo.tasks.tables import Task, TaskKind, TaskStatus, item_name
+from gugabobo.tasks.tables import Task, TaskKind, TaskStatus, item_subject
 
 INSTRUCTIONS = """\
 You triage a GitHub issue for a coding agent that works alone, with the repository's files and no
@@ -135,7 +135,7 @@ def _act(
         return IssueStatus.WORTHWHILE
     run.frozen_hash = issues.digest(brief.material)
     # A denial takes off the label that kept the scan away.
-    if approvals.was_denied(tx, approvals.HANDOVER, item_name(run.repo.lower(), run.issue_number)):
+    if approvals.was_denied(tx, approvals.HANDOVER, item_subject(run.repo, run.issue_number)):
         return IssueStatus.WORTHWHILE
     _follow_rename(tx, run)
     earlier = _earlier_tasks(tx, run)

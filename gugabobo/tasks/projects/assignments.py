@@ -21,7 +21,7 @@ from gugabobo.tasks.projects import kinds, reviews
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.tables import HELD, Assignment, Stage
 from gugabobo.tasks.projects.terms import terms
-from gugabobo.tasks.tables import Task, TaskKind, TaskStatus
+from gugabobo.tasks.tables import Task, TaskKind, TaskStatus, item_subject
 
 
 def accept(tx: Tx, services: Services, policy: Policy, plan: Plan) -> int:
@@ -140,7 +140,7 @@ def dispatch(tx: Tx, services: Services, policy: Policy) -> None:
     subjects = {a.subject for a, _ in started}
     # An alert's task is also about the issue that it has opened.
     at_work = [*(task for _, task in started), *_unassigned(tx)]
-    subjects |= {f"{task.repo.lower()}#{task.number}" for task in at_work}
+    subjects |= {item_subject(task.repo, task.number) for task in at_work}
     for assignment, task in rows:
         if assignment.stage != Stage.PENDING or task.status != TaskStatus.QUEUED:
             continue

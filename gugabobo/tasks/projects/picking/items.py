@@ -11,6 +11,7 @@ from gugabobo.tasks.projects import claims
 from gugabobo.tasks.projects.picking import trust
 from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan
+from gugabobo.tasks.tables import item_subject
 
 MOST_COMMENTS = 30
 COMMENT_CHARS = 8_000
@@ -21,10 +22,6 @@ ISSUE_GOAL = (
 )
 PULL_GOAL = "Examine the pull request, and report what you found."
 REQUEST_GOAL = " A maintainer's request, among the material, may narrow the task."
-
-
-def subject(search: Search, number: int) -> str:
-    return f"{search.name}#{number}"
 
 
 def last(events: Sequence[IssueEvent], kind: str, *labels: str) -> IssueEvent | None:
@@ -62,7 +59,7 @@ async def plan(
         title=issue.title,
         url=issue.html_url,
         head_sha=pull.head_sha if pull else "",
-        subject=subject(search, issue.number),
+        subject=item_subject(search.name, issue.number),
         goal=(PULL_GOAL if pull else ISSUE_GOAL) + (REQUEST_GOAL if request else ""),
         comment_id=request.id if request else 0,
         last_comment_id=request.id if request else max((c.id for c in comments), default=0),
@@ -123,7 +120,7 @@ async def labelled(
 
 async def fresh_key(search: Search, issue: Issue, *events: IssueEvent | None) -> str | None:
     latest = max((event.id for event in events if event), default=0)
-    key = f"{subject(search, issue.number)}:event:{latest}"
+    key = f"{item_subject(search.name, issue.number)}:event:{latest}"
     if await search.handled(key):
         search.note("handled", number=issue.number)
         return None
@@ -131,7 +128,7 @@ async def fresh_key(search: Search, issue: Issue, *events: IssueEvent | None) ->
 
 
 async def is_free(search: Search, issue: Issue, blockers: Sequence[str] = ()) -> bool:
-    if await search.under_way(subject(search, issue.number)):
+    if await search.under_way(item_subject(search.name, issue.number)):
         return False
     running = search.policy.rules.labels.running
     for label in filter(issue.has_label, (*blockers, running)):

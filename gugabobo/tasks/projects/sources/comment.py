@@ -12,6 +12,7 @@ from gugabobo.tasks.projects.picking.search import Reply, Search
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.sources import Plans, Source
 from gugabobo.tasks.projects.tables import CommentCursor
+from gugabobo.tasks.tables import item_subject
 
 FIRST_LOOK_BACK = timedelta(hours=1)
 
@@ -47,7 +48,7 @@ class Comments(Source[None]):
 async def _plan(search: Search, comment: Comment) -> Plan | None:
     if not (trigger := phrases.trigger(comment.body, search.policy.rules.triggers)):
         return None
-    key = f"{items.subject(search, comment.number)}:comment:{comment.id}"
+    key = f"{item_subject(search.name, comment.number)}:comment:{comment.id}"
     if await search.handled(key):
         return None
     if not await by_a_writer(search.repo, comment):

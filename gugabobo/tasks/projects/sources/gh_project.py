@@ -7,7 +7,7 @@ from gugabobo.tasks.projects.picking.search import Search
 from gugabobo.tasks.projects.plan import Plan
 from gugabobo.tasks.projects.scope import Scope
 from gugabobo.tasks.projects.sources import Plans, Source
-from gugabobo.tasks.tables import TaskStatus
+from gugabobo.tasks.tables import TaskStatus, item_subject
 
 
 def _board(scope: Scope, config: BoardSource) -> Project:
@@ -29,7 +29,9 @@ class Board(Source[BoardSource]):
         for item in waiting:
             if item.repository.lower() != search.name or not item.is_open:
                 continue
-            key = f"{items.subject(search, item.number)}:board:{item.updated_at.timestamp():.0f}"
+            key = (
+                f"{item_subject(search.name, item.number)}:board:{item.updated_at.timestamp():.0f}"
+            )
             if await search.handled(key):
                 search.note("handled", number=item.number)
                 continue
