@@ -29,9 +29,8 @@ class Board(Source[BoardSource]):
         for item in waiting:
             if item.repository.lower() != search.name or not item.is_open:
                 continue
-            key = (
-                f"{item_subject(search.name, item.number)}:board:{item.updated_at.timestamp():.0f}"
-            )
+            subject = item_subject(search.name, item.number)
+            key = f"{subject}:board:{item.updated_at.timestamp():.0f}"
             if await search.handled(key):
                 search.note("handled", number=item.number)
                 continue
