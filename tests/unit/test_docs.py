@@ -96,6 +96,11 @@ def test_files_modules_and_make_targets_exist(page):
             assert make[1] in targets, line
 
 
+def test_the_files_on_the_paths_through_the_code_exist():
+    named = [line for line in code_lines(ROOT / "docs/architecture.md") if line.endswith(".py")]
+    assert named and all(any((ROOT / "gugabobo").rglob(name)) for name in named)
+
+
 @each_page
 def test_links_lead_somewhere(page):
     for target, anchor in links(page):
